@@ -1,0 +1,39 @@
+package dev.stowage.policies.builtin;
+
+import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.ScoreScope;
+
+/** What every built-in declares about itself. */
+abstract class BuiltinPolicy implements PlacementPolicy {
+  private final int id;
+  private final String name;
+  private final String description;
+  private final ScoreScope scope;
+
+  BuiltinPolicy(int id, String name, String description, ScoreScope scope) {
+    this.id = id;
+    this.name = name;
+    this.description = description;
+    this.scope = scope;
+  }
+
+  @Override
+  public final int id() {
+    return id;
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final String description() {
+    return description;
+  }
+
+  @Override
+  public final ScoreScope scope() {
+    return scope;
+  }
+}

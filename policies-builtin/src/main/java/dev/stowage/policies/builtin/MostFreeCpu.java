@@ -1,0 +1,20 @@
+package dev.stowage.policies.builtin;
+
+import com.google.auto.service.AutoService;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScoreScope;
+
+/** Criteria 0. */
+@AutoService(PlacementPolicy.class)
+public final class MostFreeCpu extends BuiltinPolicy {
+  public MostFreeCpu() {
+    super(0, "most-free-cpu", "the most spare CPU", ScoreScope.MACHINE);
+  }
+
+  @Override
+  public long score(RequestView request, MachineView machine) {
+    return machine.free().milliCpu();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.stowage.spi;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * The cluster during one decision. A <i>domain</i> is the machines that share a value of a topology
+ * key, such as one zone. Counts are kept up to date, so asking does not walk the containers.
+ */
+public interface ClusterView {
+  /** Every machine, in id order. */
+  List<MachineView> machines();
+
+  /** Counts, per domain, the selected containers that are on machines which pass the test. */
+  DomainCounts count(
+      Selector containers, String topologyKey, Predicate<MachineView> countedMachines);
+
+  /**
+   * Other containers' affinities that select this request, each with the count of the containers
+   * that have it, per domain of its topology key.
+   */
+  Map<Affinity, DomainCounts> affinitiesTowards(RequestView request);
+}

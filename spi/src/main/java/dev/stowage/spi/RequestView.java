@@ -1,0 +1,43 @@
+package dev.stowage.spi;
+
+import java.util.List;
+import java.util.Map;
+
+/** What a container asks for. Immutable. Everything but the name is the request's <i>shape</i>. */
+public interface RequestView {
+  /** The container's name, unique among the cluster's live containers. */
+  String name();
+
+  /** What is reserved for it, {@link #gpus} included. Any amount may be zero. */
+  Resources resources();
+
+  /** What it is expected to use, for scoring only. The same as {@link #resources} unless set. */
+  Resources estimatedUse();
+
+  /** The GPU devices that it needs. */
+  GpuRequest gpus();
+
+  /** The images that it runs. */
+  List<String> images();
+
+  /** Its labels, by which affinities and spreads select it, in key order. */
+  Map<String, String> labels();
+
+  /** The host ports that it binds. */
+  List<HostPort> ports();
+
+  /** The machines that it may run on. */
+  Selector machineSelector();
+
+  /** The machines that it would rather run on, each with a weight. */
+  List<Preference> preferences();
+
+  /** Whether it may run on a machine with this taint. */
+  boolean tolerates(Taint taint);
+
+  /** The containers that it must, or would rather, be with or apart from. */
+  List<Affinity> affinities();
+
+  /** How it and its like must, or would rather, be spread. */
+  List<Spread> spreads();
+}

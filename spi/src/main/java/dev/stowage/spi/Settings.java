@@ -1,0 +1,23 @@
+package dev.stowage.spi;
+
+/**
+ * What the user set for a policy. Reading a key is what makes it known, so read every key in {@link
+ * PlacementPolicy#configure}, whatever the other values are. A value of the wrong type throws
+ * {@link IllegalArgumentException}.
+ */
+public interface Settings {
+  /** The cluster's seed, the only source of randomness that a policy may use. */
+  long seed();
+
+  /** The text set for a key, or the fallback. */
+  String getString(String key, String fallback);
+
+  /** The whole number set for a key, or the fallback. */
+  long getLong(String key, long fallback);
+
+  /** The finite number set for a key, or the fallback. */
+  double getDouble(String key, double fallback);
+
+  /** The {@code true} or {@code false} set for a key, or the fallback. */
+  boolean getBoolean(String key, boolean fallback);
+}

@@ -1,0 +1,6 @@
+/** What a placement policy implements, and what it is shown. */
+module dev.stowage.spi {
+  requires static transitive org.jspecify;
+
+  exports dev.stowage.spi;
+}
