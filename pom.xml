@@ -11,10 +11,12 @@
   <modules>
     <module>spi</module>
     <module>policies-builtin</module>
+    <module>core</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <auto-service.version>1.1.1</auto-service.version>
@@ -117,7 +119,6 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <!-- Off: unclaimed annotations, and libraries that are automatic modules. -->
             <arg>-Xlint:all,-processing,-requires-automatic,-requires-transitive-automatic</arg>

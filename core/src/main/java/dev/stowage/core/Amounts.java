@@ -1,0 +1,19 @@
+package dev.stowage.core;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stowage.spi.Resources;
+
+/** The check on resources that callers give for a machine or a request. */
+final class Amounts {
+  private Amounts() {}
+
+  static Resources checked(String owner, Resources resources) {
+    checkArgument(!resources.anyNegative(), "%s has a negative amount: %s", owner, resources);
+    checkArgument(
+        resources.milliGpu() == 0,
+        "%s lists GPUs among its resources; give them as devices, with gpus(...)",
+        owner);
+    return resources;
+  }
+}

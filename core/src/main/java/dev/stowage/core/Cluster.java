@@ -1,0 +1,131 @@
+package dev.stowage.core;
+
+import dev.stowage.core.internal.ClusterBuilder;
+import dev.stowage.spi.LearningPolicy;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Machines, the containers on them, and the ledger that keeps each within capacity.
+ *
+ * <p>Thread-safe and linearizable. It starts no threads and reads no clock, so the same calls give
+ * the same answers. An operation that is refused or throws leaves the ledger as it was: {@link
+ * IllegalArgumentException} is for bad input, such as an unknown policy, and {@link
+ * PolicyException} for a broken policy.
+ */
+public interface Cluster extends Operations<Outcome> {
+  /** A cluster of these machines, with the policies that {@link Policies#discover()} finds. */
+  static Cluster of(Collection<Machine> machines) {
+    return builder().machines(machines).build();
+  }
+
+  /** Starts a cluster. */
+  static Builder builder() {
+    return new ClusterBuilder();
+  }
+
+  /** Checks a plan against the cluster as it is now, and commits it whole or not at all. */
+  Outcome commit(Plan plan);
+
+  /**
+   * Commits plans in order, each whole or refused by itself, with one write to the {@link Journal}.
+   * If anything throws, none takes effect.
+   */
+  List<Outcome> commitAll(List<Plan> plans);
+
+  /** Tries a plan, with no effect. */
+  Trial trial(Plan plan);
+
+  /** Where these requests would go if placed one by one, with no effect. */
+  List<Outcome> preview(List<Request> requests, String policy);
+
+  /**
+   * Asks every machine about a request, with no effect. Whether its name is free is not checked.
+   */
+  default Explanation explain(Request request, String policy) {
+    return explainAfter(Plan.builder().build(), request, policy);
+  }
+
+  /**
+   * Explains a request as if a plan had been committed first.
+   *
+   * @throws IllegalStateException if the plan is refused
+   */
+  Explanation explainAfter(Plan plan, Request request, String policy);
+
+  /**
+   * How many copies of a request fit together, with no effect. Machines are filled in id order
+   * under the hard constraints and the policy's veto, in time that grows with the answer.
+   *
+   * @param limit where to stop counting
+   */
+  int copiesThatFit(Request request, String policy, int limit);
+
+  /** The record of a container, in any state. */
+  Optional<Container> container(String name);
+
+  /** A machine and what is on it. */
+  Optional<MachineStatus> machine(String id);
+
+  /** The whole cluster. Machines that have not changed are shared with the last snapshot. */
+  Snapshot snapshot();
+
+  /**
+   * Tells a listener of each commit's changes, in commit order. It runs under the cluster's lock
+   * once the commit stands, and may call the cluster. What it throws goes to {@link
+   * Builder#onListenerFailure} and undoes nothing.
+   */
+  void addListener(Consumer<List<Change>> listener);
+
+  /** Stops telling a listener. */
+  void removeListener(Consumer<List<Change>> listener);
+
+  /** What a {@link LearningPolicy} has learnt here; empty for another kind of policy. */
+  Optional<byte[]> savePolicyState(String policy);
+
+  /** Gives a {@link LearningPolicy} a saved state. Another kind of policy is bad input. */
+  void restorePolicyState(String policy, byte[] state);
+
+  /** Builds a {@link Cluster}. Not thread-safe. */
+  interface Builder {
+    /** Adds machines to start with. */
+    Builder machines(Collection<Machine> machines);
+
+    /**
+     * Starts from another cluster's snapshot, incarnations included. A plan {@linkplain
+     * Trial#pinned pinned} on the copy can be committed to the original.
+     */
+    Builder from(Snapshot snapshot);
+
+    /** The policies to choose from, in place of those discovered. */
+    Builder policies(Policies policies);
+
+    /** Adds settings for a policy. A key that the policy does not read fails {@link #build}. */
+    Builder configure(String policy, Map<String, String> settings);
+
+    /** The seed that policies are given; 0 unless set. */
+    Builder seed(long seed);
+
+    /**
+     * Whether containers may share a GPU; true unless set. If not, a share takes a whole device.
+     */
+    Builder gpuSharing(boolean sharing);
+
+    /** Fills the persist step. It is not told of what the cluster starts with. */
+    Builder journal(Journal journal);
+
+    /** Takes what listeners throw, in place of the thread's uncaught-exception handler. */
+    Builder onListenerFailure(Consumer<Throwable> handler);
+
+    /**
+     * The cluster.
+     *
+     * @throws IllegalArgumentException for a repeated machine id or a bad setting
+     * @throws PolicyException if policies cannot be loaded
+     */
+    Cluster build();
+  }
+}

@@ -1,0 +1,216 @@
+package dev.stowage.core;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Taint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A machine as its owner describes it. */
+public final class Machine {
+  /** The most GPU devices that one machine can have. */
+  public static final int MAX_GPUS = 65_536;
+
+  private final String id;
+  private final Resources capacity;
+  private final Map<String, String> labels;
+  private final List<Taint> taints;
+  private final Map<String, Long> images;
+  private final String gpuModel;
+  private final int maxContainers;
+  private final boolean cordoned;
+
+  private Machine(Builder builder) {
+    id = builder.id;
+    capacity = builder.resources.with(Resources.GPU, (long) builder.gpuCount * GpuRequest.WHOLE);
+    labels = ImmutableMap.copyOf(builder.labels);
+    taints = List.copyOf(builder.taints);
+    images = ImmutableMap.copyOf(builder.images);
+    gpuModel = builder.gpuCount == 0 ? "" : builder.gpuModel;
+    maxContainers = builder.maxContainers;
+    cordoned = builder.cordoned;
+  }
+
+  /** A machine with nothing but resources. */
+  public static Machine of(String id, Resources resources) {
+    return builder(id, resources).build();
+  }
+
+  /**
+   * Starts a machine.
+   *
+   * @param resources everything but GPUs, which are {@linkplain Builder#gpus devices}
+   * @throws IllegalArgumentException if the id is blank, an amount is negative, or GPUs are
+   *     included
+   */
+  public static Builder builder(String id, Resources resources) {
+    return new Builder(id, resources);
+  }
+
+  /** Starts a changed copy. */
+  public Builder toBuilder() {
+    Builder builder =
+        builder(id, capacity.with(Resources.GPU, 0))
+            .labels(labels)
+            .gpus(gpuCount(), gpuModel)
+            .maxContainers(maxContainers)
+            .cordoned(cordoned);
+    taints.forEach(builder::taint);
+    images.forEach(builder::image);
+    return builder;
+  }
+
+  /** Unique in a cluster. Ties go to the smallest id by {@link String#compareTo}. */
+  public String id() {
+    return id;
+  }
+
+  /** What it has in all, GPUs included. */
+  public Resources capacity() {
+    return capacity;
+  }
+
+  /** Its labels, in key order. */
+  public Map<String, String> labels() {
+    return labels;
+  }
+
+  /** Its taints. */
+  public List<Taint> taints() {
+    return taints;
+  }
+
+  /** The images that it has, with their sizes in bytes. */
+  public Map<String, Long> images() {
+    return images;
+  }
+
+  /** How many GPU devices it has. */
+  public int gpuCount() {
+    return (int) (capacity.milliGpu() / GpuRequest.WHOLE);
+  }
+
+  /** The model of its GPUs, or empty. */
+  public String gpuModel() {
+    return gpuModel;
+  }
+
+  /** The most containers that it takes; {@link Integer#MAX_VALUE} unless set. */
+  public int maxContainers() {
+    return maxContainers;
+  }
+
+  /** Whether it is closed to new containers. */
+  public boolean cordoned() {
+    return cordoned;
+  }
+
+  private List<Object> fields() {
+    return List.of(id, capacity, labels, taints, images, gpuModel, maxContainers, cordoned);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Machine that && fields().equals(that.fields());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(id, capacity);
+  }
+
+  @Override
+  public String toString() {
+    return id + " (" + capacity + ")";
+  }
+
+  /** Builds a {@link Machine}. A bad argument throws {@link IllegalArgumentException} at once. */
+  public static final class Builder {
+    private final String id;
+    private Resources resources;
+    private final Map<String, String> labels = new TreeMap<>();
+    private final List<Taint> taints = new ArrayList<>();
+    private final Map<String, Long> images = new TreeMap<>();
+    private int gpuCount;
+    private String gpuModel = "";
+    private int maxContainers = Integer.MAX_VALUE;
+    private boolean cordoned;
+
+    private Builder(String id, Resources resources) {
+      checkArgument(!id.isBlank(), "a machine's id is blank");
+      this.id = id;
+      this.resources = Amounts.checked(id, resources);
+    }
+
+    /** Replaces everything but the GPUs. */
+    public Builder resources(Resources resources) {
+      this.resources = Amounts.checked(id, resources);
+      return this;
+    }
+
+    /** Adds or replaces a label. */
+    public Builder label(String key, String value) {
+      checkArgument(!key.isBlank(), "%s has a label with a blank key", id);
+      labels.put(key, requireNonNull(value, key));
+      return this;
+    }
+
+    /** Adds or replaces labels. */
+    public Builder labels(Map<String, String> labels) {
+      labels.forEach(this::label);
+      return this;
+    }
+
+    /** Adds a taint. */
+    public Builder taint(Taint taint) {
+      taints.add(taint);
+      return this;
+    }
+
+    /** Says that an image is already there. */
+    public Builder image(String name, long sizeBytes) {
+      checkArgument(sizeBytes >= 0, "image %s on %s has a negative size", name, id);
+      images.put(name, sizeBytes);
+      return this;
+    }
+
+    /** Gives it GPU devices of one model, which may be empty. */
+    public Builder gpus(int count, String model) {
+      checkArgument(
+          count >= 0 && count <= MAX_GPUS,
+          "%s has %s GPUs; 0 to %s are allowed",
+          id,
+          count,
+          MAX_GPUS);
+      gpuCount = count;
+      gpuModel = requireNonNull(model, "model");
+      return this;
+    }
+
+    /** Caps the number of running, paused and held containers. */
+    public Builder maxContainers(int max) {
+      checkArgument(max >= 0, "%s has a negative cap on containers: %s", id, max);
+      maxContainers = max;
+      return this;
+    }
+
+    /** Closes it to new containers, or opens it. */
+    public Builder cordoned(boolean cordoned) {
+      this.cordoned = cordoned;
+      return this;
+    }
+
+    /** The machine. */
+    public Machine build() {
+      return new Machine(this);
+    }
+  }
+}

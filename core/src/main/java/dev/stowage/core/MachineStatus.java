@@ -1,0 +1,19 @@
+package dev.stowage.core;
+
+import dev.stowage.spi.MachineView;
+import java.util.List;
+
+/** A machine and what was on it at one moment. */
+public interface MachineStatus extends MachineView {
+  /** Its description. */
+  Machine machine();
+
+  @Override
+  List<Container> containers();
+
+  /**
+   * Whether its containers, holds ahead aside, need more than it has. Only {@link Operations#adopt}
+   * and {@link Operations#updateMachine} can bring that about.
+   */
+  boolean overcommitted();
+}

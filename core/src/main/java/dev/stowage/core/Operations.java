@@ -1,0 +1,97 @@
+package dev.stowage.core;
+
+import dev.stowage.spi.Resources;
+import java.util.List;
+
+/**
+ * Everything that changes a cluster. On a {@link Cluster} each is a plan of one step, committed at
+ * once; on a {@link Plan.Builder} it is added as the next step.
+ *
+ * <p>What depends on the cluster's state, such as no room or an unknown container, gives a {@link
+ * Refusal}. A policy is named by its name or its id, such as {@code "binpack"} or {@code "2"}.
+ *
+ * @param <R> what an operation returns
+ */
+public interface Operations<R> {
+  /**
+   * Runs a container on the machine that the policy prefers, replacing a stopped one of its name.
+   */
+  R place(Request request, String policy);
+
+  /** Runs a container on one machine, if room and constraints allow. No policy is asked. */
+  R placeOn(Request request, String machineId);
+
+  /** Like {@link #place}, but only keeps the room until {@link #confirm} or {@link #release}. */
+  R hold(Request request, String policy);
+
+  /** Like {@link #placeOn}, but only keeps the room until {@link #confirm} or {@link #release}. */
+  R holdOn(Request request, String machineId);
+
+  /**
+   * Claims room that running containers may still be using, so that nothing else takes it as it
+   * frees. The request must fit beside the machine's other holds.
+   *
+   * @param devices the GPU devices to wait for, or empty for the emptiest
+   */
+  R holdAhead(Request request, String machineId, List<Integer> devices);
+
+  /**
+   * Makes a hold running. A hold ahead is refused until its room is free; older ones come first.
+   */
+  R confirm(String name);
+
+  /** Gives up a hold and forgets it. */
+  R release(String name);
+
+  /**
+   * Records a container that is seen to be running, whatever room and constraints say. The machine
+   * may end up overcommitted. One that is already live there counts once and keeps its incarnation.
+   *
+   * @param devices the GPU devices that it uses, or empty to have them picked
+   */
+  R adopt(Request request, String machineId, List<Integer> devices);
+
+  /** Adopts a container whose GPU devices, if any, are not known. */
+  default R adopt(Request request, String machineId) {
+    return adopt(request, machineId, List.of());
+  }
+
+  /** Pauses a running container. Its room stays reserved. */
+  R pause(String name);
+
+  /** Resumes a paused container. */
+  R resume(String name);
+
+  /** Stops a running or paused container, and frees its room. */
+  R stop(String name);
+
+  /** Starts a stopped container again on its machine, as a new incarnation, if it still fits. */
+  R start(String name);
+
+  /** Forgets a stopped container. */
+  R remove(String name);
+
+  /** Changes a running or paused container's resources, GPUs aside. Only growth needs room. */
+  R resize(String name, Resources resources);
+
+  /** Adds a machine with a new id. */
+  R addMachine(Machine machine);
+
+  /** Replaces a machine's description. Its containers stay, even if it is then overcommitted. */
+  R updateMachine(Machine machine);
+
+  /** Closes a machine to new containers. */
+  R cordon(String machineId);
+
+  /** Opens a machine to new containers. */
+  R uncordon(String machineId);
+
+  /** Forgets a machine and its stopped containers. Refused while anything takes room on it. */
+  R removeMachine(String machineId);
+
+  /**
+   * Forgets a machine that is gone, and all that was on it, which {@link Accepted#containers}
+   * lists.
+   */
+  R dropMachine(String machineId);
+}

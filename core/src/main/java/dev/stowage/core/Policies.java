@@ -1,0 +1,130 @@
+package dev.stowage.core;
+
+import dev.stowage.core.internal.policy.Discovery;
+import dev.stowage.core.internal.policy.PolicyFactory;
+import dev.stowage.spi.PlacementPolicy;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * The policies that can be chosen by id or name.
+ *
+ * <p>An outside policy that claims a built-in's name, or an id below 100, throws {@link
+ * PolicyException} when it is added. Two outside policies that share an id or a name fail only when
+ * chosen by what they share.
+ */
+public final class Policies {
+  private static final int FIRST_OUTSIDE_ID = 100;
+  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+");
+
+  private final List<PolicyFactory> factories;
+
+  private Policies(List<PolicyFactory> factories) {
+    this.factories =
+        factories.stream()
+            .sorted(Comparator.comparingInt(PolicyInfo::id).thenComparing(PolicyInfo::className))
+            .toList();
+    for (PolicyFactory factory : this.factories) {
+      checkClaims(factory);
+    }
+  }
+
+  /** Finds policies with {@link ServiceLoader}, through the thread's context class loader. */
+  public static Policies discover() {
+    ClassLoader context = Thread.currentThread().getContextClassLoader();
+    return discover(context == null ? ClassLoader.getSystemClassLoader() : context);
+  }
+
+  /**
+   * Finds the policies that this loader offers, and those beside Stowage itself.
+   *
+   * @throws PolicyException if one cannot be loaded, or the built-ins are missing
+   */
+  public static Policies discover(ClassLoader loader) {
+    return new Policies(Discovery.find(loader));
+  }
+
+  /** These policies and one more. The factory must give a new instance each time. */
+  public Policies with(Supplier<? extends PlacementPolicy> factory) {
+    List<PolicyFactory> more = new ArrayList<>(factories);
+    more.add(PolicyFactory.of(factory));
+    return new Policies(more);
+  }
+
+  /** All of them, in id order. */
+  public List<PolicyInfo> list() {
+    return List.copyOf(factories);
+  }
+
+  /**
+   * The one with this id or name.
+   *
+   * @throws IllegalArgumentException if there is none, or more than one
+   */
+  public PolicyInfo get(String idOrName) {
+    boolean byId = NUMBER.matcher(idOrName).matches();
+    String wanted = byId ? new BigInteger(idOrName).toString() : idOrName;
+    List<PolicyFactory> found =
+        factories.stream()
+            .filter(each -> wanted.equals(byId ? Integer.toString(each.id()) : each.name()))
+            .toList();
+    if (found.isEmpty()) {
+      throw new IllegalArgumentException(
+          "no policy '%s'; known: %s"
+              .formatted(
+                  idOrName, join(factories, each -> each.id() + " (" + each.name() + ")", ", ")));
+    }
+    if (found.size() > 1) {
+      throw new IllegalArgumentException(
+          "policy %s %s is claimed by %s; choose one by its %s"
+              .formatted(
+                  byId ? "id" : "name",
+                  idOrName,
+                  join(
+                      found,
+                      each -> each.className() + " (" + (byId ? each.name() : each.id()) + ")",
+                      " and "),
+                  byId ? "name" : "id"));
+    }
+    return found.get(0);
+  }
+
+  private void checkClaims(PolicyFactory policy) {
+    if (policy.name().isBlank() || NUMBER.matcher(policy.name()).matches()) {
+      throw new PolicyException(
+          "%s has the name '%s'; it must not be blank or a number"
+              .formatted(policy.className(), policy.name()),
+          null);
+    }
+    if (policy.builtIn()) {
+      return;
+    }
+    for (PolicyFactory other : factories) {
+      if (other.builtIn() && (other.id() == policy.id() || other.name().equals(policy.name()))) {
+        String claim = other.id() == policy.id() ? "id " + policy.id() : "name " + policy.name();
+        throw new PolicyException(
+            "%s claims the %s of the built-in %s; give it a name of its own and an id of 100 or more"
+                .formatted(policy.className(), claim, other.className()),
+            null);
+      }
+    }
+    if (policy.id() < FIRST_OUTSIDE_ID) {
+      throw new PolicyException(
+          "%s has id %s, but ids below 100 are kept for built-ins"
+              .formatted(policy.className(), policy.id()),
+          null);
+    }
+  }
+
+  private static String join(
+      List<PolicyFactory> policies, Function<PolicyFactory, String> text, String separator) {
+    return policies.stream().map(text).collect(Collectors.joining(separator));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.stowage.core;
+
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** One machine's answer to one request. */
+public interface Verdict {
+  /** The machine. */
+  String machineId();
+
+  /** Every reason against it. A policy's veto is asked for only when there is no other. */
+  List<Reason> reasons();
+
+  /** Whether there is no reason against it. */
+  default boolean feasible() {
+    return reasons().isEmpty();
+  }
+
+  /** Whether it could take the request when empty and not cordoned. */
+  boolean canEverFit();
+
+  /** The policy's score, if feasible. */
+  OptionalLong score();
+
+  /** The weighted parts that add up to the score, in the policy's order; empty unless feasible. */
+  Map<String, Long> parts();
+}

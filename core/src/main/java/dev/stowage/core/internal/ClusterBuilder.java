@@ -1,0 +1,103 @@
+package dev.stowage.core.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Journal;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Policies;
+import dev.stowage.core.Snapshot;
+import dev.stowage.core.internal.ledger.FrozenCluster;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.policy.CallbackGuard;
+import dev.stowage.core.internal.policy.PolicyInstances;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Wires up a cluster. */
+public final class ClusterBuilder implements Cluster.Builder {
+  private final List<Machine> machines = new ArrayList<>();
+  private final Map<String, Map<String, String>> settings = new LinkedHashMap<>();
+  private @Nullable FrozenCluster origin;
+  private @Nullable Policies policies;
+  private long seed;
+  private boolean gpuSharing = true;
+  private @Nullable Journal journal;
+  private Consumer<Throwable> onListenerFailure =
+      failure ->
+          Thread.currentThread()
+              .getUncaughtExceptionHandler()
+              .uncaughtException(Thread.currentThread(), failure);
+
+  @Override
+  public Cluster.Builder machines(Collection<Machine> machines) {
+    this.machines.addAll(machines);
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder from(Snapshot snapshot) {
+    checkArgument(snapshot instanceof FrozenCluster, "the snapshot must come from a cluster");
+    origin = (FrozenCluster) snapshot;
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder policies(Policies policies) {
+    this.policies = requireNonNull(policies, "policies");
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder configure(String policy, Map<String, String> settings) {
+    this.settings.computeIfAbsent(policy, unused -> new HashMap<>()).putAll(settings);
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder seed(long seed) {
+    this.seed = seed;
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder gpuSharing(boolean sharing) {
+    gpuSharing = sharing;
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder journal(Journal journal) {
+    this.journal = requireNonNull(journal, "journal");
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder onListenerFailure(Consumer<Throwable> handler) {
+    onListenerFailure = requireNonNull(handler, "handler");
+    return this;
+  }
+
+  @Override
+  public Cluster build() {
+    Ledger ledger = origin == null ? new Ledger() : Ledger.from(origin);
+    for (Machine machine : machines) {
+      checkArgument(
+          ledger.fleet().find(machine.id()) == null, "machine id %s is repeated", machine.id());
+      ledger.putMachine(machine.id(), machine);
+    }
+    CallbackGuard guard = new CallbackGuard();
+    PolicyInstances instances =
+        new PolicyInstances(
+            policies == null ? Policies.discover() : policies, settings, seed, ledger, guard);
+    return new LockedCluster(
+        ledger, instances, guard, gpuSharing, journal, new Listeners(onListenerFailure));
+  }
+}

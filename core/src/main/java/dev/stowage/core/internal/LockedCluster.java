@@ -1,0 +1,184 @@
+package dev.stowage.core.internal;
+
+import dev.stowage.core.Change;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Explanation;
+import dev.stowage.core.Journal;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Plan;
+import dev.stowage.core.Request;
+import dev.stowage.core.Snapshot;
+import dev.stowage.core.Trial;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.plan.DryRuns;
+import dev.stowage.core.internal.plan.Engine;
+import dev.stowage.core.internal.plan.Step;
+import dev.stowage.core.internal.plan.StepFactory;
+import dev.stowage.core.internal.plan.StepList;
+import dev.stowage.core.internal.plan.Transaction;
+import dev.stowage.core.internal.policy.CallbackGuard;
+import dev.stowage.core.internal.policy.PolicyInstances;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster behind one lock. Every change goes through {@link #transact}: check, persist, publish.
+ */
+final class LockedCluster extends StepFactory<Outcome> implements Cluster {
+  private final Object lock = new Object();
+  private final Ledger ledger;
+  private final PolicyInstances policies;
+  private final CallbackGuard guard;
+  private final Engine engine;
+  private final DryRuns dryRuns;
+  private final @Nullable Journal journal;
+  private final Listeners listeners;
+
+  LockedCluster(
+      Ledger ledger,
+      PolicyInstances policies,
+      CallbackGuard guard,
+      boolean gpuSharing,
+      @Nullable Journal journal,
+      Listeners listeners) {
+    this.ledger = ledger;
+    this.policies = policies;
+    this.guard = guard;
+    this.engine = new Engine(ledger, policies, gpuSharing);
+    this.dryRuns = new DryRuns(engine);
+    this.journal = journal;
+    this.listeners = listeners;
+  }
+
+  @Override
+  protected Outcome accept(Step step) {
+    return transact(transaction -> transaction.apply(List.of(step)));
+  }
+
+  @Override
+  public Outcome commit(Plan plan) {
+    return transact(transaction -> transaction.apply(steps(plan)));
+  }
+
+  @Override
+  public List<Outcome> commitAll(List<Plan> plans) {
+    List<Plan> group = List.copyOf(plans);
+    return transact(
+        transaction -> group.stream().map(plan -> transaction.apply(steps(plan))).toList());
+  }
+
+  private <T> T transact(Function<Transaction, T> check) {
+    synchronized (lock) {
+      guard.checkNotInCallback();
+      Transaction transaction = new Transaction(engine, true);
+      T result;
+      List<Change> changes;
+      try {
+        result = check.apply(transaction);
+        if (journal == null && listeners.isEmpty()) {
+          return result;
+        }
+        changes = transaction.changes();
+        persist(changes);
+      } catch (Throwable failure) {
+        transaction.rollBack();
+        throw failure;
+      }
+      listeners.publish(changes);
+      return result;
+    }
+  }
+
+  private void persist(List<Change> changes) {
+    if (journal != null && !changes.isEmpty()) {
+      guard.enter();
+      try {
+        journal.write(changes);
+      } finally {
+        guard.exit();
+      }
+    }
+  }
+
+  @Override
+  public Trial trial(Plan plan) {
+    return locked(() -> dryRuns.trial(steps(plan)));
+  }
+
+  @Override
+  public List<Outcome> preview(List<Request> requests, String policy) {
+    List<Request> asked = List.copyOf(requests);
+    return locked(() -> dryRuns.preview(asked, policy));
+  }
+
+  @Override
+  public Explanation explainAfter(Plan plan, Request request, String policy) {
+    return locked(() -> dryRuns.explain(steps(plan), request, policy));
+  }
+
+  @Override
+  public int copiesThatFit(Request request, String policy, int limit) {
+    return locked(() -> dryRuns.copiesThatFit(request, policy, limit));
+  }
+
+  @Override
+  public Optional<Container> container(String name) {
+    return locked(() -> Optional.ofNullable(ledger.find(name)).map(Entry::container));
+  }
+
+  @Override
+  public Optional<MachineStatus> machine(String id) {
+    return locked(() -> Optional.ofNullable(ledger.fleet().find(id)).map(MachineState::freeze));
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    return locked(ledger::snapshot);
+  }
+
+  @Override
+  public void addListener(Consumer<List<Change>> listener) {
+    runLocked(() -> listeners.add(listener));
+  }
+
+  @Override
+  public void removeListener(Consumer<List<Change>> listener) {
+    runLocked(() -> listeners.remove(listener));
+  }
+
+  @Override
+  public Optional<byte[]> savePolicyState(String policy) {
+    return locked(() -> policies.get(policy).saveState());
+  }
+
+  @Override
+  public void restorePolicyState(String policy, byte[] state) {
+    runLocked(() -> policies.get(policy).restoreState(state));
+  }
+
+  private <T> T locked(Supplier<T> question) {
+    synchronized (lock) {
+      guard.checkNotInCallback();
+      return question.get();
+    }
+  }
+
+  private void runLocked(Runnable action) {
+    synchronized (lock) {
+      guard.checkNotInCallback();
+      action.run();
+    }
+  }
+
+  private static List<Step> steps(Plan plan) {
+    return ((StepList) plan).steps();
+  }
+}

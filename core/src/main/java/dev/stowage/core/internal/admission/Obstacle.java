@@ -1,0 +1,85 @@
+package dev.stowage.core.internal.admission;
+
+import dev.stowage.core.Reason;
+import dev.stowage.spi.Resources;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reason whose message is built only if it is read. The supplier must use immutable values only.
+ */
+public final class Obstacle implements Reason {
+  private final String code;
+  private final Supplier<String> message;
+  private final OptionalLong requested;
+  private final OptionalLong free;
+
+  private Obstacle(
+      String code, Supplier<String> message, OptionalLong requested, OptionalLong free) {
+    this.code = code;
+    this.message = message;
+    this.requested = requested;
+    this.free = free;
+  }
+
+  public static Reason of(String code, Supplier<String> message) {
+    return new Obstacle(code, message, OptionalLong.empty(), OptionalLong.empty());
+  }
+
+  static Reason shortage(String code, long requested, long free, Supplier<String> message) {
+    return new Obstacle(code, message, OptionalLong.of(requested), OptionalLong.of(free));
+  }
+
+  static Reason shortage(String resource, long requested, long free) {
+    return shortage(
+        "insufficient-" + resource,
+        requested,
+        free,
+        () -> {
+          String needs = Resources.describe(resource, requested);
+          String has = Resources.describe(resource, free);
+          return "needs "
+              + needs
+              + ", has "
+              + (resource.equals(Resources.MEMORY) ? has : has.substring(0, has.indexOf(' ')));
+        });
+  }
+
+  @Override
+  public String code() {
+    return code;
+  }
+
+  @Override
+  public String message() {
+    return message.get();
+  }
+
+  @Override
+  public OptionalLong requested() {
+    return requested;
+  }
+
+  @Override
+  public OptionalLong free() {
+    return free;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Obstacle that
+        && code.equals(that.code)
+        && message().equals(that.message());
+  }
+
+  @Override
+  public int hashCode() {
+    return code.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return code + ": " + message();
+  }
+}

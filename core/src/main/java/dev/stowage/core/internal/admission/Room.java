@@ -1,0 +1,108 @@
+package dev.stowage.core.internal.admission;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.HostPort;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The constraints that a machine's containers use up: resources, devices, ports and the cap. */
+public final class Room {
+  private Room() {}
+
+  /** Asking for none of a resource always fits, even where it is overcommitted. */
+  static boolean enough(long requested, long free) {
+    return requested <= free || requested == 0;
+  }
+
+  static boolean check(Request request, MachineState machine, @Nullable List<Reason> why) {
+    boolean fits = hasAmounts(request.resources(), machine, why);
+    fits &= Devices.check(request.gpus(), machine, why);
+    fits &= hasPorts(request.ports(), machine, why);
+    fits &= isUnderCap(machine, why);
+    return fits;
+  }
+
+  static boolean wouldFitEmpty(Request request, Machine machine) {
+    return machine.maxContainers() > 0
+        && !machine.capacity().minus(request.resources()).anyNegative();
+  }
+
+  /** Why a container cannot go from one size to another. Only what grows is checked. */
+  public static List<Reason> reasonsAgainstResize(
+      Resources from, Resources to, MachineState machine) {
+    List<Reason> why = new ArrayList<>();
+    for (String name : to.names()) {
+      has(name, Math.max(0, to.get(name) - from.get(name)), machine.free().get(name), why);
+    }
+    return why;
+  }
+
+  private static boolean hasAmounts(
+      Resources asked, MachineState machine, @Nullable List<Reason> why) {
+    boolean fits = has(Resources.CPU, asked.milliCpu(), machine.freeMilliCpu(), why);
+    fits &= has(Resources.MEMORY, asked.memoryBytes(), machine.freeMemory(), why);
+    if (!asked.others().isEmpty()) {
+      for (Map.Entry<String, Long> other : asked.others().entrySet()) {
+        fits &= has(other.getKey(), other.getValue(), machine.otherFree().get(other.getKey()), why);
+      }
+    }
+    return fits;
+  }
+
+  static boolean has(String resource, long requested, long free, @Nullable List<Reason> why) {
+    boolean fits = enough(requested, free);
+    if (!fits && why != null) {
+      why.add(Obstacle.shortage(resource, requested, free));
+    }
+    return fits;
+  }
+
+  private static boolean hasPorts(
+      List<HostPort> wanted, MachineState machine, @Nullable List<Reason> why) {
+    boolean free = true;
+    for (int i = 0; i < wanted.size(); i++) {
+      HostPort port = wanted.get(i);
+      Container holder = holderOf(port, machine);
+      if (holder != null) {
+        if (why == null) {
+          return false;
+        }
+        free = false;
+        why.add(Obstacle.of("port-in-use", () -> "port " + port + " is held by " + holder.name()));
+      }
+    }
+    return free;
+  }
+
+  private static @Nullable Container holderOf(HostPort port, MachineState machine) {
+    for (Container holder : machine.portHolders()) {
+      for (HostPort bound : holder.request().ports()) {
+        if (bound.conflictsWith(port)) {
+          return holder;
+        }
+      }
+    }
+    return null;
+  }
+
+  private static boolean isUnderCap(MachineState machine, @Nullable List<Reason> why) {
+    int count = machine.containerCount();
+    int cap = machine.machine().maxContainers();
+    if (count >= cap && why != null) {
+      why.add(
+          Obstacle.shortage(
+              "too-many-containers",
+              1,
+              cap - count,
+              () -> "has " + count + " containers, and allows " + cap));
+    }
+    return count < cap;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.stowage.core.internal.ledger;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.Resources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A machine's account at one moment. */
+public record FrozenMachine(
+    Machine machine,
+    Resources free,
+    Resources estimatedUse,
+    List<Long> freeMilliGpus,
+    List<Container> containers,
+    List<Container> stopped)
+    implements MachineStatus, DescribedMachine {
+
+  /** Every record on the machine. */
+  public List<Container> records() {
+    return Stream.concat(containers.stream(), stopped.stream()).toList();
+  }
+
+  @Override
+  public long freeMilliGpu(int device) {
+    return freeMilliGpus.get(device);
+  }
+
+  @Override
+  public int containerCount() {
+    return containers.size();
+  }
+
+  @Override
+  public boolean overcommitted() {
+    Resources left = capacity();
+    Map<Integer, Long> usedByDevice = new HashMap<>();
+    int count = 0;
+    for (Container container : containers) {
+      if (container.state() != ContainerState.HELD_AHEAD) {
+        count++;
+        left = left.minus(container.request().resources());
+        long each = container.request().gpus().milliPerDevice();
+        container.devices().forEach(device -> usedByDevice.merge(device, each, Long::sum));
+      }
+    }
+    return left.anyNegative()
+        || count > machine.maxContainers()
+        || usedByDevice.entrySet().stream()
+            .anyMatch(use -> use.getKey() >= gpuCount() || use.getValue() > GpuRequest.WHOLE);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.stowage.core.internal.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Machine;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one record of what is where. Its two writes keep everything derived in step, cannot fail, and
+ * are undone by writing the earlier value again. Checking that a write is allowed is the caller's
+ * job.
+ */
+public final class Ledger {
+  private static final int SMALL_TABLE = 1024;
+
+  private final Fleet fleet = new Fleet();
+  private Map<String, Entry> entries = new HashMap<>();
+  private int peakEntries;
+  private final Topology topology = new Topology(fleet);
+  private final Census census = new Census(() -> entries.values());
+  private long lastIncarnation;
+
+  /** A ledger in the state of a snapshot. */
+  public static Ledger from(FrozenCluster snapshot) {
+    Ledger ledger = new Ledger();
+    snapshot.machines().forEach(status -> ledger.putMachine(status.id(), status.machine()));
+    snapshot
+        .containers()
+        .forEach(container -> ledger.putContainer(container.name(), (ContainerRecord) container));
+    ledger.lastIncarnation = snapshot.lastIncarnation();
+    return ledger;
+  }
+
+  public Fleet fleet() {
+    return fleet;
+  }
+
+  public Topology topology() {
+    return topology;
+  }
+
+  public Census census() {
+    return census;
+  }
+
+  public @Nullable Entry find(String name) {
+    return entries.get(name);
+  }
+
+  public long lastIncarnation() {
+    return lastIncarnation;
+  }
+
+  public void setLastIncarnation(long incarnation) {
+    lastIncarnation = incarnation;
+  }
+
+  public FrozenCluster snapshot() {
+    return new FrozenCluster(
+        Arrays.stream(fleet.inOrder()).map(MachineState::freeze).toList(), lastIncarnation);
+  }
+
+  /** Adds or changes a machine, or with null removes one that has no records left. */
+  public void putMachine(String id, @Nullable Machine machine) {
+    MachineState state = fleet.find(id);
+    if (machine == null) {
+      fleet.remove(id);
+      topology.forget();
+    } else if (state == null) {
+      fleet.add(new MachineState(machine));
+      topology.forget();
+    } else {
+      if (!machine.labels().equals(state.labels())) {
+        topology.forget();
+      }
+      state.describe(machine, state.reserved());
+      fleet.changed(state);
+    }
+  }
+
+  /** Sets a name's record, or with null forgets it. */
+  public void putContainer(String name, @Nullable ContainerRecord container) {
+    Entry entry = entries.get(name);
+    if (container == null) {
+      forget(requireNonNull(entry));
+    } else {
+      putContainer(entry, container, requireNonNull(fleet.find(container.machineId())));
+    }
+  }
+
+  /** The same, for a caller that has already looked up the name and the machine. */
+  public void putContainer(@Nullable Entry entry, ContainerRecord container, MachineState machine) {
+    if (entry == null) {
+      entry = new Entry(container, machine);
+      entries.put(container.name(), entry);
+      peakEntries = Math.max(peakEntries, entries.size());
+      machine.list(entry);
+    } else {
+      book(entry, -1);
+      entry.container = container;
+      if (entry.machine != machine) {
+        entry.machine.unlist(entry);
+        entry.machine = machine;
+        machine.list(entry);
+      }
+    }
+    book(entry, 1);
+  }
+
+  private void forget(Entry entry) {
+    book(entry, -1);
+    entry.machine.unlist(entry);
+    entries.remove(entry.container.name());
+    // A HashMap never shrinks its table.
+    if (peakEntries > SMALL_TABLE && entries.size() < peakEntries / 8) {
+      entries = new HashMap<>(entries);
+      peakEntries = entries.size();
+    }
+  }
+
+  private void book(Entry entry, int sign) {
+    if (entry.container.state().takesRoom()) {
+      entry.machine.book(entry.container, sign);
+      census.book(entry, sign);
+      fleet.changed(entry.machine);
+    } else {
+      entry.machine.thaw();
+    }
+  }
+}

@@ -1,0 +1,252 @@
+package dev.stowage.core.internal.ledger;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Taint;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One machine's account. Only {@link Ledger} changes it; policies see it as a read-only view. */
+public final class MachineState implements DescribedMachine {
+  private static final Entry[] NO_ENTRIES = {};
+  private static final Request NOTHING = Request.of("(nothing)", Resources.NONE);
+
+  // CPU and memory are plain fields, so that the usual change allocates nothing.
+  private long freeMilliCpu;
+  private long freeMemory;
+  private Resources otherFree = Resources.NONE;
+  private int containerCount;
+
+  // Copied from the description, to save the hot path a cache miss.
+  private final String id;
+  private int maxContainers;
+  private boolean restricted;
+
+  private Machine machine;
+  private Resources estimateOverReserved = Resources.NONE;
+  private boolean anyEstimates;
+  private long[] usedMilliGpu = {};
+  private final List<ContainerRecord> portHolders = new ArrayList<>(0);
+
+  /** In no order, and with the stopped ones, which must go when the machine does. */
+  private Entry[] entries = NO_ENTRIES;
+
+  private int entryCount;
+  private @Nullable FrozenMachine frozen;
+
+  // Kept by Fleet.
+  int slot;
+  long changedAt;
+
+  MachineState(Machine machine) {
+    this.id = machine.id();
+    this.machine = machine;
+    describe(machine, Resources.NONE);
+  }
+
+  void describe(Machine next, Resources reserved) {
+    Resources free = next.capacity().minus(reserved);
+    machine = next;
+    freeMilliCpu = free.milliCpu();
+    freeMemory = free.memoryBytes();
+    otherFree = beyondCpuAndMemory(free);
+    maxContainers = next.maxContainers();
+    restricted = next.cordoned() || next.taints().stream().anyMatch(Taint::forbids);
+    frozen = null;
+  }
+
+  /**
+   * Throws if booking a container in place of its earlier record would overflow a sum. Capacity
+   * does not bound what is adopted, held ahead or estimated.
+   */
+  public void checkSumsFit(@Nullable ContainerRecord was, ContainerRecord container) {
+    Request request = container.request();
+    Resources asked = request.resources();
+    boolean withinCapacity =
+        request.isPlain()
+            && !anyEstimates
+            && asked.others().isEmpty()
+            && asked.milliCpu() <= freeMilliCpu
+            && asked.memoryBytes() <= freeMemory;
+    if (withinCapacity || !container.state().takesRoom()) {
+      return;
+    }
+    Request replaced = was != null && was.state().takesRoom() ? was.request() : NOTHING;
+    try {
+      Resources unusedSum = reserved().minus(replaced.resources()).plus(asked);
+      Resources unusedEstimate =
+          estimatedUse().minus(replaced.estimatedUse()).plus(request.estimatedUse());
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(request + " would overflow the sums on " + id, e);
+    }
+  }
+
+  /** Adds a container's use to the account ({@code sign} 1), or takes it off (-1). */
+  void book(ContainerRecord container, int sign) {
+    Request request = container.request();
+    Resources amounts = request.resources();
+    freeMilliCpu -= sign * amounts.milliCpu();
+    freeMemory -= sign * amounts.memoryBytes();
+    containerCount += sign;
+    if (!request.isPlain() || !amounts.others().isEmpty()) {
+      bookDetails(container, sign);
+    }
+  }
+
+  private void bookDetails(ContainerRecord container, int sign) {
+    Request request = container.request();
+    otherFree = shifted(otherFree, beyondCpuAndMemory(request.resources()), -sign);
+    estimateOverReserved =
+        shifted(estimateOverReserved, request.estimatedUse().minus(request.resources()), sign);
+    anyEstimates = !estimateOverReserved.equals(Resources.NONE);
+    for (int device : container.devices()) {
+      if (device >= usedMilliGpu.length) {
+        usedMilliGpu = Arrays.copyOf(usedMilliGpu, Math.max(device + 1, gpuCount()));
+      }
+      usedMilliGpu[device] += (long) sign * request.gpus().milliPerDevice();
+    }
+    if (request.ports().isEmpty()) {
+      return;
+    }
+    if (sign > 0) {
+      portHolders.add(container);
+      portHolders.sort(Comparator.comparingLong(ContainerRecord::incarnation));
+    } else {
+      portHolders.remove(container);
+    }
+  }
+
+  private static Resources shifted(Resources total, Resources by, int sign) {
+    if (by.equals(Resources.NONE)) {
+      return total;
+    }
+    return sign > 0 ? total.plus(by) : total.minus(by);
+  }
+
+  private static Resources beyondCpuAndMemory(Resources amounts) {
+    Resources rest = amounts.minus(Resources.of(amounts.milliCpu(), amounts.memoryBytes()));
+    return rest.equals(Resources.NONE) ? Resources.NONE : rest;
+  }
+
+  void list(Entry entry) {
+    if (entryCount == entries.length) {
+      entries = Arrays.copyOf(entries, Math.max(8, entryCount * 2));
+    }
+    entry.position = entryCount;
+    entries[entryCount++] = entry;
+  }
+
+  @SuppressWarnings("NullAway") // Places past entryCount are never read.
+  void unlist(Entry entry) {
+    Entry last = entries[--entryCount];
+    last.position = entry.position;
+    entries[entry.position] = last;
+    entries[entryCount] = null;
+    if (entries.length > 32 && entryCount < entries.length / 4) {
+      entries = Arrays.copyOf(entries, entries.length / 2);
+    }
+  }
+
+  void thaw() {
+    if (frozen != null) {
+      frozen = null;
+    }
+  }
+
+  /** An immutable copy, shared until the machine next changes. */
+  public FrozenMachine freeze() {
+    if (frozen == null) {
+      List<Container> records =
+          Arrays.stream(entries, 0, entryCount)
+              .<Container>map(Entry::container)
+              .sorted(Comparator.comparingLong(Container::incarnation))
+              .toList();
+      frozen =
+          new FrozenMachine(
+              machine,
+              free(),
+              estimatedUse(),
+              IntStream.range(0, gpuCount()).mapToObj(this::freeMilliGpu).toList(),
+              records.stream().filter(each -> each.state().takesRoom()).toList(),
+              records.stream().filter(each -> !each.state().takesRoom()).toList());
+    }
+    return frozen;
+  }
+
+  /** Its position among the machines in id order, as of the last {@link Fleet#inOrder}. */
+  public int slot() {
+    return slot;
+  }
+
+  public long freeMilliCpu() {
+    return freeMilliCpu;
+  }
+
+  public long freeMemory() {
+    return freeMemory;
+  }
+
+  /** What is free of everything but CPU and memory. */
+  public Resources otherFree() {
+    return otherFree;
+  }
+
+  /** Whether any request may come, given room: no cordon, no taint and no cap stands in the way. */
+  public boolean openToAll() {
+    return !restricted && containerCount < maxContainers;
+  }
+
+  /** Its containers that bind host ports, oldest first. */
+  public List<ContainerRecord> portHolders() {
+    return portHolders;
+  }
+
+  @Override
+  public Machine machine() {
+    return machine;
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
+  public Resources free() {
+    return Resources.of(freeMilliCpu, freeMemory).plus(otherFree);
+  }
+
+  @Override
+  public Resources estimatedUse() {
+    return reserved().plus(estimateOverReserved);
+  }
+
+  @Override
+  public long freeMilliGpu(int device) {
+    Objects.checkIndex(device, gpuCount());
+    return GpuRequest.WHOLE - (device < usedMilliGpu.length ? usedMilliGpu[device] : 0);
+  }
+
+  @Override
+  public int containerCount() {
+    return containerCount;
+  }
+
+  @Override
+  public List<Container> containers() {
+    return freeze().containers();
+  }
+
+  @Override
+  public String toString() {
+    return id + " (free: " + free() + ")";
+  }
+}

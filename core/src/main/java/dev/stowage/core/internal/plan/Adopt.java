@@ -1,0 +1,64 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Devices;
+import dev.stowage.core.internal.ledger.ContainerRecord;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.GpuRequest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records what is seen to run. This is the one way past the capacity check for a running container.
+ */
+record Adopt(Request request, String machineId, List<Integer> devices) implements Arrival {
+  @Override
+  public boolean replaces(Container live) {
+    return live.machineId().equals(machineId);
+  }
+
+  @Override
+  public @Nullable Refused arrive(
+      Transaction transaction, @Nullable Entry entry, MachineState machine) {
+    Request granted = transaction.granted(request);
+    ContainerRecord known =
+        entry != null && entry.container().state().takesRoom() ? entry.container() : null;
+    List<Integer> used =
+        devices.isEmpty() ? devicesFor(granted.gpus(), known, transaction, machine) : devices;
+    ContainerRecord adopted =
+        known == null
+            ? transaction.incarnate(granted, machine, used, ContainerState.RUNNING)
+            : new ContainerRecord(
+                granted,
+                machine.id(),
+                used,
+                known.state() == ContainerState.PAUSED
+                    ? ContainerState.PAUSED
+                    : ContainerState.RUNNING,
+                known.incarnation());
+    if (adopted.equals(known)) {
+      transaction.report(adopted);
+    } else {
+      // Looked up again, as lifting the known record gave it a new entry.
+      transaction.put(transaction.find(request.name()), adopted, machine);
+    }
+    return null;
+  }
+
+  private static List<Integer> devicesFor(
+      GpuRequest gpus, @Nullable Container known, Transaction transaction, MachineState machine) {
+    if (known == null) {
+      return Devices.pick(gpus, machine);
+    }
+    if (known.request().gpus().equals(gpus)) {
+      return known.devices();
+    }
+    Transaction.Savepoint whatIf = transaction.lift(machine, known::equals);
+    List<Integer> picked = Devices.pick(gpus, machine);
+    transaction.rollBackTo(whatIf);
+    return picked;
+  }
+}

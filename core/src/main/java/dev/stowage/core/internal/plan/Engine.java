@@ -1,0 +1,34 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.policy.PolicyInstances;
+
+/** What the transactions of one cluster share. */
+public final class Engine {
+  final Ledger ledger;
+  final PolicyInstances policies;
+  final boolean gpuSharing;
+
+  /** Where the last search for a machine that could ever fit ended. The next usually ends there. */
+  private int lastLargeEnough;
+
+  public Engine(Ledger ledger, PolicyInstances policies, boolean gpuSharing) {
+    this.ledger = ledger;
+    this.policies = policies;
+    this.gpuSharing = gpuSharing;
+  }
+
+  boolean anyCouldEverAdmit(Admission admission) {
+    MachineState[] machines = ledger.fleet().inOrder();
+    for (int i = 0; i < machines.length; i++) {
+      int slot = (lastLargeEnough + i) % machines.length;
+      if (admission.couldEverAdmit(machines[slot])) {
+        lastLargeEnough = slot;
+        return true;
+      }
+    }
+    return false;
+  }
+}

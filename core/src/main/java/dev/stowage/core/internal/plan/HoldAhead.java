@@ -1,0 +1,38 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.admission.Devices;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.MachineState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Claims room that is not free yet. It is checked against the machine's other holds alone. */
+record HoldAhead(Request request, String machineId, List<Integer> devices) implements Arrival {
+  @Override
+  public @Nullable Refused arrive(
+      Transaction transaction, @Nullable Entry entry, MachineState machine) {
+    List<Integer> emptiest = new ArrayList<>(Devices.emptiestFirst(machine));
+
+    Transaction.Savepoint whatIf =
+        transaction.lift(machine, each -> !Transition.CONFIRM.startsFrom(each.state()));
+    Admission admission = transaction.admission(request);
+    Request granted = admission.request();
+    emptiest.retainAll(Set.copyOf(Devices.candidates(granted.gpus(), machine)));
+    List<Integer> awaited = devices.isEmpty() ? Devices.first(granted.gpus(), emptiest) : devices;
+    Refused refused = Refused.unlessAdmitted(admission, machine, awaited);
+    transaction.rollBackTo(whatIf);
+
+    if (refused == null) {
+      transaction.put(
+          entry,
+          transaction.incarnate(granted, machine, awaited, ContainerState.HELD_AHEAD),
+          machine);
+    }
+    return refused;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.Machine;
+import dev.stowage.core.internal.ledger.ContainerRecord;
+import dev.stowage.core.internal.ledger.FrozenMachine;
+import dev.stowage.core.internal.ledger.MachineState;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The steps that change the fleet. */
+final class MachineSteps {
+  private MachineSteps() {}
+
+  record Add(Machine machine) implements Step {
+    @Override
+    public @Nullable Refused apply(Transaction transaction) {
+      if (transaction.findMachine(machine.id()) != null) {
+        return Refused.conflict(
+            machine.id(), "machine-exists", () -> "the machine id is already in use");
+      }
+      transaction.putMachine(machine.id(), null, machine);
+      return null;
+    }
+  }
+
+  record Update(String id, UnaryOperator<Machine> change) implements Step {
+    @Override
+    public @Nullable Refused apply(Transaction transaction) {
+      MachineState state = transaction.findMachine(id);
+      if (state == null) {
+        return Refused.unknownMachine(id);
+      }
+      Machine changed = change.apply(state.machine());
+      if (!changed.equals(state.machine())) {
+        transaction.putMachine(id, state.machine(), changed);
+      }
+      return null;
+    }
+  }
+
+  record Remove(String id, boolean evenIfInUse) implements Step {
+    @Override
+    public @Nullable Refused apply(Transaction transaction) {
+      MachineState state = transaction.findMachine(id);
+      if (state == null) {
+        return Refused.unknownMachine(id);
+      }
+      FrozenMachine last = state.freeze();
+      if (!evenIfInUse && last.containerCount() > 0) {
+        return Refused.conflict(
+            id,
+            "machine-in-use",
+            () ->
+                "still has "
+                    + last.containers().get(0).name()
+                    + " and "
+                    + (last.containerCount() - 1)
+                    + " more");
+      }
+      last.records().forEach(container -> transaction.forget((ContainerRecord) container));
+      transaction.putMachine(id, last.machine(), null);
+      return null;
+    }
+  }
+}

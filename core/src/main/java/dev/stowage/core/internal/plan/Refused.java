@@ -1,0 +1,105 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Refusal;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.admission.Devices;
+import dev.stowage.core.internal.admission.Obstacle;
+import dev.stowage.core.internal.ledger.MachineState;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A refusal, and the ways to make one. */
+public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
+    implements Refusal {
+  /** The ledger's check: null if the machine and these devices can take the request now. */
+  static @Nullable Refused unlessAdmitted(
+      Admission admission, MachineState machine, List<Integer> devices) {
+    Request request = admission.request();
+    if (!admission.admits(machine)) {
+      return onMachine(
+          request, machine, admission.couldEverAdmit(machine), admission.reasonsAgainst(machine));
+    }
+    if (!Devices.canTake(request.gpus(), machine, devices)) {
+      boolean exist = devices.stream().allMatch(device -> device < machine.gpuCount());
+      return onMachine(
+          request,
+          machine,
+          exist,
+          List.of(Obstacle.of("gpu-taken", () -> "has no room on GPU devices " + devices)));
+    }
+    return null;
+  }
+
+  static Refused onMachine(
+      Request request, MachineState machine, boolean couldEverFit, List<Reason> reasons) {
+    return new Refused(
+        couldEverFit ? Kind.NOT_NOW : Kind.NEVER,
+        0,
+        request.name() + " on " + machine.id(),
+        List.copyOf(reasons));
+  }
+
+  static Refused noMachine(Request request, boolean couldEverFit) {
+    Reason reason =
+        Obstacle.of(
+            "no-machine",
+            () ->
+                couldEverFit
+                    ? "no machine can take it now"
+                    : "no machine could take it even when empty");
+    return new Refused(
+        couldEverFit ? Kind.NOT_NOW : Kind.NEVER, 0, request.name(), List.of(reason));
+  }
+
+  static Refused conflict(String subject, String code, Supplier<String> message) {
+    return new Refused(Kind.CONFLICT, 0, subject, List.of(Obstacle.of(code, message)));
+  }
+
+  static Refused nameInUse(Container holder) {
+    return conflict(
+        holder.name(),
+        "name-in-use",
+        () ->
+            "the name is in use by a container that is "
+                + words(holder.state().name())
+                + " on "
+                + holder.machineId());
+  }
+
+  static Refused wrongState(Container container, String operation) {
+    return conflict(
+        container.name(),
+        "wrong-state",
+        () ->
+            "cannot "
+                + words(operation)
+                + " a container that is "
+                + words(container.state().name()));
+  }
+
+  static Refused unknownContainer(String name) {
+    return conflict(name, "unknown-container", () -> "there is no such container");
+  }
+
+  static Refused unknownMachine(String id) {
+    return conflict(id, "unknown-machine", () -> "there is no such machine");
+  }
+
+  private static String words(String constant) {
+    return constant.toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  Refused atStep(int index) {
+    return index == step ? this : new Refused(kind, index, subject, reasons);
+  }
+
+  @Override
+  public String toString() {
+    return "refused (" + words(kind.name()) + "): " + message();
+  }
+}

@@ -1,0 +1,209 @@
+package dev.stowage.core.internal.plan;
+
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Change;
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.ledger.ContainerRecord;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.policy.GuardedPolicy;
+import dev.stowage.spi.GpuRequest;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes steps to the ledger so that they can be taken back.
+ *
+ * <p>Each step is checked against what the earlier ones left. The cluster's lock hides the writes
+ * until the transaction is kept or rolled back, so a dry run is a transaction that is never kept.
+ */
+public final class Transaction {
+  record Savepoint(int writes, long lastIncarnation) {}
+
+  private record Lesson(GuardedPolicy policy, Request request, boolean evenIfRefused) {}
+
+  private record Done(List<Container> containers) implements Accepted {}
+
+  private final Engine engine;
+  private final Ledger ledger;
+  private final boolean real;
+  private final long incarnationAtStart;
+  private final List<Write> writes = new ArrayList<>(1);
+
+  // Of the plan being applied.
+  private List<Container> reported = List.of();
+  private @Nullable List<Lesson> lessons;
+
+  /** Policies learn only from a {@code real} transaction. */
+  public Transaction(Engine engine, boolean real) {
+    this.engine = engine;
+    this.ledger = engine.ledger;
+    this.real = real;
+    this.incarnationAtStart = ledger.lastIncarnation();
+  }
+
+  /** Applies a plan whole, or leaves the ledger as this call found it. */
+  public Outcome apply(List<Step> steps) {
+    Savepoint start = savepoint();
+    reported = new ArrayList<>(steps.size());
+    lessons = null;
+    for (int i = 0; i < steps.size(); i++) {
+      Refused refused = steps.get(i).apply(this);
+      if (refused != null) {
+        rollBackTo(start);
+        teachLessons(false);
+        return refused.atStep(i);
+      }
+    }
+    teachLessons(true);
+    return new Done(Collections.unmodifiableList(reported));
+  }
+
+  /** Takes back everything. */
+  public void rollBack() {
+    rollBackTo(new Savepoint(0, incarnationAtStart));
+  }
+
+  /** What has been written, in order. */
+  public List<Change> changes() {
+    return writes.stream().map(Write::asChange).toList();
+  }
+
+  @Nullable Entry find(String name) {
+    return ledger.find(name);
+  }
+
+  @Nullable MachineState findMachine(String id) {
+    return ledger.fleet().find(id);
+  }
+
+  GuardedPolicy policy(String idOrName) {
+    return engine.policies.get(idOrName);
+  }
+
+  boolean predates(Container container) {
+    return container.incarnation() <= incarnationAtStart;
+  }
+
+  /** The request as this cluster books it. */
+  Request granted(Request request) {
+    if (engine.gpuSharing || request.gpus().devices() != 1) {
+      return request;
+    }
+    return request.toBuilder().gpus(GpuRequest.whole(1).ofModels(request.gpus().models())).build();
+  }
+
+  Admission admission(Request request) {
+    return Admission.of(granted(request), ledger);
+  }
+
+  boolean anyCouldEverAdmit(Admission admission) {
+    return engine.anyCouldEverAdmit(admission);
+  }
+
+  /** Gives a request room, checking it here whoever chose the machine and the devices. */
+  @Nullable Refused reserve(
+      @Nullable Entry entry,
+      Admission admission,
+      MachineState machine,
+      List<Integer> devices,
+      ContainerState state) {
+    Refused refused = Refused.unlessAdmitted(admission, machine, devices);
+    if (refused == null) {
+      put(entry, incarnate(admission.request(), machine, devices, state), machine);
+    }
+    return refused;
+  }
+
+  ContainerRecord incarnate(
+      Request request, MachineState machine, List<Integer> devices, ContainerState state) {
+    long incarnation = ledger.lastIncarnation() + 1;
+    ledger.setLastIncarnation(incarnation);
+    return new ContainerRecord(request, machine.id(), devices, state, incarnation);
+  }
+
+  void put(@Nullable Entry entry, ContainerRecord container, MachineState machine) {
+    ContainerRecord was = entry == null ? null : entry.container();
+    machine.checkSumsFit(was, container);
+    writes.add(new Write.OfContainer(container.name(), was, container));
+    ledger.putContainer(entry, container, machine);
+    report(container);
+  }
+
+  void forget(ContainerRecord container) {
+    erase(container);
+    report(container);
+  }
+
+  private void erase(ContainerRecord container) {
+    writes.add(new Write.OfContainer(container.name(), container, null));
+    ledger.putContainer(container.name(), null);
+  }
+
+  void putMachine(String id, @Nullable Machine was, @Nullable Machine now) {
+    writes.add(new Write.OfMachine(id, was, now));
+    ledger.putMachine(id, now);
+  }
+
+  /** Lists a container in the plan's outcome. */
+  void report(Container container) {
+    reported.add(container);
+  }
+
+  /** Takes some of a machine's containers away until the savepoint is rolled back to. */
+  Savepoint lift(MachineState machine, Predicate<Container> which) {
+    Savepoint savepoint = savepoint();
+    machine.containers().stream()
+        .filter(which)
+        .forEach(container -> erase((ContainerRecord) container));
+    return savepoint;
+  }
+
+  private Savepoint savepoint() {
+    return new Savepoint(writes.size(), ledger.lastIncarnation());
+  }
+
+  void rollBackTo(Savepoint savepoint) {
+    while (writes.size() > savepoint.writes) {
+      writes.remove(writes.size() - 1).undo(ledger);
+    }
+    ledger.setLastIncarnation(savepoint.lastIncarnation);
+  }
+
+  /** Has the policy learn of a request if the plan is accepted. */
+  void teach(GuardedPolicy policy, Request request) {
+    plan(policy, request, false);
+  }
+
+  void teachEvenIfRefused(GuardedPolicy policy, Request request) {
+    plan(policy, request, true);
+  }
+
+  private void plan(GuardedPolicy policy, Request request, boolean evenIfRefused) {
+    if (real && policy.learns()) {
+      if (lessons == null) {
+        lessons = new ArrayList<>();
+      }
+      lessons.add(new Lesson(policy, request, evenIfRefused));
+    }
+  }
+
+  private void teachLessons(boolean accepted) {
+    if (lessons != null) {
+      for (Lesson lesson : lessons) {
+        if (accepted || lesson.evenIfRefused) {
+          lesson.policy.learn(lesson.request);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.stowage.core.internal.policy;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Explanation;
+import dev.stowage.core.PolicyException;
+import dev.stowage.core.PolicyInfo;
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.admission.Devices;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.search.Explainer;
+import dev.stowage.core.internal.search.Search;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.LearningPolicy;
+import dev.stowage.spi.PlacementPolicy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One cluster's instance of a policy, and the only place from which the engine calls it. */
+public final class GuardedPolicy {
+  private final PolicyInfo info;
+  private final PlacementPolicy policy;
+  private final @Nullable LearningPolicy learner;
+  private final Ledger ledger;
+  private final CallbackGuard guard;
+  private final Search search;
+
+  GuardedPolicy(PolicyInfo info, PlacementPolicy policy, Ledger ledger, CallbackGuard guard) {
+    this.info = info;
+    this.policy = policy;
+    this.learner = policy instanceof LearningPolicy learning ? learning : null;
+    this.ledger = ledger;
+    this.guard = guard;
+    this.search = call(() -> Search.of(policy, ledger));
+  }
+
+  /** The best machine, or null if none can take the request. */
+  public @Nullable MachineState choose(Admission admission) {
+    return call(() -> Optional.ofNullable(search.best(admission))).orElse(null);
+  }
+
+  /** The devices for a request that the machine admits. */
+  public List<Integer> chooseGpus(Request request, MachineState machine) {
+    GpuRequest gpus = request.gpus();
+    if (gpus.devices() == 0) {
+      return List.of();
+    }
+    List<Integer> candidates = Devices.candidates(gpus, machine);
+    List<Integer> chosen = call(() -> List.copyOf(policy.chooseGpus(request, machine, candidates)));
+    if (!Devices.canTake(gpus, machine, chosen)) {
+      throw new PolicyException(
+          "%s chose devices %s for %s, which needs %s of %s"
+              .formatted(
+                  PolicyFactory.describe(info), chosen, request.name(), gpus.devices(), candidates),
+          null);
+    }
+    return Devices.first(gpus, chosen);
+  }
+
+  public boolean vetoes(Request request, MachineState machine) {
+    return call(() -> policy.veto(request, machine).isPresent());
+  }
+
+  public Explanation explain(Admission admission) {
+    return call(() -> Explainer.explain(policy, ledger, admission));
+  }
+
+  public boolean learns() {
+    return learner != null;
+  }
+
+  public void learn(Request request) {
+    change(learning -> learning.learn(request));
+  }
+
+  public Optional<byte[]> saveState() {
+    return Optional.ofNullable(learner).map(learning -> call(() -> learning.saveState().clone()));
+  }
+
+  public void restoreState(byte[] state) {
+    checkArgument(learns(), "policy %s does not learn, so it has no state to restore", info.name());
+    change(
+        learning -> {
+          learning.restoreState(state.clone());
+          return true;
+        });
+  }
+
+  /** A change that throws may have gone half way, so it empties the caches too. */
+  private void change(Predicate<LearningPolicy> changesScores) {
+    boolean stale = true;
+    try {
+      stale = call(() -> changesScores.test(requireNonNull(learner)));
+    } finally {
+      if (stale) {
+        search.forgetScores();
+      }
+    }
+  }
+
+  private <T> T call(Supplier<T> code) {
+    T result;
+    guard.enter();
+    try {
+      result = code.get();
+    } catch (Throwable thrown) {
+      boolean calledBack = guard.exit();
+      if (thrown instanceof OutOfMemoryError exhausted) {
+        throw exhausted;
+      }
+      throw calledBack
+          ? calledBack(thrown)
+          : new PolicyException(PolicyFactory.describe(info) + " threw " + thrown, thrown);
+    }
+    if (guard.exit()) {
+      throw calledBack(null);
+    }
+    return result;
+  }
+
+  private PolicyException calledBack(@Nullable Throwable cause) {
+    return new PolicyException(
+        PolicyFactory.describe(info)
+            + " called back into its cluster; use only the views it is given",
+        cause);
+  }
+}

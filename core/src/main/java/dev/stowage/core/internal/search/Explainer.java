@@ -1,0 +1,129 @@
+package dev.stowage.core.internal.search;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.stowage.core.Explanation;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Request;
+import dev.stowage.core.Verdict;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.admission.Obstacle;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.PlacementPolicy;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** A scan that keeps every reason and every part of every score. */
+public final class Explainer {
+  private Explainer() {}
+
+  public static Explanation explain(PlacementPolicy policy, Ledger ledger, Admission admission) {
+    Request request = admission.request();
+    MachineState[] machines = ledger.fleet().inOrder();
+    Verdict[] verdicts = new Verdict[machines.length];
+    int[] feasible = new int[machines.length];
+    int count = 0;
+    for (MachineState machine : machines) {
+      List<Reason> reasons = admission.reasonsAgainst(machine);
+      if (reasons.isEmpty()) {
+        reasons =
+            policy
+                .veto(request, machine)
+                .map(why -> List.of(Obstacle.of("policy-veto", () -> why)))
+                .orElse(reasons);
+      }
+      if (reasons.isEmpty()) {
+        feasible[count++] = machine.slot();
+      } else {
+        verdicts[machine.slot()] =
+            new MachineVerdict(
+                machine.id(),
+                reasons,
+                admission.couldEverAdmit(machine),
+                OptionalLong.empty(),
+                Map.of());
+      }
+    }
+    if (count == 0) {
+      return new Report(Optional.empty(), List.of(verdicts));
+    }
+    Map<String, long[]> parts = new LinkedHashMap<>();
+    Sheet sheet = new Sheet(request, ledger, feasible, count, parts);
+    policy.scoreAll(sheet);
+    for (int i = 0; i < count; i++) {
+      int index = i;
+      verdicts[feasible[i]] =
+          new MachineVerdict(
+              machines[feasible[i]].id(),
+              List.of(),
+              true,
+              OptionalLong.of(sheet.total(i)),
+              Collections.unmodifiableMap(Maps.transformValues(parts, scores -> scores[index])));
+    }
+    return new Report(Optional.of(sheet.best().id()), List.of(verdicts));
+  }
+
+  private record MachineVerdict(
+      String machineId,
+      List<Reason> reasons,
+      boolean canEverFit,
+      OptionalLong score,
+      Map<String, Long> parts)
+      implements Verdict {}
+
+  private record Report(Optional<String> chosen, List<Verdict> verdicts) implements Explanation {
+    @Override
+    public Map<String, Integer> machinesByReason() {
+      Map<String, Integer> counts = new HashMap<>();
+      for (Verdict verdict : verdicts) {
+        Set<String> codes = new HashSet<>();
+        for (Reason reason : verdict.reasons()) {
+          if (codes.add(reason.code())) {
+            counts.merge(reason.code(), 1, Integer::sum);
+          }
+        }
+      }
+      return ImmutableMap.copyOf(
+          counts.entrySet().stream()
+              .sorted(
+                  Map.Entry.<String, Integer>comparingByValue()
+                      .reversed()
+                      .thenComparing(Map.Entry.comparingByKey()))
+              .toList());
+    }
+
+    @Override
+    public boolean canEverFit() {
+      return verdicts.stream().anyMatch(Verdict::canEverFit);
+    }
+
+    @Override
+    public Optional<Verdict> nearestMiss() {
+      return verdicts.stream()
+          .filter(verdict -> !verdict.feasible())
+          .min(
+              Comparator.comparing((Verdict verdict) -> !verdict.canEverFit())
+                  .thenComparingLong(
+                      verdict ->
+                          verdict.reasons().stream()
+                              .filter(reason -> reason.requested().isEmpty())
+                              .count())
+                  .thenComparingDouble(
+                      verdict ->
+                          verdict.reasons().stream().mapToDouble(Report::shareMissing).sum()));
+    }
+
+    private static double shareMissing(Reason reason) {
+      return 1 - (double) reason.free().orElse(1) / reason.requested().orElse(1);
+    }
+  }
+}

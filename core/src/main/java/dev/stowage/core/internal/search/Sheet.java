@@ -1,0 +1,113 @@
+package dev.stowage.core.internal.search;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Request;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.LedgerView;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.ClusterView;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScoreSheet;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up a policy's scores for the feasible machines. */
+final class Sheet implements ScoreSheet {
+  private final Request request;
+  private final Ledger ledger;
+  private final Feasible machines;
+  private final long[] totals;
+  private final @Nullable Map<String, long[]> parts;
+
+  /**
+   * @param slots the feasible machines are the first {@code count}, ascending
+   * @param parts where to keep each weighted part, for an explanation
+   */
+  Sheet(
+      Request request, Ledger ledger, int[] slots, int count, @Nullable Map<String, long[]> parts) {
+    this.request = request;
+    this.ledger = ledger;
+    this.machines = new Feasible(ledger.fleet().inOrder(), slots, count);
+    this.totals = new long[count];
+    this.parts = parts;
+  }
+
+  @Override
+  public RequestView request() {
+    return request;
+  }
+
+  @Override
+  public List<MachineView> machines() {
+    return machines;
+  }
+
+  @Override
+  public ClusterView cluster() {
+    return new LedgerView(ledger);
+  }
+
+  @Override
+  public void add(String part, long weight, long[] scores) {
+    requireNonNull(part, "part");
+    checkArgument(
+        scores.length == totals.length,
+        "part %s has %s scores for %s machines",
+        part,
+        scores.length,
+        totals.length);
+    addWeighted(totals, weight, scores);
+    if (parts != null) {
+      addWeighted(parts.computeIfAbsent(part, unused -> new long[totals.length]), weight, scores);
+    }
+  }
+
+  private static void addWeighted(long[] sums, long weight, long[] scores) {
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] = Math.addExact(sums[i], Math.multiplyExact(weight, scores[i]));
+    }
+  }
+
+  long total(int index) {
+    return totals[index];
+  }
+
+  MachineState best() {
+    int best = 0;
+    for (int i = 1; i < totals.length; i++) {
+      if (totals[i] > totals[best]) {
+        best = i;
+      }
+    }
+    return machines.get(best);
+  }
+
+  private static final class Feasible extends AbstractList<MachineView> implements RandomAccess {
+    private final MachineState[] all;
+    private final int[] slots;
+    private final int count;
+
+    Feasible(MachineState[] all, int[] slots, int count) {
+      this.all = all;
+      this.slots = slots;
+      this.count = count;
+    }
+
+    @Override
+    public MachineState get(int index) {
+      return all[slots[Objects.checkIndex(index, count)]];
+    }
+
+    @Override
+    public int size() {
+      return count;
+    }
+  }
+}

@@ -1,0 +1,323 @@
+package dev.stowage.core;
+
+import static dev.stowage.core.ContainerState.HELD;
+import static dev.stowage.core.ContainerState.HELD_AHEAD;
+import static dev.stowage.core.ContainerState.PAUSED;
+import static dev.stowage.core.ContainerState.RUNNING;
+import static dev.stowage.core.ContainerState.STOPPED;
+
+import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.Resources;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/**
+ * The reference: two maps, no index, no undo log. Each operation answers with a refusal's kind, or
+ * OK.
+ */
+final class Model implements Operations<String> {
+  static final String OK = "OK";
+  private static final String CONFLICT = "CONFLICT";
+
+  record Placed(
+      Request request,
+      String machineId,
+      List<Integer> devices,
+      ContainerState state,
+      long incarnation)
+      implements Container {
+    static Placed of(Container container) {
+      return new Placed(
+          container.request(),
+          container.machineId(),
+          container.devices(),
+          container.state(),
+          container.incarnation());
+    }
+  }
+
+  private final Policies policies;
+  private final Map<String, Machine> machines = new TreeMap<>();
+  private final Map<String, Placed> containers = new HashMap<>();
+  private long incarnation;
+
+  Model(Policies policies, Collection<Machine> machines) {
+    this.policies = policies;
+    machines.forEach(machine -> this.machines.put(machine.id(), machine));
+  }
+
+  Model copy() {
+    Model copy = new Model(policies, machines.values());
+    copy.containers.putAll(containers);
+    copy.incarnation = incarnation;
+    return copy;
+  }
+
+  List<Placed> containers() {
+    return containers.values().stream()
+        .sorted(Comparator.comparingLong(Placed::incarnation))
+        .toList();
+  }
+
+  List<ModelMachine> views() {
+    return viewsWithout(each -> false);
+  }
+
+  private List<ModelMachine> viewsWithout(Predicate<Placed> ignored) {
+    List<Placed> live =
+        containers().stream()
+            .filter(each -> each.state() != STOPPED && !ignored.test(each))
+            .toList();
+    return machines.values().stream()
+        .map(
+            machine ->
+                new ModelMachine(
+                    machine,
+                    live.stream().filter(each -> each.machineId().equals(machine.id())).toList()))
+        .toList();
+  }
+
+  private static ModelMachine find(List<ModelMachine> views, String id) {
+    return views.stream().filter(view -> view.id().equals(id)).findFirst().orElseThrow();
+  }
+
+  @Override
+  public String place(Request request, String policy) {
+    return byPolicy(request, policy, RUNNING);
+  }
+
+  @Override
+  public String hold(Request request, String policy) {
+    return byPolicy(request, policy, HELD);
+  }
+
+  private String byPolicy(Request request, String policyName, ContainerState state) {
+    if (isLive(request.name())) {
+      return CONFLICT;
+    }
+    PlacementPolicy policy = policies.get(policyName).newInstance(Map.of(), 0);
+    ModelRules rules = new ModelRules(request, views());
+    ModelMachine best = null;
+    for (ModelMachine machine : rules.all()) {
+      if (rules.admits(machine)
+          && policy.veto(request, machine).isEmpty()
+          && (best == null || policy.score(request, machine) > policy.score(request, best))) {
+        best = machine;
+      }
+    }
+    if (best == null) {
+      return rules.all().stream().anyMatch(rules::couldEverAdmit) ? "NOT_NOW" : "NEVER";
+    }
+    return add(request, best.id(), policy.chooseGpus(request, best, best.fitting(request)), state);
+  }
+
+  @Override
+  public String placeOn(Request request, String machineId) {
+    return onMachine(request, machineId, RUNNING);
+  }
+
+  @Override
+  public String holdOn(Request request, String machineId) {
+    return onMachine(request, machineId, HELD);
+  }
+
+  private String onMachine(Request request, String machineId, ContainerState state) {
+    if (isLive(request.name()) || !machines.containsKey(machineId)) {
+      return CONFLICT;
+    }
+    String verdict = verdict(request, views(), machineId);
+    return verdict.equals(OK)
+        ? add(request, machineId, find(views(), machineId).fitting(request), state)
+        : verdict;
+  }
+
+  private static String verdict(Request request, List<ModelMachine> views, String machineId) {
+    ModelRules rules = new ModelRules(request, views);
+    ModelMachine machine = find(views, machineId);
+    return rules.admits(machine) ? OK : rules.couldEverAdmit(machine) ? "NOT_NOW" : "NEVER";
+  }
+
+  @Override
+  public String holdAhead(Request request, String machineId, List<Integer> devices) {
+    if (isLive(request.name()) || !machines.containsKey(machineId)) {
+      return CONFLICT;
+    }
+    List<ModelMachine> holdsOnly =
+        viewsWithout(
+            each ->
+                each.machineId().equals(machineId)
+                    && each.state() != HELD
+                    && each.state() != HELD_AHEAD);
+    String verdict = verdict(request, holdsOnly, machineId);
+    List<Integer> fitting = find(holdsOnly, machineId).fitting(request);
+    List<Integer> awaited =
+        find(views(), machineId).emptiestFirst().stream().filter(fitting::contains).toList();
+    return verdict.equals(OK) ? add(request, machineId, awaited, HELD_AHEAD) : verdict;
+  }
+
+  @Override
+  public String confirm(String name) {
+    Placed hold = containers.get(name);
+    if (hold != null && hold.state() == HELD_AHEAD) {
+      List<ModelMachine> views =
+          viewsWithout(
+              each ->
+                  each.machineId().equals(hold.machineId())
+                      && each.state() == HELD_AHEAD
+                      && each.incarnation() >= hold.incarnation());
+      String verdict = verdict(hold.request(), views, hold.machineId());
+      ModelMachine machine = find(views, hold.machineId());
+      if (!verdict.equals(OK)) {
+        return verdict;
+      }
+      if (!machine.fitting(hold.request()).containsAll(hold.devices())) {
+        return machine.emptiestFirst().containsAll(hold.devices()) ? "NOT_NOW" : "NEVER";
+      }
+    }
+    return move(name, RUNNING, HELD, HELD_AHEAD);
+  }
+
+  @Override
+  public String adopt(Request request, String machineId, List<Integer> devices) {
+    Placed known = isLive(request.name()) ? containers.get(request.name()) : null;
+    if (!machines.containsKey(machineId)
+        || (known != null && !known.machineId().equals(machineId))) {
+      return CONFLICT;
+    }
+    ModelMachine machine = find(viewsWithout(each -> each.equals(known)), machineId);
+    List<Integer> fitting = machine.fitting(request);
+    List<Integer> used =
+        fitting.size() >= request.gpus().devices() ? fitting : machine.emptiestFirst();
+    if (known == null) {
+      return add(request, machineId, used, RUNNING);
+    }
+    used = known.request().gpus().equals(request.gpus()) ? known.devices() : first(request, used);
+    return put(
+        new Placed(
+            request,
+            machineId,
+            used,
+            known.state() == PAUSED ? PAUSED : RUNNING,
+            known.incarnation()));
+  }
+
+  @Override
+  public String release(String name) {
+    return move(name, null, HELD, HELD_AHEAD);
+  }
+
+  @Override
+  public String pause(String name) {
+    return move(name, PAUSED, RUNNING);
+  }
+
+  @Override
+  public String resume(String name) {
+    return move(name, RUNNING, PAUSED);
+  }
+
+  @Override
+  public String stop(String name) {
+    return move(name, STOPPED, RUNNING, PAUSED);
+  }
+
+  @Override
+  public String remove(String name) {
+    return move(name, null, STOPPED);
+  }
+
+  @Override
+  public String start(String name) {
+    Placed stopped = containers.get(name);
+    return stopped == null ? CONFLICT : placeOn(stopped.request(), stopped.machineId());
+  }
+
+  @Override
+  public String resize(String name, Resources resources) {
+    Placed old = containers.get(name);
+    if (old == null || (old.state() != RUNNING && old.state() != PAUSED)) {
+      return CONFLICT;
+    }
+    ModelMachine machine = find(views(), old.machineId());
+    Resources growth = resources.minus(old.request().resources());
+    if (growth.names().stream()
+        .anyMatch(each -> growth.get(each) > Math.max(0, machine.free().get(each)))) {
+      return machine.capacity().minus(resources).anyNegative() ? "NEVER" : "NOT_NOW";
+    }
+    Request resized = old.request().toBuilder().resources(resources).build();
+    return put(new Placed(resized, old.machineId(), old.devices(), old.state(), old.incarnation()));
+  }
+
+  @Override
+  public String addMachine(Machine machine) {
+    return machines.putIfAbsent(machine.id(), machine) == null ? OK : CONFLICT;
+  }
+
+  @Override
+  public String updateMachine(Machine machine) {
+    return machines.replace(machine.id(), machine) == null ? CONFLICT : OK;
+  }
+
+  @Override
+  public String cordon(String machineId) {
+    return setCordon(machineId, true);
+  }
+
+  @Override
+  public String uncordon(String machineId) {
+    return setCordon(machineId, false);
+  }
+
+  private String setCordon(String id, boolean cordoned) {
+    return machines.containsKey(id)
+        ? updateMachine(machines.get(id).toBuilder().cordoned(cordoned).build())
+        : CONFLICT;
+  }
+
+  @Override
+  public String removeMachine(String machineId) {
+    return machines.containsKey(machineId) && find(views(), machineId).containerCount() == 0
+        ? dropMachine(machineId)
+        : CONFLICT;
+  }
+
+  @Override
+  public String dropMachine(String machineId) {
+    containers.values().removeIf(each -> each.machineId().equals(machineId));
+    return machines.remove(machineId) == null ? CONFLICT : OK;
+  }
+
+  private boolean isLive(String name) {
+    return containers.containsKey(name) && containers.get(name).state() != STOPPED;
+  }
+
+  private String move(String name, ContainerState to, ContainerState... from) {
+    Placed old = containers.get(name);
+    if (old == null || !List.of(from).contains(old.state())) {
+      return CONFLICT;
+    }
+    containers.remove(name);
+    return to == null
+        ? OK
+        : put(new Placed(old.request(), old.machineId(), old.devices(), to, old.incarnation()));
+  }
+
+  private String add(
+      Request request, String machineId, List<Integer> devices, ContainerState state) {
+    return put(new Placed(request, machineId, first(request, devices), state, ++incarnation));
+  }
+
+  private static List<Integer> first(Request request, List<Integer> devices) {
+    return devices.stream().limit(request.gpus().devices()).sorted().toList();
+  }
+
+  private String put(Placed container) {
+    containers.put(container.name(), container);
+    return OK;
+  }
+}
