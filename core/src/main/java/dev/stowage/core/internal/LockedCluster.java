@@ -24,8 +24,8 @@ import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.PolicyInstances;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,29 +60,30 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
 
   @Override
   protected Outcome accept(Step step) {
-    return transact(transaction -> transaction.apply(List.of(step)));
+    return transact(step, Transaction::apply);
   }
 
   @Override
   public Outcome commit(Plan plan) {
-    return transact(transaction -> transaction.apply(steps(plan)));
+    return transact(steps(plan), Transaction::apply);
   }
 
   @Override
   public List<Outcome> commitAll(List<Plan> plans) {
-    List<Plan> group = List.copyOf(plans);
     return transact(
-        transaction -> group.stream().map(plan -> transaction.apply(steps(plan))).toList());
+        List.copyOf(plans),
+        (transaction, group) ->
+            group.stream().map(plan -> transaction.apply(steps(plan))).toList());
   }
 
-  private <T> T transact(Function<Transaction, T> check) {
+  private <P, T> T transact(P proposal, BiFunction<Transaction, P, T> check) {
     synchronized (lock) {
       guard.checkNotInCallback();
       Transaction transaction = new Transaction(engine, true);
       T result;
       List<Change> changes;
       try {
-        result = check.apply(transaction);
+        result = check.apply(transaction, proposal);
         if (journal == null && listeners.isEmpty()) {
           return result;
         }

@@ -77,12 +77,12 @@ public final class Census {
   }
 
   void book(Entry entry, int sign) {
-    Request request = entry.container.request();
+    Request request = entry.request;
     if (!watches.isEmpty()) {
       watchIndex.forEachMatch(request.labels(), watch -> watch.tally.add(entry.machine, sign));
       request.labels().keySet().forEach(key -> file(entry, key, sign));
     }
-    if (!request.isPlain()) {
+    if (!entry.simple) {
       request.affinities().forEach(affinity -> bookAffinity(affinity, entry.machine, sign));
     }
   }
@@ -101,7 +101,7 @@ public final class Census {
 
   private void file(Entry entry, String key, int sign) {
     SetMultimap<String, Entry> byValue = byLabel.get(key);
-    String value = entry.container.request().labels().get(key);
+    String value = entry.request.labels().get(key);
     if (byValue == null || value == null) {
       return;
     }
@@ -124,8 +124,7 @@ public final class Census {
     }
     Tally tally = new Tally();
     for (Entry entry : Iterables.concat(candidates)) {
-      if (entry.container.state().takesRoom()
-          && selector.matches(entry.container.request().labels())) {
+      if (entry.takesRoom() && selector.matches(entry.request.labels())) {
         tally.add(entry.machine, 1);
       }
     }
@@ -138,7 +137,7 @@ public final class Census {
       byValue = HashMultimap.create();
       byLabel.put(key, byValue);
       for (Entry entry : allEntries.get()) {
-        if (entry.container.state().takesRoom()) {
+        if (entry.takesRoom()) {
           file(entry, key, 1);
         }
       }

@@ -14,6 +14,18 @@ public record ContainerRecord(
     long incarnation)
     implements Container {
 
+  @Override
+  public String toString() {
+    return request
+        + " "
+        + state
+        + " on "
+        + machineId
+        + (devices.isEmpty() ? "" : " " + devices)
+        + ", incarnation "
+        + incarnation;
+  }
+
   public ContainerRecord in(ContainerState next) {
     return new ContainerRecord(request, machineId, devices, next, incarnation);
   }

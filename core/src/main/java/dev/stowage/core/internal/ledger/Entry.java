@@ -1,18 +1,68 @@
 package dev.stowage.core.internal.ledger;
 
-/** A name's place in the ledger: its current record, and where its machine lists it. */
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Request;
+import java.util.List;
+
+/**
+ * A name's current record, laid out flat. In a large cluster each object visited is a cache miss,
+ * so stopping a simple container reads this one alone and writes no reference.
+ */
 public final class Entry {
-  ContainerRecord container;
+  private static final ContainerState[] STATES = ContainerState.values();
+
+  Request request;
   MachineState machine;
+  List<Integer> devices;
+  long milliCpu;
+  long memory;
+
+  /** Whether CPU and memory are all there is to book. */
+  boolean simple;
+
+  /** Its place in its machine's {@link Roster}. */
   int position;
 
+  private long incarnation;
+  private byte state;
+
   Entry(ContainerRecord container, MachineState machine) {
-    this.container = container;
+    this.request = container.request();
     this.machine = machine;
+    this.devices = container.devices();
+    copyAmounts();
+    set(container, machine);
+  }
+
+  // References are compared to skip stores, which cost a collector barrier each.
+  @SuppressWarnings({"ReferenceEquality", "EnumOrdinal"})
+  void set(ContainerRecord container, MachineState machine) {
+    if (request != container.request()) {
+      request = container.request();
+      copyAmounts();
+    }
+    if (this.machine != machine) {
+      this.machine = machine;
+    }
+    if (devices != container.devices()) {
+      devices = container.devices();
+    }
+    incarnation = container.incarnation();
+    state = (byte) container.state().ordinal();
+  }
+
+  private void copyAmounts() {
+    milliCpu = request.resources().milliCpu();
+    memory = request.resources().memoryBytes();
+    simple = request.isPlain() && request.resources().others().isEmpty();
   }
 
   public ContainerRecord container() {
-    return container;
+    return new ContainerRecord(request, machine.id(), devices, STATES[state], incarnation);
+  }
+
+  public boolean takesRoom() {
+    return STATES[state].takesRoom();
   }
 
   public MachineState machine() {

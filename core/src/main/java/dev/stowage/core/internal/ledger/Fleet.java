@@ -35,7 +35,7 @@ public final class Fleet {
   }
 
   void changed(MachineState machine) {
-    machine.thaw();
+
     machine.changedAt = clock;
     log[(int) clock++ & (log.length - 1)] = machine.slot;
   }

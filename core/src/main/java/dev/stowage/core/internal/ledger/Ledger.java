@@ -23,6 +23,9 @@ public final class Ledger {
   private final Census census = new Census(() -> entries.values());
   private long lastIncarnation;
 
+  /** Lists per machine are kept from when one is first needed; placing and stopping need none. */
+  private boolean rostersKept;
+
   /** A ledger in the state of a snapshot. */
   public static Ledger from(FrozenCluster snapshot) {
     Ledger ledger = new Ledger();
@@ -70,7 +73,7 @@ public final class Ledger {
       fleet.remove(id);
       topology.forget();
     } else if (state == null) {
-      fleet.add(new MachineState(machine));
+      fleet.add(new MachineState(machine, this::startRosters));
       topology.forget();
     } else {
       if (!machine.labels().equals(state.labels())) {
@@ -85,7 +88,7 @@ public final class Ledger {
   public void putContainer(String name, @Nullable ContainerRecord container) {
     Entry entry = entries.get(name);
     if (container == null) {
-      forget(requireNonNull(entry));
+      forget(name, requireNonNull(entry));
     } else {
       putContainer(entry, container, requireNonNull(fleet.find(container.machineId())));
     }
@@ -97,23 +100,23 @@ public final class Ledger {
       entry = new Entry(container, machine);
       entries.put(container.name(), entry);
       peakEntries = Math.max(peakEntries, entries.size());
-      machine.list(entry);
     } else {
       book(entry, -1);
-      entry.container = container;
-      if (entry.machine != machine) {
-        entry.machine.unlist(entry);
-        entry.machine = machine;
-        machine.list(entry);
-      }
+      entry.set(container, machine);
     }
     book(entry, 1);
   }
 
-  private void forget(Entry entry) {
+  private void startRosters() {
+    if (!rostersKept) {
+      rostersKept = true;
+      entries.values().forEach(entry -> entry.machine.roster().add(entry));
+    }
+  }
+
+  private void forget(String name, Entry entry) {
     book(entry, -1);
-    entry.machine.unlist(entry);
-    entries.remove(entry.container.name());
+    entries.remove(name);
     // A HashMap never shrinks its table.
     if (peakEntries > SMALL_TABLE && entries.size() < peakEntries / 8) {
       entries = new HashMap<>(entries);
@@ -122,12 +125,19 @@ public final class Ledger {
   }
 
   private void book(Entry entry, int sign) {
-    if (entry.container.state().takesRoom()) {
-      entry.machine.book(entry.container, sign);
+    MachineState machine = entry.machine;
+    if (entry.takesRoom()) {
+      machine.book(entry, sign);
       census.book(entry, sign);
-      fleet.changed(entry.machine);
-    } else {
-      entry.machine.thaw();
+      fleet.changed(machine);
+    }
+    if (rostersKept) {
+      machine.thaw();
+      if (sign > 0) {
+        machine.roster().add(entry);
+      } else {
+        machine.roster().remove(entry);
+      }
     }
   }
 }

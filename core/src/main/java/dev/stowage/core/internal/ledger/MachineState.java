@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One machine's account. Only {@link Ledger} changes it; policies see it as a read-only view. */
 public final class MachineState implements DescribedMachine {
-  private static final Entry[] NO_ENTRIES = {};
+
   private static final Request NOTHING = Request.of("(nothing)", Resources.NONE);
 
   // CPU and memory are plain fields, so that the usual change allocates nothing.
@@ -36,17 +36,16 @@ public final class MachineState implements DescribedMachine {
   private long[] usedMilliGpu = {};
   private final List<ContainerRecord> portHolders = new ArrayList<>(0);
 
-  /** In no order, and with the stopped ones, which must go when the machine does. */
-  private Entry[] entries = NO_ENTRIES;
-
-  private int entryCount;
+  private final Runnable startRosters;
+  private @Nullable Roster roster;
   private @Nullable FrozenMachine frozen;
 
   // Kept by Fleet.
   int slot;
   long changedAt;
 
-  MachineState(Machine machine) {
+  MachineState(Machine machine, Runnable startRosters) {
+    this.startRosters = startRosters;
     this.id = machine.id();
     this.machine = machine;
     describe(machine, Resources.NONE);
@@ -68,6 +67,9 @@ public final class MachineState implements DescribedMachine {
    * does not bound what is adopted, held ahead or estimated.
    */
   public void checkSumsFit(@Nullable ContainerRecord was, ContainerRecord container) {
+    if (!container.state().takesRoom()) {
+      return;
+    }
     Request request = container.request();
     Resources asked = request.resources();
     boolean withinCapacity =
@@ -76,7 +78,7 @@ public final class MachineState implements DescribedMachine {
             && asked.others().isEmpty()
             && asked.milliCpu() <= freeMilliCpu
             && asked.memoryBytes() <= freeMemory;
-    if (withinCapacity || !container.state().takesRoom()) {
+    if (withinCapacity) {
       return;
     }
     Request replaced = was != null && was.state().takesRoom() ? was.request() : NOTHING;
@@ -90,14 +92,12 @@ public final class MachineState implements DescribedMachine {
   }
 
   /** Adds a container's use to the account ({@code sign} 1), or takes it off (-1). */
-  void book(ContainerRecord container, int sign) {
-    Request request = container.request();
-    Resources amounts = request.resources();
-    freeMilliCpu -= sign * amounts.milliCpu();
-    freeMemory -= sign * amounts.memoryBytes();
+  void book(Entry entry, int sign) {
+    freeMilliCpu -= sign * entry.milliCpu;
+    freeMemory -= sign * entry.memory;
     containerCount += sign;
-    if (!request.isPlain() || !amounts.others().isEmpty()) {
-      bookDetails(container, sign);
+    if (!entry.simple) {
+      bookDetails(entry.container(), sign);
     }
   }
 
@@ -136,39 +136,22 @@ public final class MachineState implements DescribedMachine {
     return rest.equals(Resources.NONE) ? Resources.NONE : rest;
   }
 
-  void list(Entry entry) {
-    if (entryCount == entries.length) {
-      entries = Arrays.copyOf(entries, Math.max(8, entryCount * 2));
+  Roster roster() {
+    if (roster == null) {
+      roster = new Roster();
     }
-    entry.position = entryCount;
-    entries[entryCount++] = entry;
-  }
-
-  @SuppressWarnings("NullAway") // Places past entryCount are never read.
-  void unlist(Entry entry) {
-    Entry last = entries[--entryCount];
-    last.position = entry.position;
-    entries[entry.position] = last;
-    entries[entryCount] = null;
-    if (entries.length > 32 && entryCount < entries.length / 4) {
-      entries = Arrays.copyOf(entries, entries.length / 2);
-    }
+    return roster;
   }
 
   void thaw() {
-    if (frozen != null) {
-      frozen = null;
-    }
+    frozen = null;
   }
 
   /** An immutable copy, shared until the machine next changes. */
   public FrozenMachine freeze() {
     if (frozen == null) {
-      List<Container> records =
-          Arrays.stream(entries, 0, entryCount)
-              .<Container>map(Entry::container)
-              .sorted(Comparator.comparingLong(Container::incarnation))
-              .toList();
+      startRosters.run();
+      List<Container> records = roster().records();
       frozen =
           new FrozenMachine(
               machine,

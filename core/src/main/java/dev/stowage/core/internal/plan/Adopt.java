@@ -24,8 +24,7 @@ record Adopt(Request request, String machineId, List<Integer> devices) implement
   public @Nullable Refused arrive(
       Transaction transaction, @Nullable Entry entry, MachineState machine) {
     Request granted = transaction.granted(request);
-    ContainerRecord known =
-        entry != null && entry.container().state().takesRoom() ? entry.container() : null;
+    ContainerRecord known = entry != null && entry.takesRoom() ? entry.container() : null;
     List<Integer> used =
         devices.isEmpty() ? devicesFor(granted.gpus(), known, transaction, machine) : devices;
     ContainerRecord adopted =
@@ -39,12 +38,8 @@ record Adopt(Request request, String machineId, List<Integer> devices) implement
                     ? ContainerState.PAUSED
                     : ContainerState.RUNNING,
                 known.incarnation());
-    if (adopted.equals(known)) {
-      transaction.report(adopted);
-    } else {
-      // Looked up again, as lifting the known record gave it a new entry.
-      transaction.put(transaction.find(request.name()), adopted, machine);
-    }
+    // Looked up again, as lifting the known record gives it a new entry.
+    transaction.put(transaction.find(request.name()), adopted, machine);
     return null;
   }
 

@@ -27,7 +27,7 @@ interface Arrival extends Step {
       return Refused.unknownMachine(machineId());
     }
     Entry entry = transaction.find(request().name());
-    if (entry != null && entry.container().state().takesRoom() && !replaces(entry.container())) {
+    if (entry != null && entry.takesRoom() && !replaces(entry.container())) {
       return Refused.nameInUse(entry.container());
     }
     return arrive(transaction, entry, machine);

@@ -5,7 +5,6 @@ import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
-import java.util.List;
 
 /** Counts the copies of a request that fit, by placing them in a dry run. */
 final class CopyCounter {
@@ -31,13 +30,12 @@ final class CopyCounter {
       if (admission.admits(machine) && !policy.vetoes(copy, machine)) {
         transaction
             .apply(
-                List.of(
-                    new PlaceOn(
-                        copy,
-                        machine.id(),
-                        ContainerState.RUNNING,
-                        policy.chooseGpus(copy, machine),
-                        null)))
+                new PlaceOn(
+                    copy,
+                    machine.id(),
+                    ContainerState.RUNNING,
+                    policy.chooseGpus(copy, machine),
+                    null))
             .orThrow();
         admission = nextCopy();
         copies++;

@@ -52,8 +52,7 @@ public final class DryRuns {
             requests.stream()
                 .map(
                     request ->
-                        transaction.apply(
-                            List.of(new Place(request, policy, ContainerState.RUNNING))))
+                        transaction.apply(new Place(request, policy, ContainerState.RUNNING)))
                 .toList());
   }
 

@@ -30,10 +30,7 @@ final class MachineSteps {
       if (state == null) {
         return Refused.unknownMachine(id);
       }
-      Machine changed = change.apply(state.machine());
-      if (!changed.equals(state.machine())) {
-        transaction.putMachine(id, state.machine(), changed);
-      }
+      transaction.putMachine(id, state.machine(), change.apply(state.machine()));
       return null;
     }
   }

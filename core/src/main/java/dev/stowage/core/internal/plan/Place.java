@@ -17,7 +17,7 @@ record Place(Request request, String policy, ContainerState state) implements St
   public @Nullable Refused apply(Transaction transaction) {
     GuardedPolicy chooser = transaction.policy(policy);
     Entry entry = transaction.find(request.name());
-    if (entry != null && entry.container().state().takesRoom()) {
+    if (entry != null && entry.takesRoom()) {
       return Refused.nameInUse(entry.container());
     }
     Admission admission = transaction.admission(request);

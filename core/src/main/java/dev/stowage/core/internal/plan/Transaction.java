@@ -1,6 +1,5 @@
 package dev.stowage.core.internal.plan;
 
-import dev.stowage.core.Accepted;
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
@@ -15,7 +14,6 @@ import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
 import dev.stowage.spi.GpuRequest;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,20 +25,17 @@ import org.jspecify.annotations.Nullable;
  * until the transaction is kept or rolled back, so a dry run is a transaction that is never kept.
  */
 public final class Transaction {
-  record Savepoint(int writes, long lastIncarnation) {}
+  record Savepoint(@Nullable Write lastWrite, long lastIncarnation) {}
 
   private record Lesson(GuardedPolicy policy, Request request, boolean evenIfRefused) {}
-
-  private record Done(List<Container> containers) implements Accepted {}
 
   private final Engine engine;
   private final Ledger ledger;
   private final boolean real;
   private final long incarnationAtStart;
-  private final List<Write> writes = new ArrayList<>(1);
+  private @Nullable Write lastWrite;
 
-  // Of the plan being applied.
-  private List<Container> reported = List.of();
+  /** What policies will learn from the plan being applied. */
   private @Nullable List<Lesson> lessons;
 
   /** Policies learn only from a {@code real} transaction. */
@@ -54,28 +49,37 @@ public final class Transaction {
   /** Applies a plan whole, or leaves the ledger as this call found it. */
   public Outcome apply(List<Step> steps) {
     Savepoint start = savepoint();
-    reported = new ArrayList<>(steps.size());
-    lessons = null;
-    for (int i = 0; i < steps.size(); i++) {
-      Refused refused = steps.get(i).apply(this);
-      if (refused != null) {
-        rollBackTo(start);
-        teachLessons(false);
-        return refused.atStep(i);
-      }
+    Refused refused = null;
+    for (int i = 0; i < steps.size() && refused == null; i++) {
+      refused = steps.get(i).apply(this);
+      refused = refused == null ? null : refused.atStep(i);
     }
-    teachLessons(true);
-    return new Done(Collections.unmodifiableList(reported));
+    return conclude(start.lastWrite, start.lastIncarnation, refused);
+  }
+
+  /** The same for a plan of one step. */
+  public Outcome apply(Step step) {
+    Write start = lastWrite;
+    long incarnation = ledger.lastIncarnation();
+    return conclude(start, incarnation, step.apply(this));
+  }
+
+  private Outcome conclude(@Nullable Write start, long incarnation, @Nullable Refused refused) {
+    if (refused != null) {
+      rollBackTo(new Savepoint(start, incarnation));
+    }
+    teachLessons(refused == null);
+    return refused != null ? refused : new Done(start, lastWrite);
   }
 
   /** Takes back everything. */
   public void rollBack() {
-    rollBackTo(new Savepoint(0, incarnationAtStart));
+    rollBackTo(new Savepoint(null, incarnationAtStart));
   }
 
   /** What has been written, in order. */
   public List<Change> changes() {
-    return writes.stream().map(Write::asChange).toList();
+    return Write.collect(null, lastWrite, Write::change);
   }
 
   @Nullable Entry find(String name) {
@@ -134,29 +138,18 @@ public final class Transaction {
   void put(@Nullable Entry entry, ContainerRecord container, MachineState machine) {
     ContainerRecord was = entry == null ? null : entry.container();
     machine.checkSumsFit(was, container);
-    writes.add(new Write.OfContainer(container.name(), was, container));
+    lastWrite = new Write.OfContainer(lastWrite, was, container);
     ledger.putContainer(entry, container, machine);
-    report(container);
   }
 
   void forget(ContainerRecord container) {
-    erase(container);
-    report(container);
-  }
-
-  private void erase(ContainerRecord container) {
-    writes.add(new Write.OfContainer(container.name(), container, null));
+    lastWrite = new Write.OfContainer(lastWrite, container, null);
     ledger.putContainer(container.name(), null);
   }
 
   void putMachine(String id, @Nullable Machine was, @Nullable Machine now) {
-    writes.add(new Write.OfMachine(id, was, now));
+    lastWrite = new Write.OfMachine(lastWrite, id, was, now);
     ledger.putMachine(id, now);
-  }
-
-  /** Lists a container in the plan's outcome. */
-  void report(Container container) {
-    reported.add(container);
   }
 
   /** Takes some of a machine's containers away until the savepoint is rolled back to. */
@@ -164,17 +157,17 @@ public final class Transaction {
     Savepoint savepoint = savepoint();
     machine.containers().stream()
         .filter(which)
-        .forEach(container -> erase((ContainerRecord) container));
+        .forEach(container -> forget((ContainerRecord) container));
     return savepoint;
   }
 
   private Savepoint savepoint() {
-    return new Savepoint(writes.size(), ledger.lastIncarnation());
+    return new Savepoint(lastWrite, ledger.lastIncarnation());
   }
 
   void rollBackTo(Savepoint savepoint) {
-    while (writes.size() > savepoint.writes) {
-      writes.remove(writes.size() - 1).undo(ledger);
+    for (; lastWrite != null && lastWrite != savepoint.lastWrite; lastWrite = lastWrite.previous) {
+      lastWrite.undo(ledger);
     }
     ledger.setLastIncarnation(savepoint.lastIncarnation);
   }
@@ -204,6 +197,7 @@ public final class Transaction {
           lesson.policy.learn(lesson.request);
         }
       }
+      lessons = null;
     }
   }
 }

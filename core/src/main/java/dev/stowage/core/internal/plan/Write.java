@@ -1,62 +1,116 @@
 package dev.stowage.core.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.Ledger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One write to the ledger: what a journal stores, a listener hears of, and a rollback reverses. */
-sealed interface Write {
-  void undo(Ledger ledger);
+/** One write to the ledger, linked to the one before it in its transaction. */
+abstract class Write {
+  final @Nullable Write previous;
 
-  Change asChange();
+  private Write(@Nullable Write previous) {
+    this.previous = previous;
+  }
 
-  record OfContainer(String name, @Nullable ContainerRecord was, @Nullable ContainerRecord now)
-      implements Write, Change.OfContainer {
-    @Override
-    public void undo(Ledger ledger) {
-      ledger.putContainer(name, was);
+  abstract void undo(Ledger ledger);
+
+  /** What a journal stores and a listener hears of; null if the write left things as they were. */
+  abstract @Nullable Change change();
+
+  /** The container as the write left it or last saw it. */
+  abstract @Nullable Container container();
+
+  /**
+   * What is found in the writes that follow {@code start}, up to and with {@code last}, in order.
+   */
+  static <T> List<T> collect(@Nullable Write start, @Nullable Write last, Finder<T> finder) {
+    List<T> found = new ArrayList<>();
+    for (Write write = last; write != null && write != start; write = write.previous) {
+      T item = finder.find(write);
+      if (item != null) {
+        found.add(item);
+      }
+    }
+    Collections.reverse(found);
+    return Collections.unmodifiableList(found);
+  }
+
+  interface Finder<T> {
+    @Nullable T find(Write write);
+  }
+
+  static final class OfContainer extends Write {
+    private final @Nullable ContainerRecord was;
+    private final @Nullable ContainerRecord now;
+
+    OfContainer(
+        @Nullable Write previous, @Nullable ContainerRecord was, @Nullable ContainerRecord now) {
+      super(previous);
+      this.was = was;
+      this.now = now;
     }
 
     @Override
-    public Change asChange() {
-      return this;
+    void undo(Ledger ledger) {
+      ledger.putContainer(container().name(), was);
     }
 
     @Override
-    public Optional<Container> before() {
-      return Optional.ofNullable(was);
+    @Nullable Change change() {
+      return Objects.equals(was, now)
+          ? null
+          : new ContainerChange(Optional.ofNullable(was), Optional.ofNullable(now));
     }
 
     @Override
-    public Optional<Container> after() {
-      return Optional.ofNullable(now);
+    Container container() {
+      return now != null ? now : requireNonNull(was);
     }
   }
 
-  record OfMachine(String id, @Nullable Machine was, @Nullable Machine now)
-      implements Write, Change.OfMachine {
+  static final class OfMachine extends Write {
+    private final String id;
+    private final @Nullable Machine was;
+    private final @Nullable Machine now;
+
+    OfMachine(@Nullable Write previous, String id, @Nullable Machine was, @Nullable Machine now) {
+      super(previous);
+      this.id = id;
+      this.was = was;
+      this.now = now;
+    }
+
     @Override
-    public void undo(Ledger ledger) {
+    void undo(Ledger ledger) {
       ledger.putMachine(id, was);
     }
 
     @Override
-    public Change asChange() {
-      return this;
+    @Nullable Change change() {
+      return Objects.equals(was, now)
+          ? null
+          : new MachineChange(Optional.ofNullable(was), Optional.ofNullable(now));
     }
 
     @Override
-    public Optional<Machine> before() {
-      return Optional.ofNullable(was);
-    }
-
-    @Override
-    public Optional<Machine> after() {
-      return Optional.ofNullable(now);
+    @Nullable Container container() {
+      return null;
     }
   }
+
+  private record ContainerChange(Optional<Container> before, Optional<Container> after)
+      implements Change.OfContainer {}
+
+  private record MachineChange(Optional<Machine> before, Optional<Machine> after)
+      implements Change.OfMachine {}
 }

@@ -1,7 +1,5 @@
 package dev.stowage.core.internal.search;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +10,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Order alone is not enough: under churn the machines with the most CPU are the ones that are
  * out of memory. So this is a B-tree whose branches also bound the free amounts below them, and a
  * search skips whole runs of such machines. Three shortcuts make a move cheap. Leaves are not
- * sorted, so leaving one is a swap. Bounds rise at once but fall only when they have misled a
- * search. And nodes are never merged; the tree is built again when it has grown too sparse.
+ * sorted, so leaving one clears a bit. Bounds rise at once but fall only when they have misled a
+ * search. And nodes are never merged: a search drops the empty leaves that it meets, and the tree
+ * is built again if it runs out of nodes.
+ *
+ * <p>Nodes are numbers and all rows share one array, as following pointers would double the cache
+ * misses.
  */
 final class RankTree {
-  private static final int WIDTH = 32;
+  /** Rows in a node: one for each bit of an int. */
+  private static final int WIDTH = Integer.SIZE;
+
+  private static final int FULL = -1;
 
   // A row of a leaf is a machine. A row of a branch is a child: its first rank, and its bounds.
   private static final int SCORE = 0;
@@ -24,97 +29,127 @@ final class RankTree {
   private static final int CPU = 2;
   private static final int MEMORY = 3;
   private static final int GPU = 4;
-  private static final int ROW = 5;
+  private static final int FIELDS = 5;
 
-  private static final class Node {
-    final long[] rows = new long[WIDTH * ROW];
-    final Node @Nullable [] children;
-    final int leafNumber;
-    int size;
+  /** Node n has the rows from n × WIDTH. */
+  private final long[] rows;
 
-    Node(Node @Nullable [] children, int leafNumber) {
-      this.children = children;
-      this.leafNumber = leafNumber;
-    }
-  }
+  /** For each node, a bit for each row in use. A branch uses its first rows, in rank order. */
+  private final int[] used;
 
-  /**
-   * For each slot, leaf number × WIDTH + row; -1 if absent. Ints spare the collector's barriers.
-   */
-  private final int[] places;
+  /** For each row of a branch, its child. */
+  private final int[] children;
 
-  private final Node[] leaves;
-  private int leafCount;
-  private Node root;
+  /** For each slot, its row; -1 if absent. */
+  private final int[] rowOf;
+
+  /** A stack of the nodes not in use. The latest freed is taken first, while it is still cached. */
+  private final int[] spare;
+
+  // Scratch space for sorting.
+  private final long[] unsorted = new long[WIDTH * FIELDS];
+  private final int[] order = new int[WIDTH];
+
+  private int spareCount;
+  private int root;
+
+  /** The levels of branches above the leaves. */
+  private int height;
 
   RankTree(int slots) {
-    places = new int[slots];
-    // Twice what inserting every slot can make, so that rebuilding is rare.
-    leaves = new Node[4 * slots / WIDTH + 4];
-    root = clear();
+    // Over twice what inserting every slot can make, so that rebuilding is rare.
+    int nodes = 5 * slots / WIDTH + 16;
+    rows = new long[Math.multiplyExact(nodes, WIDTH * FIELDS)];
+    used = new int[nodes];
+    spare = new int[nodes];
+    children = new int[nodes * WIDTH];
+    rowOf = new int[slots];
+    clear();
   }
 
   /** Adds a slot or moves it. Amounts must not be negative. */
   void put(int slot, long score, long cpu, long memory, long gpu) {
-    if (leafCount == leaves.length) {
+    if (spareCount < height + 2) {
       rebuild();
     }
-    if (places[slot] >= 0) {
-      remove(places[slot]);
+    int old = rowOf[slot];
+    if (old >= 0) {
+      used[old / WIDTH] &= ~(1 << (old % WIDTH));
     }
-    if (root.size == WIDTH) {
+    if (used[root] == FULL) {
       growRoot();
     }
-    Node node = root;
-    while (node.children != null) {
-      int index = childFor(node, score, slot);
-      if (node.children[index].size == WIDTH) {
-        split(node, index);
-        index = childFor(node, score, slot);
+    int node = root;
+    for (int level = height; level > 0; level--) {
+      int row = rowFor(node, score, slot);
+      if (used[children[row]] == FULL) {
+        split(row, level == 1);
+        row = rowFor(node, score, slot);
       }
-      raise(node.rows, index * ROW, cpu, memory, gpu);
-      node = node.children[index];
+      raise(row * FIELDS, cpu, memory, gpu);
+      node = children[row];
     }
-    int at = node.size * ROW;
-    node.rows[at + SCORE] = score;
-    node.rows[at + SLOT] = slot;
-    node.rows[at + CPU] = cpu;
-    node.rows[at + MEMORY] = memory;
-    node.rows[at + GPU] = gpu;
-    places[slot] = node.leafNumber * WIDTH + node.size++;
+    int vacant = Integer.numberOfTrailingZeros(~used[node]);
+    used[node] |= 1 << vacant;
+    rowOf[slot] = node * WIDTH + vacant;
+    int at = (node * WIDTH + vacant) * FIELDS;
+    rows[at + SCORE] = score;
+    rows[at + SLOT] = slot;
+    rows[at + CPU] = cpu;
+    rows[at + MEMORY] = memory;
+    rows[at + GPU] = gpu;
   }
 
   /** The best-ranked slot that has these amounts and passes the test, or -1. */
   int first(long cpu, long memory, long gpu, IntPredicate test) {
-    return first(root, cpu, memory, gpu, test);
+    return first(root, height, cpu, memory, gpu, test);
   }
 
-  private static int first(Node node, long cpu, long memory, long gpu, IntPredicate test) {
-    if (node.children == null) {
+  private int first(int node, int level, long cpu, long memory, long gpu, IntPredicate test) {
+    if (level == 0) {
+      int covering = 0;
+      for (int bits = used[node]; bits != 0; bits &= bits - 1) {
+        // No branch, as it could not be predicted.
+        covering |=
+            Integer.lowestOneBit(bits)
+                & (int) (~slack(rowOfLowest(node, bits), cpu, memory, gpu) >> 63);
+      }
       // Usually the best with room passes, and no other machine need be looked at.
-      int best = bestInLeaf(node, cpu, memory, gpu, null);
-      return best < 0 || test.test(best) ? best : bestInLeaf(node, cpu, memory, gpu, test);
+      int best = bestInLeaf(node, covering, null);
+      return best < 0 || test.test(best) ? best : bestInLeaf(node, covering, test);
     }
-    for (int index = 0; index < node.size; index++) {
-      if (covers(node.rows, index * ROW, cpu, memory, gpu)) {
-        int found = first(node.children[index], cpu, memory, gpu, test);
+    int end = node * WIDTH + Integer.bitCount(used[node]);
+    for (int row = node * WIDTH; row < end; row++) {
+      if (slack(row, cpu, memory, gpu) >= 0) {
+        int found = first(children[row], level - 1, cpu, memory, gpu, test);
         if (found >= 0) {
           return found;
         }
-        tighten(node.rows, index * ROW, node.children[index]);
+        if (used[children[row]] == 0 && used[node] != 1) {
+          spare[spareCount++] = children[row];
+          copyRows(row + 1, row, --end - row);
+          used[node] >>>= 1;
+          row--;
+        } else {
+          tighten(row);
+        }
       }
     }
     return -1;
   }
 
-  private static int bestInLeaf(
-      Node leaf, long cpu, long memory, long gpu, @Nullable IntPredicate test) {
-    long[] rows = leaf.rows;
+  /** Negative exactly when the row has less than one of these amounts. */
+  private long slack(int row, long cpu, long memory, long gpu) {
+    int at = row * FIELDS;
+    return (rows[at + CPU] - cpu) | (rows[at + MEMORY] - memory) | (rows[at + GPU] - gpu);
+  }
+
+  private int bestInLeaf(int leaf, int candidates, @Nullable IntPredicate test) {
     long bestScore = Long.MIN_VALUE;
     long bestSlot = Long.MAX_VALUE;
-    for (int at = 0; at < leaf.size * ROW; at += ROW) {
-      if (covers(rows, at, cpu, memory, gpu)
-          && ranksBefore(rows[at + SCORE], rows[at + SLOT], bestScore, bestSlot)
+    for (; candidates != 0; candidates &= candidates - 1) {
+      int at = rowOfLowest(leaf, candidates) * FIELDS;
+      if (ranksBefore(rows[at + SCORE], rows[at + SLOT], bestScore, bestSlot)
           && (test == null || test.test((int) rows[at + SLOT]))) {
         bestScore = rows[at + SCORE];
         bestSlot = rows[at + SLOT];
@@ -123,22 +158,21 @@ final class RankTree {
     return bestSlot == Long.MAX_VALUE ? -1 : (int) bestSlot;
   }
 
-  private static boolean covers(long[] rows, int at, long cpu, long memory, long gpu) {
-    return ((rows[at + CPU] - cpu) | (rows[at + MEMORY] - memory) | (rows[at + GPU] - gpu)) >= 0;
+  private static int rowOfLowest(int node, int bits) {
+    return node * WIDTH + Integer.numberOfTrailingZeros(bits);
   }
 
   private static boolean ranksBefore(long score, long slot, long otherScore, long otherSlot) {
     return score > otherScore || (score == otherScore && slot < otherSlot);
   }
 
-  /** The last child that does not start after this rank. The first child has no lower limit. */
-  private static int childFor(Node branch, long score, int slot) {
-    int low = 0;
-    int high = branch.size - 1;
+  /** The last row of a branch that does not start after this rank. Its first has no lower limit. */
+  private int rowFor(int branch, long score, int slot) {
+    int low = branch * WIDTH;
+    int high = low + Integer.bitCount(used[branch]) - 1;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (ranksBefore(
-          score, slot, branch.rows[middle * ROW + SCORE], branch.rows[middle * ROW + SLOT])) {
+      if (ranksBefore(score, slot, rows[middle * FIELDS + SCORE], rows[middle * FIELDS + SLOT])) {
         high = middle - 1;
       } else {
         low = middle;
@@ -147,118 +181,113 @@ final class RankTree {
     return low;
   }
 
-  private static void raise(long[] rows, int at, long cpu, long memory, long gpu) {
+  private void raise(int at, long cpu, long memory, long gpu) {
     rows[at + CPU] = Math.max(rows[at + CPU], cpu);
     rows[at + MEMORY] = Math.max(rows[at + MEMORY], memory);
     rows[at + GPU] = Math.max(rows[at + GPU], gpu);
   }
 
-  private static void tighten(long[] rows, int at, Node child) {
+  /** Lowers a branch row's bounds to what its child has. */
+  private void tighten(int row) {
     long cpu = -1;
     long memory = -1;
     long gpu = -1;
-    for (int from = 0; from < child.size * ROW; from += ROW) {
-      cpu = Math.max(cpu, child.rows[from + CPU]);
-      memory = Math.max(memory, child.rows[from + MEMORY]);
-      gpu = Math.max(gpu, child.rows[from + GPU]);
+    for (int bits = used[children[row]]; bits != 0; bits &= bits - 1) {
+      int at = rowOfLowest(children[row], bits) * FIELDS;
+      cpu = Math.max(cpu, rows[at + CPU]);
+      memory = Math.max(memory, rows[at + MEMORY]);
+      gpu = Math.max(gpu, rows[at + GPU]);
     }
-    rows[at + CPU] = cpu;
-    rows[at + MEMORY] = memory;
-    rows[at + GPU] = gpu;
-  }
-
-  private void remove(int place) {
-    Node leaf = leaves[place / WIDTH];
-    int at = place % WIDTH * ROW;
-    int last = --leaf.size * ROW;
-    for (int field = 0; field < ROW; field++) {
-      leaf.rows[at + field] = leaf.rows[last + field];
-    }
-    places[(int) leaf.rows[at + SLOT]] = place;
+    rows[row * FIELDS + CPU] = cpu;
+    rows[row * FIELDS + MEMORY] = memory;
+    rows[row * FIELDS + GPU] = gpu;
   }
 
   private void growRoot() {
-    Node[] children = new Node[WIDTH];
-    children[0] = root;
-    root = new Node(children, -1);
-    root.size = 1;
-    split(root, 0);
+    int above = spare[--spareCount];
+    children[above * WIDTH] = root;
+    root = above;
+    used[root] = 1;
+    split(root * WIDTH, height++ == 0);
   }
 
-  /** Moves the worse half of a full child into a new sibling. The parent has room for it. */
-  private void split(Node parent, int index) {
-    Node[] siblings = requireNonNull(parent.children);
-    Node left = siblings[index];
-    Node right;
+  /** Moves the worse half of a row's full child into a new child after it. The branch has room. */
+  private void split(int row, boolean childIsLeaf) {
     int half = WIDTH / 2;
-    if (left.children == null) {
+    int left = children[row];
+    int right = spare[--spareCount];
+    if (childIsLeaf) {
       sort(left);
-      right = newLeaf();
-      for (int row = 0; row < WIDTH; row++) {
-        places[(int) left.rows[row * ROW + SLOT]] =
-            (row < half ? left : right).leafNumber * WIDTH + row % half;
-      }
-    } else {
-      right = new Node(Arrays.copyOfRange(left.children, half, half + WIDTH), -1);
     }
-    System.arraycopy(left.rows, half * ROW, right.rows, 0, half * ROW);
-    left.size = half;
-    right.size = half;
+    copyRows(left * WIDTH + half, right * WIDTH, half);
+    used[left] = (1 << half) - 1;
+    used[right] = (1 << half) - 1;
+    for (int i = 0; childIsLeaf && i < WIDTH; i++) {
+      int moved = (i < half ? left : right) * WIDTH + i % half;
+      rowOf[(int) rows[moved * FIELDS + SLOT]] = moved;
+    }
 
-    int next = index + 1;
-    System.arraycopy(siblings, next, siblings, next + 1, parent.size - next);
-    System.arraycopy(
-        parent.rows, next * ROW, parent.rows, (next + 1) * ROW, (parent.size - next) * ROW);
-    System.arraycopy(right.rows, 0, parent.rows, next * ROW, ROW);
-    siblings[next] = right;
-    parent.size++;
-    tighten(parent.rows, index * ROW, left);
-    tighten(parent.rows, next * ROW, right);
+    int branch = row / WIDTH;
+    int next = row + 1;
+    copyRows(next, next + 1, branch * WIDTH + Integer.bitCount(used[branch]) - next);
+    used[branch] = used[branch] << 1 | 1;
+    copyRows(right * WIDTH, next, 1);
+    children[next] = right;
+    tighten(row);
+    tighten(next);
   }
 
-  private static void sort(Node leaf) {
-    long[] unsorted = leaf.rows.clone();
-    for (int at = 0; at < unsorted.length; at += ROW) {
-      int rank = 0;
-      for (int other = 0; other < unsorted.length; other += ROW) {
-        rank +=
-            ranksBefore(
-                    unsorted[other + SCORE],
-                    unsorted[other + SLOT],
-                    unsorted[at + SCORE],
-                    unsorted[at + SLOT])
-                ? 1
-                : 0;
+  private void copyRows(int from, int to, int count) {
+    System.arraycopy(rows, from * FIELDS, rows, to * FIELDS, count * FIELDS);
+    System.arraycopy(children, from, children, to, count);
+  }
+
+  /** By insertion, as equal machines tend to arrive in slot order. */
+  private void sort(int fullLeaf) {
+    int start = fullLeaf * WIDTH * FIELDS;
+    System.arraycopy(rows, start, unsorted, 0, unsorted.length);
+    for (int count = 0; count < WIDTH; count++) {
+      int at = count * FIELDS;
+      int rank = count;
+      while (rank > 0
+          && ranksBefore(
+              unsorted[at + SCORE],
+              unsorted[at + SLOT],
+              unsorted[order[rank - 1] + SCORE],
+              unsorted[order[rank - 1] + SLOT])) {
+        order[rank] = order[rank - 1];
+        rank--;
       }
-      System.arraycopy(unsorted, at, leaf.rows, rank * ROW, ROW);
+      order[rank] = at;
+    }
+    for (int rank = 0; rank < WIDTH; rank++) {
+      System.arraycopy(unsorted, order[rank], rows, start + rank * FIELDS, FIELDS);
     }
   }
 
   private void rebuild() {
-    Node[] worn = leaves.clone();
-    root = clear();
-    for (Node leaf : worn) {
-      long[] rows = leaf.rows;
-      for (int at = 0; at < leaf.size * ROW; at += ROW) {
-        put(
-            (int) rows[at + SLOT],
-            rows[at + SCORE],
-            rows[at + CPU],
-            rows[at + MEMORY],
-            rows[at + GPU]);
-      }
+    int[] present = Arrays.stream(rowOf).filter(row -> row >= 0).toArray();
+    long[] kept = new long[present.length * FIELDS];
+    for (int i = 0; i < present.length; i++) {
+      System.arraycopy(rows, present[i] * FIELDS, kept, i * FIELDS, FIELDS);
+    }
+    clear();
+    for (int at = 0; at < kept.length; at += FIELDS) {
+      put(
+          (int) kept[at + SLOT],
+          kept[at + SCORE],
+          kept[at + CPU],
+          kept[at + MEMORY],
+          kept[at + GPU]);
     }
   }
 
-  private Node clear() {
-    Arrays.fill(places, -1);
-    leafCount = 0;
-    return newLeaf();
-  }
-
-  private Node newLeaf() {
-    Node leaf = new Node(null, leafCount);
-    leaves[leafCount++] = leaf;
-    return leaf;
+  private void clear() {
+    Arrays.fill(rowOf, -1);
+    Arrays.setAll(spare, i -> spare.length - 1 - i);
+    spareCount = spare.length;
+    root = spare[--spareCount];
+    used[root] = 0;
+    height = 0;
   }
 }

@@ -1,0 +1,37 @@
+package dev.stowage.core.internal.ledger;
+
+import dev.stowage.core.Container;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * One machine's entries in no order, with the stopped ones, which must go when the machine does.
+ */
+final class Roster {
+  private final ArrayList<Entry> entries = new ArrayList<>();
+
+  void add(Entry entry) {
+    entry.position = entries.size();
+    entries.add(entry);
+  }
+
+  void remove(Entry entry) {
+    Entry last = entries.remove(entries.size() - 1);
+    if (last != entry) {
+      last.position = entry.position;
+      entries.set(entry.position, last);
+    }
+    if (entries.isEmpty()) {
+      entries.trimToSize();
+    }
+  }
+
+  /** Oldest first. */
+  List<Container> records() {
+    return entries.stream()
+        .<Container>map(Entry::container)
+        .sorted(Comparator.comparingLong(Container::incarnation))
+        .toList();
+  }
+}

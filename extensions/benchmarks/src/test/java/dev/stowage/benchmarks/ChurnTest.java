@@ -1,0 +1,27 @@
+package dev.stowage.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowage.core.ContainerManager;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The comparison is fair only if the contenders make the same decisions, and mostly find room. */
+class ChurnTest {
+  @ParameterizedTest
+  @EnumSource(Fleet.class)
+  void stowageAndTheScanChooseTheSameMachines(Fleet fleet) {
+    List<String> chosen = choices(fleet, new ManagerPlacer(new ContainerManager(fleet.rows(1000))));
+    assertThat(chosen).isEqualTo(choices(fleet, new ArrayScan(fleet, 1000)));
+    assertThat(Collections.frequency(chosen, "")).isLessThan(chosen.size() / 10);
+  }
+
+  private static List<String> choices(Fleet fleet, Placer placer) {
+    Churn churn = new Churn(fleet, 1000);
+    churn.settle(placer);
+    return Stream.generate(() -> churn.step(placer)).limit(20_000).toList();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.stowage.formats;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A column that a reader knows, under its own name and others. */
+record Column(Kind kind, List<String> names) {
+  enum Kind {
+    TEXT,
+    WHOLE,
+    DECIMAL
+  }
+
+  private static final Pattern DECORATION = Pattern.compile("[^\\p{L}\\p{N}]");
+
+  static Column text(String... names) {
+    return new Column(Kind.TEXT, List.of(names));
+  }
+
+  static Column whole(String... names) {
+    return new Column(Kind.WHOLE, List.of(names));
+  }
+
+  static Column decimal(String... names) {
+    return new Column(Kind.DECIMAL, List.of(names));
+  }
+
+  String name() {
+    return names.get(0);
+  }
+
+  /** Case, spacing and punctuation do not matter: "Memory (MB)" is {@code memory_mb}. */
+  boolean isCalled(String header) {
+    String bare = bare(header);
+    return names.stream().anyMatch(name -> bare(name).equals(bare));
+  }
+
+  private static String bare(String name) {
+    return DECORATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+}

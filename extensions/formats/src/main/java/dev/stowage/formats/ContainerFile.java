@@ -1,0 +1,104 @@
+package dev.stowage.formats;
+
+import dev.stowage.core.Request;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.HostPort;
+import dev.stowage.spi.Selector;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reads a file of containers. */
+public final class ContainerFile {
+  private static final Column NAME = Column.text("name", "container", "container_name");
+  private static final Column IMAGE = Column.text("image", "image_url");
+  private static final Column POLICY = Column.text("policy", "criteria");
+  private static final Column PORTS = Column.text("ports");
+  private static final Column GPU = Column.decimal("gpu", "gpus", "num_gpu");
+  private static final Column GPU_MILLI = Column.whole("gpu_milli");
+  private static final Column GPU_MODEL = Column.text("gpu_model", "gpu_spec");
+  private static final Column SELECTOR = Column.text("selector");
+  private static final Column LABELS = Column.text("labels");
+  private static final Layout LAYOUT =
+      CommonColumns.layout(
+          "containers",
+          NAME,
+          List.of(IMAGE, POLICY, PORTS, GPU, GPU_MILLI, GPU_MODEL, SELECTOR, LABELS),
+          false);
+
+  /** One row of the file. */
+  public interface Entry {
+    /** What the container asks for. */
+    Request request();
+
+    /** The id or name of its own policy, if the row gives one. */
+    Optional<String> policy();
+
+    /** The line on which the row starts. */
+    long line();
+  }
+
+  private record Parsed(Request request, Optional<String> policy, long line) implements Entry {}
+
+  private ContainerFile() {}
+
+  /**
+   * The containers, in file order.
+   *
+   * @param warnings told of what was passed over or assumed
+   * @throws InputException if the file is missing, ambiguous or wrong
+   */
+  public static List<Entry> read(Path file, Consumer<String> warnings) {
+    return Table.read(file, LAYOUT, warnings, ContainerFile::entry);
+  }
+
+  private static Entry entry(Row row) {
+    Request.Builder request =
+        Request.builder(row.required(NAME), CommonColumns.resources(row))
+            .gpus(gpus(row))
+            .labels(row.pairs(LABELS));
+    if (!row.text(IMAGE).isEmpty()) {
+      request.image(row.text(IMAGE));
+    }
+    row.list(PORTS).forEach(port -> request.port(HostPort.parse(withoutZeroFraction(port))));
+    row.pairs(SELECTOR).forEach((key, value) -> request.require(Selector.is(key, value)));
+    return new Parsed(
+        request.build(),
+        Optional.of(withoutZeroFraction(row.text(POLICY))).filter(policy -> !policy.isEmpty()),
+        row.line());
+  }
+
+  /** Data frames write a column of whole numbers with gaps as 8080.0. */
+  private static String withoutZeroFraction(String text) {
+    return text.replaceFirst("^(\\d+)[.,]0$", "$1");
+  }
+
+  private static GpuRequest gpus(Row row) {
+    long milli = row.scaled(GPU, 1000);
+    if (!row.text(GPU_MILLI).isEmpty()) {
+      // The openb form: a count of devices, and the thousandths needed of each.
+      int each = row.count(GPU_MILLI);
+      boolean share = milli == GpuRequest.WHOLE && each > 0 && each <= GpuRequest.WHOLE;
+      if (!share && each != (milli == 0 ? 0 : GpuRequest.WHOLE)) {
+        throw row.error(
+            GPU_MILLI, "must be 0 with no GPU, 1 to 1000 with one, and 1000 with several");
+      }
+      milli = share ? each : milli;
+    }
+    if (milli == 0 && !row.text(GPU_MODEL).isEmpty()) {
+      throw row.error(GPU_MODEL, "is given, but the container asks for no GPU");
+    }
+    if (milli > GpuRequest.WHOLE && milli % GpuRequest.WHOLE != 0) {
+      throw row.error(GPU, "must be whole devices, or a share of one such as 0.25");
+    }
+    if (milli / GpuRequest.WHOLE > Integer.MAX_VALUE) {
+      throw row.error(GPU, "is too large");
+    }
+    GpuRequest gpus =
+        milli % GpuRequest.WHOLE == 0
+            ? GpuRequest.whole((int) (milli / GpuRequest.WHOLE))
+            : GpuRequest.share((int) milli);
+    return gpus.ofModels(row.list(GPU_MODEL));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.stowage.formats;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The columns of one kind of file.
+ *
+ * @param rows what a row is, in the plural
+ * @param required each a choice of columns, of which a file has one; the first identifies the row
+ * @param headerOptional whether the required columns may come in order, with no header
+ */
+record Layout(
+    String rows, List<List<Column>> required, List<Column> optional, boolean headerOptional) {
+  Column key() {
+    return required.get(0).get(0);
+  }
+
+  List<Column> usualRequired() {
+    return required.stream().map(choice -> choice.get(0)).toList();
+  }
+
+  Optional<Column> find(String header) {
+    return Stream.concat(required.stream().flatMap(List::stream), optional.stream())
+        .filter(column -> column.isCalled(header))
+        .findFirst();
+  }
+
+  /** The required columns that these headers lack. */
+  List<String> missingFrom(List<String> headers) {
+    return required.stream()
+        .filter(
+            choice ->
+                choice.stream().noneMatch(column -> headers.stream().anyMatch(column::isCalled)))
+        .map(choice -> choice.get(0).name())
+        .toList();
+  }
+}

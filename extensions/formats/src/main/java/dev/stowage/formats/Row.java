@@ -1,0 +1,133 @@
+package dev.stowage.formats;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** One row's cells by column. A column that the file lacks reads as empty. */
+final class Row {
+  /** Binary fractions such as 0.30000000000000004 are off by less than this many base units. */
+  private static final BigDecimal NOISE = new BigDecimal("1e-6");
+
+  private final Path file;
+  private final Line line;
+  private final Header header;
+  private final Numerals numerals;
+
+  Row(Path file, Line line, Header header, Numerals numerals) {
+    this.file = file;
+    this.line = line;
+    this.header = header;
+    this.numerals = numerals;
+  }
+
+  long line() {
+    return line.number();
+  }
+
+  void checkWidth() {
+    if (line.cells().size() > header.cells().size()) {
+      throw new InputException(
+          file,
+          line(),
+          "has %s cells for %s columns; put quotes around a cell that contains the delimiter"
+              .formatted(line.cells().size(), header.cells().size()));
+    }
+  }
+
+  boolean has(Column column) {
+    return header.positions().containsKey(column);
+  }
+
+  String text(Column column) {
+    Integer position = header.positions().get(column);
+    return position == null ? "" : line.cell(position);
+  }
+
+  String required(Column column) {
+    if (text(column).isEmpty()) {
+      throw new InputException(file, line(), title(column) + " is empty");
+    }
+    return text(column);
+  }
+
+  /** The items of {@code a|b}. */
+  List<String> list(Column column) {
+    return Arrays.stream(text(column).split("\\|", -1))
+        .map(Line::trim)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  /** The pairs of {@code zone=a|rack=r1}. */
+  Map<String, String> pairs(Column column) {
+    Map<String, String> pairs = new TreeMap<>();
+    for (String pair : list(column)) {
+      String[] sides = pair.split("=", -1);
+      if (sides.length != 2 || sides[0].isEmpty() || sides[0].endsWith("!")) {
+        throw error(column, "must be pairs such as zone=a|rack=r1");
+      }
+      if (pairs.put(Line.trim(sides[0]), Line.trim(sides[1])) != null) {
+        throw error(column, "has " + Line.trim(sides[0]) + " twice");
+      }
+    }
+    return pairs;
+  }
+
+  /** Zero if the cell is empty. */
+  BigDecimal number(Column column) {
+    try {
+      return text(column).isEmpty() ? BigDecimal.ZERO : numerals.parse(text(column), column.kind());
+    } catch (NumberFormatException e) {
+      throw error(column, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The number in base units, of which there are {@code scale} in one. */
+  long scaled(Column column, long scale) {
+    BigDecimal number = number(column);
+    if (number.signum() < 0) {
+      throw error(column, "is negative");
+    }
+    if (column.kind() == Column.Kind.WHOLE && number.stripTrailingZeros().scale() > 0) {
+      throw error(column, "is not a whole number");
+    }
+    BigDecimal exact = number.multiply(BigDecimal.valueOf(scale));
+    BigDecimal rounded = exact.setScale(0, RoundingMode.HALF_UP);
+    if (exact.subtract(rounded).abs().compareTo(NOISE) > 0) {
+      throw error(column, "has more than three decimals");
+    }
+    if (rounded.toBigInteger().bitLength() >= Long.SIZE) {
+      throw error(column, "is too large");
+    }
+    return rounded.longValueExact();
+  }
+
+  int count(Column column) {
+    long count = scaled(column, 1);
+    if (count > Integer.MAX_VALUE) {
+      throw error(column, "is too large");
+    }
+    return (int) count;
+  }
+
+  InputException error(Column column, String problem) {
+    String value = text(column);
+    return new InputException(
+        file,
+        line(),
+        title(column)
+            + " '"
+            + (value.length() > 80 ? value.substring(0, 80) + "..." : value)
+            + "' "
+            + problem);
+  }
+
+  private String title(Column column) {
+    return header.cells().get(header.positions().getOrDefault(column, 0));
+  }
+}
