@@ -13,7 +13,6 @@
     <module>policies-builtin</module>
     <module>core</module>
     <module>extensions/formats</module>
-    <module>extensions/cli</module>
     <module>extensions/benchmarks</module>
   </modules>
 
@@ -50,6 +49,16 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-kubernetes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -57,9 +66,9 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson</groupId>
+        <groupId>tools.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.22.4</version>
+        <version>3.3.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -147,6 +156,7 @@
                 <excludes>
                   <exclude>**/module-info.class</exclude>
                   <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/jandex.idx</exclude>
                 </excludes>
               </filter>
             </filters>
@@ -228,11 +238,8 @@
           <java>
             <includes>
               <include>src/**/*.java</include>
-              <include>*/src/**/*.java</include>
+              <include>policy/src/**/*.java</include>
             </includes>
-            <excludes>
-              <exclude>target/**</exclude>
-            </excludes>
             <googleJavaFormat>
               <version>${google-java-format.version}</version>
             </googleJavaFormat>

@@ -66,6 +66,7 @@
   </build>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <jmh.version>1.37</jmh.version>
     <benchmarks.skipped>**/Fenzo*.java</benchmarks.skipped>
   </properties>
@@ -82,11 +83,15 @@
           <artifactId>fenzo-core</artifactId>
           <version>1.0.1</version>
         </dependency>
-        <!-- Fenzo's interfaces name Mesos types, but it declares Mesos for run time only. -->
+        <!-- Fenzo's interfaces name these two, but it declares them for run time only. -->
+        <dependency>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-annotations</artifactId>
+        </dependency>
         <dependency>
           <groupId>org.apache.mesos</groupId>
           <artifactId>mesos</artifactId>
-          <version>0.24.0</version>
+          <version>0.21.0</version>
         </dependency>
       </dependencies>
     </profile>

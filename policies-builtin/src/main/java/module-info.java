@@ -8,5 +8,6 @@ module dev.stowage.policies.builtin {
       dev.stowage.policies.builtin.MostFreeMemory,
       dev.stowage.policies.builtin.Binpack,
       dev.stowage.policies.builtin.FewestContainers,
-      dev.stowage.policies.builtin.SeededRandom;
+      dev.stowage.policies.builtin.SeededRandom,
+      dev.stowage.policies.builtin.KubernetesProfile;
 }

@@ -71,6 +71,27 @@ class ExplanationTest {
   }
 
   @Test
+  void aShortageOfOneByteShowsInBytes() {
+    assertThat(
+            cluster(machine("m", 1, 2))
+                .placeOn(Request.of("c", Resources.of(0, 2 * Resources.MB + 1)), "m"))
+        .hasToString("refused (never): c on m: needs 2097153 bytes, has 2097152");
+  }
+
+  @Test
+  void replicasThatAvoidEachOtherGiveOneReason() {
+    Cluster cluster = cluster(machine("m", 9, 9));
+    Request web =
+        small("a")
+            .label("app", "web")
+            .affinity(Affinity.apartFrom(WEB, MachineView.ID_KEY))
+            .build();
+    cluster.place(web, "0");
+    assertThat(Fixtures.codes(cluster.placeOn(web.named("b"), "m")))
+        .containsExactly("anti-affinity");
+  }
+
+  @Test
   void theNearestMissIsOneThatCouldEverFit() {
     Cluster cluster =
         cluster(machine("small", 7, 1), machine("busy", 8, 9), machine("busier", 8, 9));

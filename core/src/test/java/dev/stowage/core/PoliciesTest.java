@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.Resources;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -111,6 +114,26 @@ class PoliciesTest {
     List<Request> requests =
         IntStream.range(0, 4000).mapToObj(i -> request("c" + i, 0, 0)).toList();
     return cluster.preview(requests, "random").stream().map(Fixtures::machineOf).toList();
+  }
+
+  @Test
+  void kubernetesWeighsAnImageByTheShareOfMachinesThatHaveItNow() {
+    Machine warm =
+        machine("warm", 1, 1).toBuilder().image("app:latest", 1000 * Resources.MB).build();
+    Cluster cluster = Fixtures.cluster(warm, machine("cold", 1, 1));
+    Request app = Fixtures.small("c").image("app").build();
+    Supplier<Long> score =
+        () ->
+            Iterables.getLast(cluster.explain(app, "kubernetes").verdicts())
+                .parts()
+                .get("ImageLocality");
+
+    cluster.cordon("cold");
+    assertThat(score.get()).isEqualTo(100 * (500 - 23) / (1000 - 23));
+    cluster.removeMachine("cold");
+    assertThat(score.get()).isEqualTo(100);
+    cluster.updateMachine(machine("warm", 1, 1));
+    assertThat(score.get()).isNull();
   }
 
   @Test

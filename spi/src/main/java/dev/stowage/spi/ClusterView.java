@@ -12,6 +12,9 @@ public interface ClusterView {
   /** Every machine, in id order. */
   List<MachineView> machines();
 
+  /** How many machines list this among their {@linkplain MachineView#images images}. */
+  int machinesWithImage(String image);
+
   /** Counts, per domain, the selected containers that are on machines which pass the test. */
   DomainCounts count(
       Selector containers, String topologyKey, Predicate<MachineView> countedMachines);

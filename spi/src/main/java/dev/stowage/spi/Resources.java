@@ -1,6 +1,7 @@
 package dev.stowage.spi;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -137,14 +138,21 @@ public final class Resources {
         || (others != null && Collections.min(others.values()) < 0);
   }
 
-  /** An exact amount for people to read, such as "0.5 CPU", "512 MB" or "1000 bytes". */
+  /** An amount for people, such as "0.5 CPU" or "1000 bytes". MB are cut to two decimals. */
   public static String describe(String name, long amount) {
     return switch (name) {
       case CPU, GPU ->
           BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString()
               + " "
               + name.toUpperCase(Locale.ROOT);
-      case MEMORY -> amount % MB == 0 ? amount / MB + " MB" : amount + " bytes";
+      case MEMORY ->
+          amount != 0 && amount / MB == 0
+              ? amount + " bytes"
+              : BigDecimal.valueOf(amount)
+                      .divide(BigDecimal.valueOf(MB), 2, RoundingMode.DOWN)
+                      .stripTrailingZeros()
+                      .toPlainString()
+                  + " MB";
       default -> amount + " " + name;
     };
   }

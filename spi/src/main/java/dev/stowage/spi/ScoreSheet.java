@@ -14,7 +14,8 @@ public interface ScoreSheet {
   ClusterView cluster();
 
   /**
-   * Adds {@code weight * scores[i]} to the score of {@code machines().get(i)}.
+   * Adds {@code weight * scores[i]} to the score of {@code machines().get(i)}. The array is not
+   * kept.
    *
    * @param part what explanations call this part
    * @throws IllegalArgumentException unless there is one score for each machine

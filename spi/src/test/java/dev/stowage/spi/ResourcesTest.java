@@ -40,9 +40,10 @@ class ResourcesTest {
   }
 
   @Test
-  void amountsReadExactly() {
+  void amountsReadInPeoplesUnits() {
     assertThat(Resources.of(10_000, 512 * Resources.MB).with("gpu", 250))
         .hasToString("10 CPU, 512 MB, 0.25 GPU");
     assertThat(Resources.describe("memory", 1000)).isEqualTo("1000 bytes");
+    assertThat(Resources.describe("memory", 1_000_000_000)).isEqualTo("953.67 MB");
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowage.benchmarks;
 
+import dev.stowage.core.Machine;
+import dev.stowage.spi.Resources;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -27,6 +29,10 @@ public enum Fleet {
 
   int memoryMb(int machine) {
     return shapes[machine % 4 * 2 + 1];
+  }
+
+  Machine machine(int machine) {
+    return Machine.of(id(machine), Resources.ofUnits(cpu(machine), memoryMb(machine)));
   }
 
   List<String> rows(int machines) {

@@ -3,9 +3,11 @@ package dev.stowage.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.core.ContainerManager;
+import dev.stowage.core.Outcome;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -17,6 +19,19 @@ class ChurnTest {
     List<String> chosen = choices(fleet, new ManagerPlacer(new ContainerManager(fleet.rows(1000))));
     assertThat(chosen).isEqualTo(choices(fleet, new ArrayScan(fleet, 1000)));
     assertThat(Collections.frequency(chosen, "")).isLessThan(chosen.size() / 10);
+  }
+
+  @Test
+  void theCacheAndItsScanChooseTheSameMachines() {
+    assertThat(placements("binpack")).isEqualTo(placements("binpack-scan"));
+  }
+
+  private static List<Outcome> placements(String policy) {
+    ShapeCacheBenchmark benchmark = new ShapeCacheBenchmark();
+    benchmark.policy = policy;
+    benchmark.shapes = 50;
+    benchmark.settle(200);
+    return Stream.generate(benchmark::stopAndPlace).limit(5000).toList();
   }
 
   private static List<String> choices(Fleet fleet, Placer placer) {

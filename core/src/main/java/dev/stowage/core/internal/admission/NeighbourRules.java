@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Affinity, anti-affinity and spread, with the counts that they need worked out once a request. */
 final class NeighbourRules {
@@ -25,18 +26,18 @@ final class NeighbourRules {
     List<NeighbourRule> rules = new ArrayList<>();
     addSpreads(request, cluster, rules);
     addAffinities(request, cluster, rules);
+    Map<Affinity, DomainCounts> towards =
+        cluster.affinitiesTowards(request, NeighbourRules::forbids);
     for (Affinity affinity : request.affinities()) {
       if (forbids(affinity)) {
         rules.add(
             new Apart(
                 affinity,
                 cluster.count(affinity.containers(), affinity.topologyKey(), machine -> true),
-                true));
+                towards.remove(affinity)));
       }
     }
-    cluster
-        .affinitiesTowards(request, NeighbourRules::forbids)
-        .forEach((affinity, holders) -> rules.add(new Apart(affinity, holders, false)));
+    towards.forEach((affinity, holders) -> rules.add(new Apart(affinity, null, holders)));
     return rules;
   }
 
@@ -129,25 +130,39 @@ final class NeighbourRules {
     }
   }
 
-  /** The request's {@code own} anti-affinity, or that of others towards it. */
-  private record Apart(Affinity affinity, DomainCounts counts, boolean own)
+  /**
+   * An anti-affinity of the request against the {@code selected}, of its {@code holders} against
+   * the request, or as among replicas, both.
+   */
+  private record Apart(
+      Affinity affinity, @Nullable DomainCounts selected, @Nullable DomainCounts holders)
       implements NeighbourRule {
     @Override
     public boolean admits(MachineState machine) {
-      return counts.countAround(machine) == 0;
+      return around(selected, machine) == 0 && around(holders, machine) == 0;
+    }
+
+    private static int around(@Nullable DomainCounts counts, MachineState machine) {
+      return counts == null ? 0 : counts.countAround(machine);
     }
 
     @Override
     public Reason reasonAgainst(MachineState machine) {
-      String found =
-          domain(affinity.topologyKey(), machine.machine())
-              + " has "
-              + containers(counts.countAround(machine));
-      return own
-          ? Obstacle.of("anti-affinity", () -> found + " with " + affinity.containers())
+      String where = domain(affinity.topologyKey(), machine.machine());
+      int shunned = around(selected, machine);
+      int shunning = around(holders, machine);
+      return shunned > 0
+          ? Obstacle.of(
+              "anti-affinity",
+              () -> where + " has " + containers(shunned) + " with " + affinity.containers())
           : Obstacle.of(
               "others-anti-affinity",
-              () -> found + " that must be apart from " + affinity.containers());
+              () ->
+                  where
+                      + " has "
+                      + containers(shunning)
+                      + " that must be apart from "
+                      + affinity.containers());
     }
 
     @Override

@@ -37,6 +37,10 @@ public final class Obstacle implements Reason {
         requested,
         free,
         () -> {
+          if (resource.equals(Resources.MEMORY) && free > requested - Resources.MB) {
+            // In MB the two might look the same.
+            return "needs " + requested + " bytes, has " + free;
+          }
           String needs = Resources.describe(resource, requested);
           String has = Resources.describe(resource, free);
           return "needs "

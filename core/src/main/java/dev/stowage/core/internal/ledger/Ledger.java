@@ -2,6 +2,8 @@ package dev.stowage.core.internal.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.stowage.core.Machine;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,6 +23,7 @@ public final class Ledger {
   private int peakEntries;
   private final Topology topology = new Topology(fleet);
   private final Census census = new Census(() -> entries.values());
+  private final Multiset<String> images = HashMultiset.create();
   private long lastIncarnation;
 
   /** Lists per machine are kept from when one is first needed; placing and stopping need none. */
@@ -49,6 +52,10 @@ public final class Ledger {
     return census;
   }
 
+  int machinesWithImage(String image) {
+    return images.count(image);
+  }
+
   public @Nullable Entry find(String name) {
     return entries.get(name);
   }
@@ -69,6 +76,12 @@ public final class Ledger {
   /** Adds or changes a machine, or with null removes one that has no records left. */
   public void putMachine(String id, @Nullable Machine machine) {
     MachineState state = fleet.find(id);
+    if (state != null) {
+      state.images().keySet().forEach(images::remove);
+    }
+    if (machine != null) {
+      images.addAll(machine.images().keySet());
+    }
     if (machine == null) {
       fleet.remove(id);
       topology.forget();

@@ -27,6 +27,11 @@ public final class LedgerView implements ClusterView {
   }
 
   @Override
+  public int machinesWithImage(String image) {
+    return ledger.machinesWithImage(image);
+  }
+
+  @Override
   public DomainCounts count(
       Selector containers, String topologyKey, Predicate<MachineView> countedMachines) {
     return ledger

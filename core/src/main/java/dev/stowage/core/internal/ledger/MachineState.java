@@ -31,8 +31,13 @@ public final class MachineState implements DescribedMachine {
   private boolean restricted;
 
   private Machine machine;
-  private Resources estimateOverReserved = Resources.NONE;
-  private boolean anyEstimates;
+  private long estimatedMilliCpu;
+  private long estimatedMemory;
+  private Resources otherEstimated = Resources.NONE;
+
+  /** How many of its containers have an estimate of their own. */
+  private int estimates;
+
   private long[] usedMilliGpu = {};
   private final List<ContainerRecord> portHolders = new ArrayList<>(0);
 
@@ -74,7 +79,7 @@ public final class MachineState implements DescribedMachine {
     Resources asked = request.resources();
     boolean withinCapacity =
         request.isPlain()
-            && !anyEstimates
+            && estimates == 0
             && asked.others().isEmpty()
             && asked.milliCpu() <= freeMilliCpu
             && asked.memoryBytes() <= freeMemory;
@@ -96,7 +101,10 @@ public final class MachineState implements DescribedMachine {
     freeMilliCpu -= sign * entry.milliCpu;
     freeMemory -= sign * entry.memory;
     containerCount += sign;
-    if (!entry.simple) {
+    if (entry.simple) {
+      estimatedMilliCpu += sign * entry.milliCpu;
+      estimatedMemory += sign * entry.memory;
+    } else {
       bookDetails(entry.container(), sign);
     }
   }
@@ -104,9 +112,11 @@ public final class MachineState implements DescribedMachine {
   private void bookDetails(ContainerRecord container, int sign) {
     Request request = container.request();
     otherFree = shifted(otherFree, beyondCpuAndMemory(request.resources()), -sign);
-    estimateOverReserved =
-        shifted(estimateOverReserved, request.estimatedUse().minus(request.resources()), sign);
-    anyEstimates = !estimateOverReserved.equals(Resources.NONE);
+    Resources estimate = request.estimatedUse();
+    estimatedMilliCpu += sign * estimate.milliCpu();
+    estimatedMemory += sign * estimate.memoryBytes();
+    otherEstimated = shifted(otherEstimated, beyondCpuAndMemory(estimate), sign);
+    estimates += estimate.equals(request.resources()) ? 0 : sign;
     for (int device : container.devices()) {
       if (device >= usedMilliGpu.length) {
         usedMilliGpu = Arrays.copyOf(usedMilliGpu, Math.max(device + 1, gpuCount()));
@@ -209,7 +219,7 @@ public final class MachineState implements DescribedMachine {
 
   @Override
   public Resources estimatedUse() {
-    return reserved().plus(estimateOverReserved);
+    return Resources.of(estimatedMilliCpu, estimatedMemory).plus(otherEstimated);
   }
 
   @Override

@@ -20,10 +20,16 @@ import org.jspecify.annotations.Nullable;
  * scan and one map entry each.
  */
 final class CachedSearch implements Search {
-  /** Shapes × machines, at 16 bytes each. */
+  /** Shapes × machines, at 8 bytes each. */
   private static final int MAX_CELLS = 1 << 22;
 
   private static final int MAX_SHAPES = 1024;
+
+  /**
+   * A full cache takes in one of this many shapes, or building tables would cost more than it
+   * saves.
+   */
+  private static final int PATIENCE = 16;
 
   private final PlacementPolicy policy;
   private final Fleet fleet;
@@ -32,6 +38,8 @@ final class CachedSearch implements Search {
   // Both least recently used first.
   private final Map<Request, ShapeTable> tables = new LinkedHashMap<>(16, 0.75f, true);
   private final Set<Request> seenOnce = new LinkedHashSet<>();
+
+  private int turnedAway;
 
   CachedSearch(PlacementPolicy policy, Ledger ledger) {
     this.policy = policy;
@@ -48,7 +56,7 @@ final class CachedSearch implements Search {
     Request shape = admission.request().named("(shape)");
     ShapeTable table = tables.get(shape);
     if (table == null) {
-      if (!seenOnce.remove(shape)) {
+      if (!seenOnce.remove(shape) || (tables.size() >= room && ++turnedAway % PATIENCE != 0)) {
         seenOnce.add(shape);
         dropEldest(seenOnce, room);
         return scan.best(admission);

@@ -57,7 +57,7 @@ public final class Explainer {
       return new Report(Optional.empty(), List.of(verdicts));
     }
     Map<String, long[]> parts = new LinkedHashMap<>();
-    Sheet sheet = new Sheet(request, ledger, feasible, count, parts);
+    Sheet sheet = new Sheet(request, ledger, feasible, count, new long[count], parts);
     policy.scoreAll(sheet);
     for (int i = 0; i < count; i++) {
       int index = i;

@@ -12,6 +12,10 @@ final class Scan implements Search {
   private final PlacementPolicy policy;
   private final Ledger ledger;
 
+  // Kept between requests, as fresh arrays would push the machines out of the cache.
+  private int[] feasible = {};
+  private long[] totals = {};
+
   Scan(PlacementPolicy policy, Ledger ledger) {
     this.policy = policy;
     this.ledger = ledger;
@@ -21,7 +25,10 @@ final class Scan implements Search {
   public @Nullable MachineState best(Admission admission) {
     Request request = admission.request();
     MachineState[] machines = ledger.fleet().inOrder();
-    int[] feasible = new int[machines.length];
+    if (feasible.length != machines.length) {
+      feasible = new int[machines.length];
+      totals = new long[machines.length];
+    }
     int count = 0;
     for (int slot = 0; slot < machines.length; slot++) {
       if (admission.admits(machines[slot]) && policy.veto(request, machines[slot]).isEmpty()) {
@@ -31,7 +38,7 @@ final class Scan implements Search {
     if (count == 0) {
       return null;
     }
-    Sheet sheet = new Sheet(request, ledger, feasible, count, null);
+    Sheet sheet = new Sheet(request, ledger, feasible, count, totals, null);
     policy.scoreAll(sheet);
     return sheet.best();
   }

@@ -12,6 +12,7 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.ScoreSheet;
 import java.util.AbstractList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,14 +29,21 @@ final class Sheet implements ScoreSheet {
 
   /**
    * @param slots the feasible machines are the first {@code count}, ascending
+   * @param totals space for at least {@code count} sums
    * @param parts where to keep each weighted part, for an explanation
    */
   Sheet(
-      Request request, Ledger ledger, int[] slots, int count, @Nullable Map<String, long[]> parts) {
+      Request request,
+      Ledger ledger,
+      int[] slots,
+      int count,
+      long[] totals,
+      @Nullable Map<String, long[]> parts) {
     this.request = request;
     this.ledger = ledger;
     this.machines = new Feasible(ledger.fleet().inOrder(), slots, count);
-    this.totals = new long[count];
+    this.totals = totals;
+    Arrays.fill(totals, 0, count, 0);
     this.parts = parts;
   }
 
@@ -58,19 +66,19 @@ final class Sheet implements ScoreSheet {
   public void add(String part, long weight, long[] scores) {
     requireNonNull(part, "part");
     checkArgument(
-        scores.length == totals.length,
+        scores.length == machines.size(),
         "part %s has %s scores for %s machines",
         part,
         scores.length,
-        totals.length);
+        machines.size());
     addWeighted(totals, weight, scores);
     if (parts != null) {
-      addWeighted(parts.computeIfAbsent(part, unused -> new long[totals.length]), weight, scores);
+      addWeighted(parts.computeIfAbsent(part, unused -> new long[machines.size()]), weight, scores);
     }
   }
 
   private static void addWeighted(long[] sums, long weight, long[] scores) {
-    for (int i = 0; i < sums.length; i++) {
+    for (int i = 0; i < scores.length; i++) {
       sums[i] = Math.addExact(sums[i], Math.multiplyExact(weight, scores[i]));
     }
   }
@@ -81,7 +89,7 @@ final class Sheet implements ScoreSheet {
 
   MachineState best() {
     int best = 0;
-    for (int i = 1; i < totals.length; i++) {
+    for (int i = 1; i < machines.size(); i++) {
       if (totals[i] > totals[best]) {
         best = i;
       }

@@ -1,0 +1,66 @@
+package dev.stowage.policies.builtin;
+
+import static dev.stowage.policies.builtin.KubernetesProfile.TOP;
+
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.RequestView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScoreSheet;
+import java.util.List;
+
+/** kube-scheduler's two scores of CPU and memory. A resource that a machine lacks is left out. */
+final class ResourceScores {
+  private ResourceScores() {}
+
+  /** Writes over the scratch array, which has a place for each feasible machine. */
+  static void addTo(ScoreSheet sheet, long[] scores) {
+    RequestView request = sheet.request();
+    List<MachineView> machines = sheet.machines();
+    for (int i = 0; i < scores.length; i++) {
+      scores[i] = leastAllocated(request, machines.get(i));
+    }
+    sheet.add("NodeResourcesFit", 1, scores);
+    if (request.resources().milliCpu() > 0 || request.resources().memoryBytes() > 0) {
+      for (int i = 0; i < scores.length; i++) {
+        scores[i] = balanced(request, machines.get(i));
+      }
+      sheet.add("NodeResourcesBalancedAllocation", 1, scores);
+    }
+  }
+
+  /** The mean share left free, by estimated use: there a pod without requests still counts. */
+  static long leastAllocated(RequestView request, MachineView machine) {
+    Resources capacity = machine.capacity();
+    Resources used = machine.estimatedUse();
+    Resources asked = request.estimatedUse();
+    long sum =
+        percentLeft(capacity.milliCpu(), used.milliCpu(), asked.milliCpu())
+            + percentLeft(capacity.memoryBytes(), used.memoryBytes(), asked.memoryBytes());
+    return capacity.milliCpu() > 0 && capacity.memoryBytes() > 0 ? sum / 2 : sum;
+  }
+
+  private static long percentLeft(long capacity, long used, long asked) {
+    if (asked >= capacity - used) {
+      return 0;
+    }
+    long left = capacity - used - asked;
+    return left <= Long.MAX_VALUE / TOP ? left * TOP / capacity : left / (capacity / TOP);
+  }
+
+  /** High when the shares of CPU and memory that would be reserved are close. */
+  static long balanced(RequestView request, MachineView machine) {
+    Resources capacity = machine.capacity();
+    if (capacity.milliCpu() == 0 || capacity.memoryBytes() == 0) {
+      return TOP;
+    }
+    Resources free = machine.free();
+    Resources asked = request.resources();
+    double cpu = shareReserved(capacity.milliCpu(), free.milliCpu() - asked.milliCpu());
+    double memory = shareReserved(capacity.memoryBytes(), free.memoryBytes() - asked.memoryBytes());
+    return (long) ((1 - Math.abs((cpu - memory) / 2)) * TOP);
+  }
+
+  private static double shareReserved(long capacity, long left) {
+    return left <= 0 ? 1 : (double) (capacity - left) / capacity;
+  }
+}
