@@ -12,6 +12,7 @@
     <module>spi</module>
     <module>policies-builtin</module>
     <module>core</module>
+    <module>extensions/testkit</module>
     <module>extensions/formats</module>
     <module>extensions/benchmarks</module>
   </modules>

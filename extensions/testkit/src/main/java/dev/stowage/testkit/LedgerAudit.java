@@ -1,0 +1,103 @@
+package dev.stowage.testkit;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Snapshot;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.HostPort;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Checks a snapshot against its own containers. A failed check throws {@link AssertionError}. */
+public final class LedgerAudit {
+  private LedgerAudit() {}
+
+  /** On every machine and device, free plus what the containers asked for equals capacity. */
+  public static void assertBalanced(Snapshot snapshot) {
+    Map<String, List<Container>> byMachine =
+        snapshot.containers().stream()
+            .filter(each -> each.state().takesRoom())
+            .collect(Collectors.groupingBy(Container::machineId));
+    for (MachineStatus machine : snapshot.machines()) {
+      List<Container> containers =
+          Objects.requireNonNullElse(byMachine.remove(machine.id()), List.of());
+      Resources left = left(machine, containers);
+      check(
+          left.equals(machine.free()),
+          machine,
+          () -> "shows " + machine.free() + " free, but its containers leave " + left);
+      check(
+          containers.equals(machine.containers()),
+          machine,
+          () -> "lists " + machine.containers() + ", but has " + containers);
+      for (int device = 0; device < machine.gpuCount(); device++) {
+        check(
+            leftOn(device, containers) == machine.freeMilliGpu(device),
+            machine,
+            () -> "miscounts a GPU device");
+      }
+    }
+    if (!byMachine.isEmpty()) {
+      throw new AssertionError("containers are on unknown machines: " + byMachine.keySet());
+    }
+  }
+
+  /**
+   * No resource, device or cap of the machine is exceeded, and no port is bound twice. Holds ahead
+   * do not count. This rightly fails where adopting or a shrunken machine has overcommitted it.
+   */
+  public static void assertWithinCapacity(MachineStatus machine) {
+    List<Container> containers =
+        machine.containers().stream()
+            .filter(each -> each.state() != ContainerState.HELD_AHEAD)
+            .toList();
+    Resources left = left(machine, containers);
+    check(!left.anyNegative(), machine, () -> "is over capacity, with " + left + " free");
+    check(
+        containers.size() <= machine.machine().maxContainers(),
+        machine,
+        () -> "is over its cap, with " + containers.size() + " containers");
+    List<HostPort> bound = new ArrayList<>();
+    for (Container container : containers) {
+      for (int device : container.devices()) {
+        check(
+            device < machine.gpuCount() && leftOn(device, containers) >= 0,
+            machine,
+            () -> "oversubscribes GPU device " + device);
+      }
+      for (HostPort port : container.request().ports()) {
+        check(
+            bound.stream().noneMatch(port::conflictsWith),
+            machine,
+            () -> "binds port " + port + " twice");
+        bound.add(port);
+      }
+    }
+  }
+
+  private static Resources left(MachineStatus machine, List<Container> containers) {
+    return containers.stream()
+        .map(each -> each.request().resources())
+        .reduce(machine.capacity(), Resources::minus);
+  }
+
+  private static long leftOn(int device, List<Container> containers) {
+    return GpuRequest.WHOLE
+        - containers.stream()
+            .filter(each -> each.devices().contains(device))
+            .mapToLong(each -> each.request().gpus().milliPerDevice())
+            .sum();
+  }
+
+  private static void check(boolean holds, MachineStatus machine, Supplier<String> otherwise) {
+    if (!holds) {
+      throw new AssertionError("machine " + machine.id() + " " + otherwise.get());
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.stowage.testkit;
+
+import dev.stowage.spi.ScoreScope;
+
+/** The rules of the policy contract. */
+public enum Rule {
+  /** It never throws, calls back or picks a device that it was not offered. */
+  NEVER_THROWS("the policy never throws on valid input"),
+  /** It answers within the time limit. */
+  FINISHES("the policy answers in time"),
+  /** Under it, the ledger passes its {@link LedgerAudit} after each step. */
+  WITHIN_CAPACITY("no machine goes over capacity, and the ledger balances"),
+  /**
+   * Neither chance, other instances, the order of machines, dry runs nor a restore moves a
+   * container.
+   */
+  DETERMINISTIC("the same history gives the same placements"),
+  /** What it declares as its {@link ScoreScope} is true. */
+  HONEST_SCOPE("the fast path that its scope allows equals the scan");
+
+  private final String promise;
+
+  Rule(String promise) {
+    this.promise = promise;
+  }
+
+  /** The rule in words. */
+  public String promise() {
+    return promise;
+  }
+}

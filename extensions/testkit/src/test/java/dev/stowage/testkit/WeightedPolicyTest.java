@@ -1,0 +1,82 @@
+package dev.stowage.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Policies;
+import dev.stowage.core.Request;
+import dev.stowage.core.Verdict;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.WeightedPolicy;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class WeightedPolicyTest {
+  private static final class Mixed extends WeightedPolicy {
+    Mixed() {
+      super(
+          100,
+          "mixed",
+          filter("is too small", (request, machine) -> machine.capacity().milliCpu() > 1000),
+          part("cpu", 2, (request, machine) -> machine.free().milliCpu() / 1000),
+          normalized("memory", -3, (request, machine) -> machine.free().memoryBytes()),
+          normalized(
+              "extremes",
+              1,
+              (request, machine) -> machine.id().equals("a") ? Long.MAX_VALUE : Long.MIN_VALUE));
+    }
+  }
+
+  private static final class Cached extends WeightedPolicy {
+    Cached(boolean normalize) {
+      super(
+          100,
+          "cached",
+          filter("is busy", (request, machine) -> machine.containerCount() < 3),
+          part(
+              "cpu",
+              -5,
+              (request, machine) -> machine.free().milliCpu() - request.resources().milliCpu()),
+          normalize
+              ? normalized("count", 1, (request, machine) -> 0)
+              : part("count", 999, (request, machine) -> machine.containerCount()));
+    }
+
+    @Override
+    public ScoreScope scope() {
+      return ScoreScope.SHAPE;
+    }
+  }
+
+  @Test
+  void explanationsShowEachWeightedPartAndEachVeto() {
+    List<Machine> machines =
+        List.of(
+            Machine.of("a", Resources.ofUnits(4, 10)),
+            Machine.of("b", Resources.ofUnits(8, 20)),
+            Machine.of("c", Resources.ofUnits(2, 50)),
+            Machine.of("d", Resources.ofUnits(1, 999)));
+    Cluster cluster =
+        Cluster.builder().machines(machines).policies(Policies.discover().with(Mixed::new)).build();
+
+    List<Verdict> verdicts = cluster.explain(Request.of("c", Resources.NONE), "mixed").verdicts();
+
+    assertThat(verdicts.get(0).parts())
+        .containsExactly(entry("cpu", 8L), entry("memory", 0L), entry("extremes", 100L));
+    assertThat(verdicts.get(1).parts())
+        .containsExactly(entry("cpu", 16L), entry("memory", -75L), entry("extremes", 0L));
+    assertThat(verdicts.get(2).score()).hasValue(4 - 300);
+    assertThat(verdicts.get(3).reasons()).singleElement().hasToString("policy-veto: is too small");
+  }
+
+  @Test
+  void onlyPlainPartsMayBeCached() {
+    PolicyVerifier.of(() -> new Cached(false)).check(100, 1);
+    assertThatThrownBy(() -> PolicyVerifier.of(() -> new Cached(true)).check(100, 1))
+        .hasMessageContaining("so the scope must be ANYTHING");
+  }
+}
