@@ -14,6 +14,7 @@
     <module>core</module>
     <module>extensions/testkit</module>
     <module>extensions/formats</module>
+    <module>extensions/kubernetes</module>
     <module>extensions/benchmarks</module>
   </modules>
 

@@ -1,0 +1,33 @@
+package dev.stowage.kubernetes;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The model leaves out what the manifest does. These give the API's defaults. */
+final class Absent {
+  private Absent() {}
+
+  static <T> List<T> orEmpty(@Nullable List<T> list) {
+    return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
+  }
+
+  static String orEmpty(@Nullable String text) {
+    return text == null ? "" : text;
+  }
+
+  /** A label with no value has the empty one. */
+  static Map<String, String> labels(@Nullable Map<String, String> labels) {
+    Map<String, String> copy = new TreeMap<>();
+    if (labels != null) {
+      labels.forEach((key, value) -> copy.put(key, orEmpty(value)));
+    }
+    return copy;
+  }
+
+  static boolean isTrue(@Nullable Boolean flag) {
+    return flag != null && flag;
+  }
+}

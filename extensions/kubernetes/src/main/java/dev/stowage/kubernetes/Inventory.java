@@ -1,0 +1,252 @@
+package dev.stowage.kubernetes;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import dev.stowage.kubernetes.Documents.Document;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Keeps what matters of each object as it is read, and puts the cluster together at the end. */
+final class Inventory {
+  private static final Pattern KNOWN_GROUP =
+      Pattern.compile("[^/]*|(apps|batch|extensions|scheduling\\.k8s\\.io)/.*");
+  private static final int NAMES_SHOWN = 5;
+
+  private record Located(Workload workload, String where, int order) {}
+
+  private final Consumer<String> warnings;
+  private final Pods translator = new Pods();
+  private final Priorities priorities = new Priorities();
+  private final Map<String, Machine> machines = new LinkedHashMap<>();
+  private final Map<Identity, KnownPod> pods = new LinkedHashMap<>();
+  private final Map<Identity, Located> workloads = new LinkedHashMap<>();
+  private final Map<String, Map<String, String>> namespaces = new HashMap<>();
+  private final Map<String, Integer> passedOver = new TreeMap<>();
+  private final Set<String> repeated = new LinkedHashSet<>();
+  private int order;
+
+  Inventory(Consumer<String> warnings) {
+    this.warnings = warnings;
+  }
+
+  void addMachine(Machine machine) {
+    put(
+        machine.toBuilder()
+            .label(Keys.HOSTNAME, machine.labels().getOrDefault(Keys.HOSTNAME, machine.id()))
+            .build());
+  }
+
+  private void put(Machine machine) {
+    noteRepeat(machines.put(machine.id(), machine), new Identity("Node", "", machine.id()));
+  }
+
+  private void noteRepeat(@Nullable Object replaced, Identity id) {
+    if (replaced != null) {
+      repeated.add(id.toString());
+    }
+  }
+
+  void add(Document document) {
+    JsonNode tree = document.tree();
+    String kind =
+        tree.path("kind").asString("").isEmpty()
+            ? document.listKind()
+            : tree.path("kind").asString("");
+    if (tree.has("items") && (kind.isEmpty() || kind.endsWith("List"))) {
+      // Only a list inside a list still has its items.
+      tree.get("items")
+          .forEach(
+              item ->
+                  add(
+                      new Document(
+                          document.source(),
+                          document.line(),
+                          item,
+                          kind.replaceFirst("List$", ""))));
+      return;
+    }
+    if (!tree.isObject() || kind.isEmpty()) {
+      throw new ManifestException(
+          document.where(), "this is not a Kubernetes object, as it has no kind");
+    }
+    Identity id = Identity.of(kind.intern(), tree.path("metadata"));
+    String apiVersion = tree.path("apiVersion").asString("");
+    if (!KNOWN_GROUP.matcher(apiVersion).matches()) {
+      passedOver.merge(kind + "." + apiVersion.replaceFirst("/.*", ""), 1, Integer::sum);
+    } else if (!kind.matches("Pod|Node|Namespace|PriorityClass")
+        && !Workload.KINDS.containsKey(kind)) {
+      passedOver.merge(kind, 1, Integer::sum);
+    } else {
+      blaming(
+          document.where(),
+          id,
+          () -> add(tree.path("metadata").has("name") ? id : generated(id), document));
+    }
+    if (pods.size() > Limits.PODS || machines.size() > Limits.NODES) {
+      throw new ManifestException(
+          document.where(),
+          "the input is over the limit of %s nodes or %s pods"
+              .formatted(Limits.NODES, Limits.PODS));
+    }
+  }
+
+  /** Objects with a {@code generateName} are all different. */
+  private Identity generated(Identity id) {
+    return pods.containsKey(id) || workloads.containsKey(id)
+        ? new Identity(id.kind(), id.namespace(), id.name() + "-" + order)
+        : id;
+  }
+
+  private void add(Identity id, Document document) {
+    if (id.name().isBlank()) {
+      throw new BadField("metadata.name", "is missing");
+    }
+    JsonNode tree = document.tree();
+    order++;
+    switch (id.kind()) {
+      case "Node" -> put(Nodes.translate(id.name(), Binder.bind(tree, Node.class)));
+      case "Namespace" ->
+          namespaces.put(
+              id.name(),
+              Absent.labels(Binder.bind(tree, Namespace.class).getMetadata().getLabels()));
+      case "PriorityClass" -> priorities.add(id.name(), Binder.bind(tree, PriorityClass.class));
+      case "Pod" -> {
+        noteRepeat(pods.remove(id), id);
+        KnownPod.of(id, Binder.bind(tree, Pod.class), translator, order)
+            .ifPresent(pod -> pods.put(id, pod));
+      }
+      default -> {
+        noteRepeat(workloads.remove(id), id);
+        Workload.of(id, Binder.bind(tree, requireNonNull(Workload.KINDS.get(id.kind()))))
+            .ifPresent(
+                workload -> workloads.put(id, new Located(workload, document.where(), order)));
+      }
+    }
+  }
+
+  private static void blaming(String where, Identity id, Runnable translation) {
+    try {
+      translation.run();
+    } catch (BadField | IllegalArgumentException e) {
+      throw new ManifestException(where + ", " + id, String.valueOf(e.getMessage()));
+    }
+  }
+
+  Manifests finish() {
+    List<KnownPod> waiting =
+        new ArrayList<>(pods.values().stream().filter(pod -> pod.node().isEmpty()).toList());
+    waiting.forEach(
+        pod ->
+            warn(
+                pod.request().name() + ": not modelled, so left out of the verdict",
+                pod.unmodelled()));
+    waiting.addAll(expandWorkloads());
+    List<Request> pending =
+        waiting.stream()
+            .map(pod -> Map.entry(priorities.of(pod.priority()), pod))
+            .sorted(
+                Map.Entry.<Integer, KnownPod>comparingByKey()
+                    .reversed()
+                    .thenComparingInt(each -> each.getValue().order()))
+            .map(each -> withNamespaceLabels(each.getValue().request()))
+            .toList();
+
+    List<Manifests.Bound> bound = new ArrayList<>();
+    List<String> homeless = new ArrayList<>();
+    for (KnownPod pod : pods.values()) {
+      if (machines.containsKey(pod.node())) {
+        bound.add(new Manifests.Bound(withNamespaceLabels(pod.request()), pod.node()));
+      } else if (!pod.node().isEmpty()) {
+        homeless.add(pod.request().name());
+      }
+    }
+    warnBriefly("pods passed over, as their nodes are not in the input", homeless);
+    warnBriefly("given more than once, so the last is used", repeated);
+    warnBriefly("priority classes that are not in the input, taken as 0", priorities.unknown());
+    warnBriefly(
+        "no Namespace is in the input, so none has the labels that selectors ask for",
+        namespaces.isEmpty() ? translator.namespaceKeys() : Set.of());
+    warn(
+        "other kinds passed over",
+        passedOver.entrySet().stream().map(kind -> kind.getValue() + " " + kind.getKey()).toList());
+    return new Manifests(List.copyOf(machines.values()), bound, pending);
+  }
+
+  private List<KnownPod> expandWorkloads() {
+    Expander expander = new Expander(translator, machines.values(), pods.values());
+    List<KnownPod> all = new ArrayList<>();
+    List<String> toppedUp = new ArrayList<>();
+    List<String> nowhere = new ArrayList<>();
+    for (Located located : workloads.values()) {
+      Identity id = located.workload.id();
+      int before = all.size();
+      blaming(
+          located.where, id, () -> all.addAll(expander.expand(located.workload, located.order)));
+      List<KnownPod> made = all.subList(before, all.size());
+      if (!expander.podsOf(located.workload).isEmpty()) {
+        toppedUp.add(id.toString());
+      } else if (made.isEmpty() && id.kind().equals("DaemonSet")) {
+        nowhere.add(id.qualified());
+      }
+      if (!made.isEmpty()) {
+        warn(
+            briefly(made.stream().map(pod -> pod.request().name()).toList())
+                + ": not modelled, so left out of the verdict",
+            made.get(0).unmodelled());
+      }
+    }
+    warnBriefly(
+        "workloads that have pods in the input, so only the missing ones are added", toppedUp);
+    warnBriefly("DaemonSets that no node suits", nowhere);
+    return all;
+  }
+
+  private Request withNamespaceLabels(Request request) {
+    Map<String, String> labels =
+        Maps.filterKeys(
+            namespaces.getOrDefault(request.labels().get(Keys.NAMESPACE), Map.of()),
+            translator.namespaceKeys()::contains);
+    if (labels.isEmpty()) {
+      return request;
+    }
+    Request.Builder labelled = request.toBuilder();
+    labels.forEach((key, value) -> labelled.label((Keys.NAMESPACE_LABEL + key).intern(), value));
+    return labelled.build();
+  }
+
+  private void warn(String what, List<String> items) {
+    if (!items.isEmpty()) {
+      warnings.accept(what + ": " + String.join(", ", items));
+    }
+  }
+
+  private void warnBriefly(String what, Collection<String> items) {
+    warn(what, items.isEmpty() ? List.of() : List.of(briefly(items)));
+  }
+
+  private static String briefly(Collection<String> items) {
+    String shown = items.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "));
+    return items.size() <= NAMES_SHOWN
+        ? shown
+        : shown + " and " + (items.size() - NAMES_SHOWN) + " more";
+  }
+}

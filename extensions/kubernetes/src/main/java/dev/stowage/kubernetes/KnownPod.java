@@ -1,0 +1,87 @@
+package dev.stowage.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.stowage.core.Request;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is kept of a pod.
+ *
+ * @param node empty while it waits
+ * @param owner its workload: for a pod of a Deployment's ReplicaSet, the Deployment
+ * @param order its object's place in the input
+ * @param unmodelled see {@link Unmodelled}
+ */
+record KnownPod(
+    Request request,
+    String node,
+    @Nullable Identity owner,
+    Priority priority,
+    int order,
+    List<String> unmodelled) {
+  /** A priority as given: a number, or else a class, which may be empty. */
+  record Priority(@Nullable Integer value, String className) {
+    static Priority of(PodSpec spec) {
+      return new Priority(spec.getPriority(), Absent.orEmpty(spec.getPriorityClassName()).intern());
+    }
+  }
+
+  /** Empty for a pod that has finished, or is being deleted before it was ever bound. */
+  static Optional<KnownPod> of(Identity id, Pod pod, Pods translator, int order) {
+    PodSpec spec = BadField.required("spec", pod.getSpec());
+    PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+    ObjectMeta metadata = pod.getMetadata();
+    String node = Absent.orEmpty(spec.getNodeName()).intern();
+    boolean terminating = metadata.getDeletionTimestamp() != null;
+    if ("Succeeded".equals(status.getPhase())
+        || "Failed".equals(status.getPhase())
+        || (terminating && node.isEmpty())) {
+      return Optional.empty();
+    }
+    Identity owner = workloadOf(id, metadata);
+    Map<String, String> labels = id.podLabels(metadata.getLabels(), owner);
+    if (terminating) {
+      labels.put(Keys.TERMINATING, "true");
+    }
+    Request request =
+        BadField.in(
+            "spec",
+            () ->
+                translator.translate(id.qualified(), labels, spec, node.isEmpty() ? null : status));
+    List<String> unmodelled =
+        new ArrayList<>(
+            node.isEmpty() ? Unmodelled.in(spec, metadata.getUid() != null) : List.of());
+    if (node.isEmpty() && !Absent.orEmpty(status.getNominatedNodeName()).isEmpty()) {
+      unmodelled.add("nomination for node " + status.getNominatedNodeName());
+    }
+    return Optional.of(
+        new KnownPod(request, node, owner, Priority.of(spec), order, List.copyOf(unmodelled)));
+  }
+
+  /**
+   * A Deployment names its ReplicaSets after itself and the hash, so they need not be in the input.
+   */
+  private static @Nullable Identity workloadOf(Identity pod, ObjectMeta metadata) {
+    Identity owner = pod.controller(metadata);
+    String suffix = "-" + Absent.labels(metadata.getLabels()).get(Keys.TEMPLATE_HASH);
+    return owner != null && owner.kind().equals("ReplicaSet") && owner.name().endsWith(suffix)
+        ? new Identity(
+            "Deployment",
+            owner.namespace(),
+            owner.name().substring(0, owner.name().length() - suffix.length()).intern())
+        : owner;
+  }
+
+  boolean isTerminating() {
+    return request.labels().containsKey(Keys.TERMINATING);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.stowage.kubernetes;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import java.util.List;
+
+/** A cluster and its waiting pods, as read. Pods are named {@code namespace/name}. Immutable. */
+public final class Manifests {
+  record Bound(Request request, String node) {}
+
+  private final List<Machine> machines;
+  private final List<Bound> bound;
+  private final List<Request> pending;
+
+  Manifests(List<Machine> machines, List<Bound> bound, List<Request> pending) {
+    this.machines = List.copyOf(machines);
+    this.bound = List.copyOf(bound);
+    this.pending = List.copyOf(pending);
+  }
+
+  /** The nodes, and any machines that were added. */
+  public List<Machine> machines() {
+    return machines;
+  }
+
+  /**
+   * The pods that wait, with those that workloads lack: highest priority first, then in input
+   * order.
+   */
+  public List<Request> pending() {
+    return pending;
+  }
+
+  /** Builds a cluster with the {@link #machines} added and the bound pods adopted. */
+  public Cluster toCluster(Cluster.Builder builder) {
+    Cluster cluster = builder.machines(machines).build();
+    bound.forEach(pod -> cluster.adopt(pod.request, pod.node).orThrow());
+    return cluster;
+  }
+}

@@ -1,0 +1,294 @@
+package dev.stowage.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Request;
+import dev.stowage.core.Verdict;
+import dev.stowage.spi.Resources;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ManifestReaderTest {
+  private static final String NODES =
+      """
+      kind: NodeList
+      items:
+      - metadata: {name: a, labels: {zone: x}}
+        status: &size {capacity: {cpu: 4, memory: 8Gi, pods: 10}}
+      - metadata: {name: b, labels: {zone: y}}
+        spec: {unschedulable: yes}
+        status: *size
+      - metadata: {name: c}
+        spec: {taints: [{key: team, effect: NoSchedule}]}
+        status: {<<: *size}
+      """;
+  private static final String SPEC = "containers: [{name: main, image: app}]";
+  private static final String TEMPLATE = "template: {spec: {" + SPEC + "}}";
+
+  private final List<String> warnings = new ArrayList<>();
+
+  private Manifests read(String... documents) {
+    return new ManifestReader(warnings::add)
+        .read(
+            "in.yaml", new ByteArrayInputStream(String.join("\n---\n", documents).getBytes(UTF_8)))
+        .finish();
+  }
+
+  private static String object(String kind, String metadata, String rest) {
+    return "kind: %s\nmetadata: {%s}\n%s".formatted(kind, metadata, rest);
+  }
+
+  private static List<String> names(Manifests manifests) {
+    return manifests.pending().stream().map(Request::name).toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      value = {
+        "Deployment => spec: {%s} => w-0",
+        "Deployment => spec: {replicas: 0, %s} => ''",
+        "ReplicaSet => spec: {replicas: 2, %s} => w-0 w-1",
+        "StatefulSet => spec: {replicas: 2, %s} => w-0 w-1",
+        "DaemonSet => spec: {%s} => w-a w-b",
+        "Job => spec: {parallelism: 5, completions: 2, %s} => w-0 w-1",
+        "Job => spec: {parallelism: 5, completions: 3, %s}%nstatus: {succeeded: 2} => w-0",
+        "Job => spec: {%s}%nstatus: {conditions: [{type: Failed, status: \"True\"}]} => ''",
+        "CronJob => spec: {jobTemplate: {spec: {parallelism: 2, %s}}} => w-0 w-1"
+      })
+  void workloadsExpandToPods(String kind, String rest, String expected) {
+    Manifests manifests = read(object(kind, "name: w", rest.formatted(TEMPLATE)), NODES);
+    assertThat(String.join(" ", names(manifests)).replace("default/", "")).isEqualTo(expected);
+    assertThat(manifests.toCluster(Cluster.builder()).preview(manifests.pending(), "kubernetes"))
+        .allMatch(Outcome::isAccepted);
+  }
+
+  @Test
+  void aDumpedWorkloadAddsOnlyThePodsThatItLacks() {
+    String owned = "ownerReferences: [{kind: %s, name: %s, controller: true}]";
+    Manifests manifests =
+        read(
+            NODES,
+            object("Deployment", "name: web", "spec: {replicas: 3, " + TEMPLATE + "}"),
+            object(
+                "ReplicaSet",
+                "name: web-abc, " + owned.formatted("Deployment", "web"),
+                "spec: {replicas: 3, " + TEMPLATE + "}"),
+            object(
+                "Pod",
+                "name: web-abc-1, labels: {pod-template-hash: abc}, "
+                    + owned.formatted("ReplicaSet", "web-abc"),
+                "spec: {nodeName: a, " + SPEC + "}"),
+            object("StatefulSet", "name: db", "spec: {replicas: 2, " + TEMPLATE + "}"),
+            object(
+                "Pod",
+                "name: db-0, " + owned.formatted("StatefulSet", "db"),
+                "spec: {nodeName: a, " + SPEC + "}"),
+            object("DaemonSet", "name: log", "spec: {" + TEMPLATE + "}"),
+            object(
+                "Pod",
+                "name: log-x, " + owned.formatted("DaemonSet", "log"),
+                "spec: {nodeName: a, " + SPEC + "}"));
+    assertThat(names(manifests))
+        .containsExactly("default/web-0", "default/web-1", "default/db-1", "default/log-b");
+    assertThat(manifests.pending().get(0).labels()).containsEntry("pod-template-hash", "abc");
+  }
+
+  @Test
+  void priorityClassesOrderThePodsWhereverTheyAre() {
+    Manifests manifests =
+        read(
+            object("Pod", "name: unknown", "spec: {priorityClassName: gone, " + SPEC + "}"),
+            object("Pod", "name: usual", "spec: {" + SPEC + "}"),
+            object("Pod", "name: high", "spec: {priorityClassName: high, " + SPEC + "}"),
+            object("PriorityClass", "name: high", "value: 10"),
+            object("PriorityClass", "name: usual", "value: 5\nglobalDefault: true"));
+    assertThat(names(manifests))
+        .containsExactly("default/high", "default/usual", "default/unknown");
+    assertThat(warnings)
+        .containsExactly("priority classes that are not in the input, taken as 0: gone");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"prod, others-anti-affinity", "test, ''"})
+  void namespaceSelectorsSeeNamespaceLabels(String stage, String code) {
+    String shy =
+        "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}, namespaceSelector: {matchLabels: {stage: prod}}}]}}";
+    Manifests manifests =
+        read(
+            NODES,
+            object("Pod", "name: shy", "spec: {nodeName: a, " + shy + ", " + SPEC + "}"),
+            object("Pod", "name: new, namespace: shop", "spec: {" + SPEC + "}"),
+            object("Namespace", "name: shop, labels: {stage: " + stage + "}", ""));
+    Verdict onA =
+        manifests
+            .toCluster(Cluster.builder())
+            .explain(manifests.pending().get(0), "5")
+            .verdicts()
+            .get(0);
+    assertThat(onA.reasons().stream().map(Reason::code).collect(Collectors.joining()))
+        .isEqualTo(code);
+  }
+
+  @Test
+  void aPodBeingResizedHoldsTheLargerOfItsSizes() {
+    String pod =
+        object(
+            "Pod",
+            "name: p",
+            """
+            spec: {nodeName: a, containers: [{name: main, resources: {requests: {cpu: 1, memory: 2Gi}}}]}
+            status: {containerStatuses: [{name: main, resources: {requests: {cpu: 3, memory: 1Gi}}}]}""");
+    assertThat(read(NODES, pod).toCluster(Cluster.builder()).machine("a").orElseThrow().reserved())
+        .isEqualTo(Resources.ofUnits(3, 2048));
+  }
+
+  @Test
+  void whatIsLeftOutIsSaid() {
+    read(
+        object(
+            "Pod",
+            "name: p",
+            "spec: {nodeSelecter: {a: b}, volumes: [{name: v, persistentVolumeClaim: {claimName: data}}, {name: e, emptyDir: {}}], resourceClaims: [{name: gpu}], "
+                + SPEC
+                + "}"),
+        object("Pod", "name: lost", "spec: {nodeName: gone, " + SPEC + "}"),
+        object("Pod", "name: lost", "spec: {nodeName: gone, " + SPEC + "}"),
+        object("Service", "name: s", ""),
+        object("Job", "name: j", "apiVersion: batch.volcano.sh/v1alpha1"));
+    assertThat(warnings)
+        .containsExactly(
+            "default/p: not modelled, so left out of the verdict: volume claim data, resource claim gpu, unknown field nodeSelecter",
+            "pods passed over, as their nodes are not in the input: default/lost",
+            "given more than once, so the last is used: Pod default/lost",
+            "other kinds passed over: 1 Job.batch.volcano.sh, 1 Service");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      value = {
+        "Pod => spec: {containers: [{resources: {limits: {memory: 2GB}}}]} => line 1, Pod default/x: spec.containers[0].resources.limits.memory: '2GB' is not a quantity",
+        "Pod => spec: {containers: [{resources: {requests: {cpu: -1}}}]} => spec.containers[0].resources.requests.cpu: '-1' is negative",
+        "Pod => spec: {containers: [{resources: {requests: {cpu: \"\"}}}]} => requests.cpu: ",
+        "Pod => spec: {containers: [{resources: {requests: {cpu: 1e17}}}]} => the amount of cpu is too large",
+        "Pod => spec: {containers: [{ports: [{hostPort: 70000}]}]} => spec.containers[0].ports[0]: port 70000 is not between",
+        "Pod => spec: {containers: [{}], tolerations: [{effect: Never}]} => spec.tolerations[0].effect: 'Never' is not NoSchedule",
+        "Pod => spec: {containers: {name: a}} => spec.containers: must be a list",
+        "Pod => spec: {containers: [~]} => spec.containers: is missing",
+        "Node => status: {allocatable: {cpu: lots}} => Node x: status.allocatable.cpu: 'lots' is not a quantity",
+        "Deployment => spec: {replicas: many} => spec.replicas: 'many' is not a whole number",
+        "Deployment => spec: {replicas: 2000000000, template: {spec: {containers: [{}]}}} => over the limit of 1000000 pods",
+        "CronJob => spec: {jobTemplate: {spec: {template: {spec: {}}}}} => CronJob default/x: spec.jobTemplate.spec.template.spec.containers: is missing",
+        "Pod => kind: Pod => line 3: the key 'kind' is repeated; is a --- missing",
+        "Pod => spec: [a, b => line 3: bad YAML: ",
+        "Pod => spec: &a {b: *a} => the alias *a has no finished anchor",
+        "Pod => spec: {{ .Values.spec }} => render it first"
+      })
+  void badInputGetsItsFileObjectAndField(String kind, String rest, String message) {
+    assertThatThrownBy(() -> read(object(kind, "name: x", rest)))
+        .isInstanceOf(ManifestException.class)
+        .hasMessageStartingWith("in.yaml, line ")
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void whatIsNoManifestIsRefused() {
+    assertThatThrownBy(() -> read("id,cpu\nm,4"))
+        .hasMessage("in.yaml, line 1: this is not a Kubernetes object, as it has no kind");
+    assertThatThrownBy(() -> read("{\"kind\": \"List\",\n\"items\": ["))
+        .hasMessageStartingWith("in.yaml, line 2: bad JSON: ");
+  }
+
+  @Test
+  void limitsStopBombs() {
+    String laughs =
+        IntStream.range(1, 30)
+            .mapToObj(i -> "a%s: &a%s [*a%s, *a%s]".formatted(i, i, i - 1, i - 1))
+            .collect(Collectors.joining("\n", "a0: &a0 x\n", ""));
+    String ladder =
+        IntStream.range(1, 200)
+            .mapToObj(i -> "a%s: &a%s [*a%s]".formatted(i, i, i - 1))
+            .collect(Collectors.joining("\n", "a0: &a0 x\n", ""));
+    assertThatThrownBy(() -> read(laughs)).hasMessageContaining("over the limit of 1000000 values");
+    assertThatThrownBy(() -> read(ladder)).hasMessageContaining("over the limit of 100 levels");
+    assertThatThrownBy(() -> read("a: " + "[".repeat(5000)))
+        .hasMessageContaining("over the limit of 100 levels");
+    assertThatThrownBy(() -> read("{\"a\": \"" + "x".repeat(17 << 20) + "\"}"))
+        .hasMessageContaining("over the limit of 16 MB");
+  }
+
+  @Test
+  void foldersAreReadInAnyEncodingAndCombineWithMachines(@TempDir Path folder) throws IOException {
+    Files.write(
+        Files.createDirectory(folder.resolve("apps")).resolve("log.YML"),
+        object("DaemonSet", "name: log", "spec: {" + TEMPLATE + "}")
+            .getBytes(StandardCharsets.UTF_16));
+    Files.writeString(
+        folder.resolve("pod.json"),
+        "\uFEFF{\"kind\": \"Pod\", \"metadata\": {\"name\": \"p\"},\r\n\t\"spec\": {\"containers\": [{}]}}");
+    Files.writeString(folder.resolve("README.md"), "not: [yaml");
+
+    Manifests manifests =
+        new ManifestReader(warnings::add)
+            .read(folder)
+            .addMachines(List.of(Machine.of("m", Resources.ofUnits(1, 1))))
+            .finish();
+
+    assertThat(names(manifests)).containsExactly("default/log-m", "default/p");
+    assertThat(manifests.machines().get(0).labels()).containsEntry("kubernetes.io/hostname", "m");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "online-boutique, 12",
+    "kube-prometheus-node-exporter, 1",
+    "cassandra, 3",
+    "cockroachdb, 3",
+    "vllm, 1",
+    "descheduler-cronjob, 1",
+    "kueue-job, 3",
+    "nvidia-device-plugin, 1",
+    "knative-eventing-webhook, 1"
+  })
+  void publicManifestsRead(String name, int pods) {
+    Path file =
+        Path.of(
+            System.getProperty("stowage.root"),
+            "..",
+            "shared",
+            "kubernetes",
+            "manifests",
+            name + ".yaml");
+    assumeTrue(Files.exists(file), "the manifests are not in ../shared");
+    Machine linux =
+        Machine.builder("m", Resources.ofUnits(1, 1)).label("kubernetes.io/os", "linux").build();
+    assertThat(
+            new ManifestReader(warnings::add)
+                .read(file)
+                .addMachines(List.of(linux))
+                .finish()
+                .pending())
+        .hasSize(pods);
+    assertThat(warnings).noneMatch(warning -> warning.contains("unknown field"));
+  }
+}
