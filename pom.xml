@@ -15,6 +15,7 @@
     <module>extensions/testkit</module>
     <module>extensions/formats</module>
     <module>extensions/kubernetes</module>
+    <module>extensions/cli</module>
     <module>extensions/benchmarks</module>
   </modules>
 

@@ -18,12 +18,35 @@
       <artifactId>stowage-formats</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-testkit</artifactId>
+      <exclusions>
+        <!-- The verifier runs without JUnit. -->
+        <exclusion>
+          <groupId>net.jqwik</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-kubernetes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
+      <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,155 @@
+package dev.stowage.cli;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Policies;
+import dev.stowage.core.Request;
+import dev.stowage.formats.ContainerFile;
+import dev.stowage.formats.InputException;
+import dev.stowage.formats.MachineFile;
+import dev.stowage.kubernetes.ManifestReader;
+import dev.stowage.kubernetes.Manifests;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * The options from which {@code place} and {@code explain} get a cluster and its waiting
+ * containers.
+ */
+final class Inputs {
+  /** A container to place, and the name of the policy to place it with. */
+  record Waiting(Request request, String policy) {}
+
+  record Loaded(Cluster cluster, List<Waiting> waiting) {}
+
+  @Option(
+      names = "--machines",
+      paramLabel = "CSV",
+      description = "Machines, with the columns id, cpu and memory_mb.")
+  private @Nullable Path machines;
+
+  @Option(
+      names = "--containers",
+      paramLabel = "CSV",
+      description = "Containers, with the columns name, cpu and memory_mb.")
+  private @Nullable Path containers;
+
+  @Option(
+      names = {"-f", "--filename"},
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "Kubernetes manifests or dumps: files, folders, or - for standard input.")
+  private List<Path> manifests = new ArrayList<>();
+
+  @Option(
+      names = "--policy",
+      paramLabel = "ID|NAME",
+      description = "The policy for containers that name none. Default: 0, or kubernetes with -f.")
+  private @Nullable String policy;
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "A setting of that policy. Repeatable.")
+  private Map<String, String> settings = new LinkedHashMap<>();
+
+  @Mixin private PolicyPath policyPath = new PolicyPath();
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The seed that policies are given. Default: 0.")
+  private long seed;
+
+  @Option(names = "--no-gpu-sharing", description = "Give a share of a GPU the whole device.")
+  private boolean noGpuSharing;
+
+  Loaded load(Streams streams) {
+    checkArgument(
+        !manifests.isEmpty() || (machines != null && containers != null),
+        "give --machines and --containers, or -f with Kubernetes manifests");
+    Policies policies = policyPath.load(streams);
+    String chosen = policy != null ? policy : manifests.isEmpty() ? "0" : "kubernetes";
+    Cluster.Builder builder =
+        Cluster.builder()
+            .policies(policies)
+            .configure(chosen, settings)
+            .seed(seed)
+            .gpuSharing(!noGpuSharing);
+    // So that a wrong policy or setting is reported before a large file is read.
+    policies.get(chosen).newInstance(settings, seed);
+
+    List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
+    List<Waiting> waiting = new ArrayList<>();
+    Cluster cluster;
+    if (manifests.isEmpty()) {
+      cluster = builder.machines(listed).build();
+    } else {
+      Manifests read = readManifests(listed, streams);
+      cluster = read.toCluster(builder);
+      read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
+    }
+    if (containers != null) {
+      addContainers(containers, cluster, policies, chosen, waiting, streams);
+    }
+    if (machines != null && listed.isEmpty()) {
+      streams.warn(machines + ": there are no machines under the header");
+    }
+    return new Loaded(cluster, waiting);
+  }
+
+  private Manifests readManifests(List<Machine> listed, Streams streams) {
+    ManifestReader reader = new ManifestReader(streams::warn).addMachines(listed);
+    for (Path path : manifests) {
+      if (path.toString().equals("-")) {
+        reader.read("standard input", streams.in());
+      } else {
+        reader.read(path);
+      }
+    }
+    Manifests read = reader.finish();
+    checkArgument(
+        machines != null || !read.machines().isEmpty(),
+        "the manifests have no Node; add the output of 'kubectl get nodes,pods -A -o json' with -f, or give --machines");
+    return read;
+  }
+
+  private static void addContainers(
+      Path file,
+      Cluster cluster,
+      Policies policies,
+      String usual,
+      List<Waiting> waiting,
+      Streams streams) {
+    Set<String> pods =
+        waiting.stream().map(each -> each.request.name()).collect(Collectors.toSet());
+    Set<String> checked = new HashSet<>();
+    for (ContainerFile.Entry entry : ContainerFile.read(file, streams::warn)) {
+      String name = entry.request().name();
+      String policy = entry.policy().orElse(usual);
+      try {
+        checkArgument(
+            !pods.contains(name) && cluster.container(name).isEmpty(),
+            "%s is also a pod in the manifests",
+            name);
+        if (checked.add(policy)) {
+          policies.get(policy);
+        }
+      } catch (IllegalArgumentException e) {
+        throw new InputException(file, entry.line(), String.valueOf(e.getMessage()));
+      }
+      waiting.add(new Waiting(entry.request(), policy));
+    }
+  }
+}

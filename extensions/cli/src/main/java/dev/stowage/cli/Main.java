@@ -1,0 +1,109 @@
+package dev.stowage.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import dev.stowage.core.PolicyException;
+import dev.stowage.formats.InputException;
+import dev.stowage.kubernetes.ManifestException;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.Writer;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+
+/**
+ * Parses the command line, runs a command, and turns what went wrong into one line and a status.
+ */
+@Command(
+    name = "stowage",
+    description = "Decides which machine each container runs on.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    versionProvider = Main.Version.class)
+public final class Main {
+  static final int DONE = 0;
+  static final int CHECK_FAILED = 1;
+  static final int BAD_INPUT = 2;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    Writer out =
+        new BufferedWriter(
+            new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16);
+    PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
+    // What a policy prints must not end up among the results.
+    System.setOut(System.err);
+    System.exit(run(new Streams(System.in, out, err, Streams.onTerminal()), args));
+  }
+
+  static int run(Streams streams, String... args) {
+    CommandLine commands =
+        new CommandLine(new Main())
+            .addSubcommand(new PlaceCommand(streams))
+            .addSubcommand(new ExplainCommand(streams))
+            .addSubcommand(new PoliciesCommand(streams))
+            .addSubcommand(new VerifyCommand(streams))
+            .setOut(new PrintWriter(streams.out()))
+            .setErr(streams.err())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setParameterExceptionHandler((e, given) -> badUsage(streams, e))
+            .setExecutionExceptionHandler((e, command, parsed) -> failed(streams, e));
+    try {
+      int status = commands.execute(args.length == 0 ? new String[] {"--help"} : args);
+      streams.out().flush();
+      return args.length == 0 ? BAD_INPUT : status;
+    } catch (IOException e) {
+      return cannotWrite(streams, e);
+    } catch (OutOfMemoryError e) {
+      return streams.fail("out of memory; give Java more, as with JAVA_OPTS=-Xmx8g");
+    }
+  }
+
+  private static int badUsage(Streams streams, ParameterException e) {
+    String message = String.valueOf(e.getMessage()).replaceFirst("^Error: ", "");
+    return streams.fail(
+        message + "; see '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'");
+  }
+
+  private static int failed(Streams streams, Exception e) throws Exception {
+    if (e instanceof InputException
+        || e instanceof ManifestException
+        || e instanceof PolicyException
+        || e instanceof IllegalArgumentException) {
+      return streams.fail(String.valueOf(e.getMessage()));
+    }
+    if (Throwables.getRootCause(e) instanceof IOException writing) {
+      return cannotWrite(streams, writing);
+    }
+    throw e;
+  }
+
+  /** A reader that has had enough, such as {@code head}, is no fault. */
+  private static int cannotWrite(Streams streams, IOException e) {
+    return "Broken pipe".equals(e.getMessage())
+        ? DONE
+        : streams.fail("cannot write the result: " + e.getMessage());
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "stowage "
+            + requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+      };
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.stowage.cli;
+
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+
+/** The process's streams: results go to {@code out}, and everything else to {@code err}. */
+record Streams(InputStream in, Writer out, PrintWriter err, boolean terminal) {
+  @SuppressWarnings("SystemConsoleNull")
+  static boolean onTerminal() {
+    Console console = System.console();
+    try {
+      // JDK 22 to 24 give a console even without a terminal, and have this method to tell.
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJdk22) {
+      return true;
+    }
+  }
+
+  void print(String line) throws IOException {
+    out.append(SafeText.forTerminal(line)).append('\n');
+  }
+
+  void warn(String message) {
+    err.println("warning: " + SafeText.forTerminal(message));
+  }
+
+  int fail(String message) {
+    err.println("stowage: " + SafeText.forTerminal(message));
+    return Main.BAD_INPUT;
+  }
+}
