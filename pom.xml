@@ -17,6 +17,7 @@
     <module>extensions/kubernetes</module>
     <module>extensions/cli</module>
     <module>extensions/benchmarks</module>
+    <module>examples</module>
   </modules>
 
   <properties>

@@ -1,0 +1,61 @@
+package dev.stowage.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.example.WarmAndRoomy;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import dev.stowage.spi.Resources;
+import dev.stowage.testkit.PolicyVerifier;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExamplesTest {
+  @Test
+  void policiesAreChosenById() {
+    assertThat(printedBy(ChooseById::main)).containsExactly("mA mC mB");
+  }
+
+  @Test
+  void theTypedTourPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(TypedCluster::main))
+        .containsExactly("b1", "NOT_NOW", "needs 4 CPU, has 3.5", "a1", "m1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, small", "0, large"})
+  void theWeightedPolicyFollowsItsSettingAndKeepsTheContract(String warmth, String chosen) {
+    Cluster cluster =
+        Cluster.builder()
+            .machines(
+                List.of(
+                    Machine.of("small", Resources.ofUnits(4, 9)),
+                    Machine.of("large", Resources.ofUnits(8, 9))))
+            .configure("warm-and-roomy", Map.of("warmth", warmth))
+            .build();
+    Request web = Request.builder("web", Resources.ofUnits(1, 1)).image("nginx").build();
+    cluster.placeOn(web, "small");
+    assertThat(cluster.explain(web, "101").chosen()).contains(chosen);
+    PolicyVerifier.of(WarmAndRoomy::new).set("warmth", warmth).check(100, 1);
+  }
+
+  private static List<String> printedBy(Consumer<String[]> main) {
+    PrintStream original = System.out;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(printed, true, UTF_8));
+    try {
+      main.accept(new String[0]);
+    } finally {
+      System.setOut(original);
+    }
+    return printed.toString(UTF_8).lines().toList();
+  }
+}
