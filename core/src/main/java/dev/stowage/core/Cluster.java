@@ -95,8 +95,9 @@ public interface Cluster extends Operations<Outcome> {
     Builder machines(Collection<Machine> machines);
 
     /**
-     * Starts from another cluster's snapshot, incarnations included. A plan {@linkplain
-     * Trial#pinned pinned} on the copy can be committed to the original.
+     * Starts from another cluster's snapshot, incarnations included; policies, settings and GPU
+     * sharing are this builder's own. A plan {@linkplain Trial#pinned pinned} on the copy can be
+     * committed to the original.
      */
     Builder from(Snapshot snapshot);
 

@@ -36,7 +36,8 @@ public interface Operations<R> {
   R holdAhead(Request request, String machineId, List<Integer> devices);
 
   /**
-   * Makes a hold running. A hold ahead is refused until its room is free; older ones come first.
+   * Makes a hold running, unless its machine has lost the room since. A hold ahead is refused until
+   * its room is free and its constraints hold; older ones come first.
    */
   R confirm(String name);
 

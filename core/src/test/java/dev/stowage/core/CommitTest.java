@@ -8,8 +8,11 @@ import static dev.stowage.core.Fixtures.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stowage.spi.Affinity;
 import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -72,6 +75,66 @@ class CommitTest {
     assertThat(cluster.machine("m").orElseThrow().overcommitted()).isTrue();
     assertThat(cluster.place(request("cpu", 1, 0), "0").isAccepted()).isFalse();
     assertThat(cluster.place(request("memory", 0, 1), "0").isAccepted()).isTrue();
+  }
+
+  @Test
+  void aPinnedPlanCountsStepsAsItsPlanDid() {
+    Cluster cluster = builder.build();
+    cluster.commitAll(List.of(placing("a", 1), placing("b", 1)));
+    Plan plan =
+        cluster
+            .trial(Plan.builder().stop("a").stop("b").place(request("c", 4, 0), "0").build())
+            .pinned();
+    cluster.commit(placing("rival", 1));
+    assertThat(((Refusal) cluster.commit(plan)).step()).isEqualTo(2);
+  }
+
+  @Test
+  void aHoldIsConfirmedOnACordonedMachineButNotOnOneThatLostItsRoom() {
+    Cluster cluster = builder.build();
+    cluster
+        .commit(
+            Plan.builder()
+                .hold(request("a", 1, 1), "0")
+                .hold(request("b", 3, 1), "0")
+                .cordon("m")
+                .confirm("a")
+                .build())
+        .orThrow();
+    cluster.updateMachine(machine("m", 3, 9));
+    assertThat(codes(cluster.confirm("b"))).containsExactly("insufficient-cpu");
+  }
+
+  @Test
+  void aHoldAheadIsJudgedByItsNeighboursOnlyWhenConfirmed() {
+    Cluster cluster = builder.build();
+    cluster.place(Fixtures.small("db").label("app", "db").build(), "0");
+    cluster.place(Fixtures.small("victim").label("app", "batch").build(), "0");
+    Request web =
+        Fixtures.small("web")
+            .affinity(Affinity.with(Selector.is("app", "db"), MachineView.ID_KEY))
+            .affinity(Affinity.apartFrom(Selector.is("app", "batch"), MachineView.ID_KEY))
+            .build();
+
+    cluster.holdAhead(web, "m", List.of()).orThrow();
+    assertThat(codes(cluster.confirm("web"))).containsExactly("anti-affinity");
+    cluster.stop("victim");
+    assertThat(cluster.confirm("web").isAccepted()).isTrue();
+  }
+
+  @Test
+  void workAdoptedWhileTheGpusWereAwayGetsADeviceWhenTheyReturn() {
+    Cluster cluster = builder.build();
+    cluster.adopt(Fixtures.small("train").gpus(GpuRequest.whole(1)).build(), "m");
+    cluster.updateMachine(machine("m", 4, 9).toBuilder().gpus(2, "").build());
+    assertThat(cluster.container("train").orElseThrow().devices()).containsExactly(0);
+    assertThat(
+            cluster
+                .place(Fixtures.small("share").gpus(GpuRequest.share(100)).build(), "0")
+                .orThrow()
+                .container()
+                .devices())
+        .containsExactly(1);
   }
 
   @Test

@@ -153,7 +153,12 @@ final class Model implements Operations<String> {
                 each.machineId().equals(machineId)
                     && each.state() != HELD
                     && each.state() != HELD_AHEAD);
-    String verdict = verdict(request, holdsOnly, machineId);
+    ModelMachine host = find(holdsOnly, machineId);
+    ModelRules rules = new ModelRules(request, holdsOnly);
+    String verdict =
+        rules.admitsAlone(host)
+            ? OK
+            : rules.suits(host) && rules.fitsEmpty(host) ? "NOT_NOW" : "NEVER";
     List<Integer> fitting = find(holdsOnly, machineId).fitting(request);
     List<Integer> awaited =
         find(views(), machineId).emptiestFirst().stream().filter(fitting::contains).toList();
@@ -163,15 +168,21 @@ final class Model implements Operations<String> {
   @Override
   public String confirm(String name) {
     Placed hold = containers.get(name);
-    if (hold != null && hold.state() == HELD_AHEAD) {
+    if (hold != null && (hold.state() == HELD || hold.state() == HELD_AHEAD)) {
+      long later = hold.state() == HELD ? 0 : hold.incarnation();
       List<ModelMachine> views =
           viewsWithout(
               each ->
-                  each.machineId().equals(hold.machineId())
-                      && each.state() == HELD_AHEAD
-                      && each.incarnation() >= hold.incarnation());
-      String verdict = verdict(hold.request(), views, hold.machineId());
+                  each.equals(hold)
+                      || (each.machineId().equals(hold.machineId())
+                          && each.state() == HELD_AHEAD
+                          && each.incarnation() > later));
       ModelMachine machine = find(views, hold.machineId());
+      ModelRules rules = new ModelRules(hold.request(), views);
+      String verdict =
+          hold.state() == HELD_AHEAD
+              ? verdict(hold.request(), views, hold.machineId())
+              : rules.hasRoom(machine) ? OK : rules.fitsEmpty(machine) ? "NOT_NOW" : "NEVER";
       if (!verdict.equals(OK)) {
         return verdict;
       }
@@ -189,14 +200,14 @@ final class Model implements Operations<String> {
         || (known != null && !known.machineId().equals(machineId))) {
       return CONFLICT;
     }
-    ModelMachine machine = find(viewsWithout(each -> each.equals(known)), machineId);
-    List<Integer> fitting = machine.fitting(request);
-    List<Integer> used =
-        fitting.size() >= request.gpus().devices() ? fitting : machine.emptiestFirst();
+    List<Integer> used = observedDevices(request, machineId, known);
     if (known == null) {
       return add(request, machineId, used, RUNNING);
     }
-    used = known.request().gpus().equals(request.gpus()) ? known.devices() : first(request, used);
+    used =
+        known.request().gpus().equals(request.gpus()) && !lacksDevices(known)
+            ? known.devices()
+            : used;
     return put(
         new Placed(
             request,
@@ -204,6 +215,17 @@ final class Model implements Operations<String> {
             used,
             known.state() == PAUSED ? PAUSED : RUNNING,
             known.incarnation()));
+  }
+
+  private List<Integer> observedDevices(Request request, String machineId, Placed known) {
+    ModelMachine machine = find(viewsWithout(each -> each.equals(known)), machineId);
+    List<Integer> fitting = machine.fitting(request);
+    return first(
+        request, fitting.size() >= request.gpus().devices() ? fitting : machine.emptiestFirst());
+  }
+
+  private static boolean lacksDevices(Placed container) {
+    return container.devices().size() < container.request().gpus().devices();
   }
 
   @Override
@@ -260,7 +282,22 @@ final class Model implements Operations<String> {
 
   @Override
   public String updateMachine(Machine machine) {
-    return machines.replace(machine.id(), machine) == null ? CONFLICT : OK;
+    Machine old = machines.replace(machine.id(), machine);
+    if (old == null) {
+      return CONFLICT;
+    }
+    for (Placed each : find(views(), machine.id()).containers()) {
+      if (machine.gpuCount() > old.gpuCount() && lacksDevices(each)) {
+        put(
+            new Placed(
+                each.request(),
+                machine.id(),
+                observedDevices(each.request(), machine.id(), each),
+                each.state(),
+                each.incarnation()));
+      }
+    }
+    return OK;
   }
 
   @Override

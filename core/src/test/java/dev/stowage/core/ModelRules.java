@@ -12,29 +12,35 @@ import java.util.stream.Stream;
 
 /** The hard constraints, written the slow and obvious way. */
 record ModelRules(Request request, List<ModelMachine> all) {
+  boolean admitsAlone(ModelMachine machine) {
+    return suits(machine) && (!machine.cordoned() || request.toleratesCordon()) && hasRoom(machine);
+  }
+
+  boolean fitsEmpty(ModelMachine machine) {
+    return hasRoom(new ModelMachine(machine.machine(), List.of()));
+  }
+
   boolean admits(ModelMachine machine) {
-    return suits(machine)
-        && (!machine.cordoned() || request.toleratesCordon())
-        && hasRoom(machine)
+    return admitsAlone(machine)
         && meetsAffinities(machine)
         && requiredSpreads().stream().allMatch(spread -> meets(spread, machine));
   }
 
   boolean couldEverAdmit(ModelMachine machine) {
     return suits(machine)
-        && hasRoom(new ModelMachine(machine.machine(), List.of()))
+        && fitsEmpty(machine)
         && hasSpreadKeys(machine)
         && required(request, false).stream()
             .allMatch(affinity -> machine.label(affinity.topologyKey()) != null);
   }
 
-  private boolean suits(ModelMachine machine) {
+  boolean suits(ModelMachine machine) {
     return request.machineSelector().matches(machine)
         && machine.taints().stream().allMatch(taint -> !taint.forbids() || request.tolerates(taint))
         && request.gpus().accepts(machine.gpuModel());
   }
 
-  private boolean hasRoom(ModelMachine machine) {
+  boolean hasRoom(ModelMachine machine) {
     Resources asked = request.resources();
     return asked.names().stream().allMatch(name -> asked.get(name) <= machine.free().get(name))
         && machine.fitting(request).size() >= request.gpus().devices()

@@ -17,6 +17,7 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.Scorer;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -123,6 +124,65 @@ class PolicyCallsTest {
     cluster.restorePolicyState("custom", new byte[] {1});
     assertThat(machineOf(cluster.place(request("e", 1, 1), "custom"))).isEqualTo("1");
     assertThat(cluster.savePolicyState("binpack")).isEmpty();
+  }
+
+  @Test
+  void aLessonIsTakenBackWithItsCommit() {
+    Cluster.Builder builder =
+        Cluster.builder()
+            .policies(Policies.discover().with(() -> new Counter(ScoreScope.MACHINE)))
+            .machines(List.of(machine("0", 9, 9)));
+    Plan place = Plan.builder().place(request("a", 1, 1), "custom").build();
+    Cluster grouped = builder.build();
+    Cluster journalled =
+        builder
+            .journal(
+                changes -> {
+                  throw new IllegalStateException("disk full");
+                })
+            .build();
+
+    assertThatThrownBy(
+            () ->
+                grouped.commitAll(
+                    List.of(place, Plan.builder().place(request("b", 1, 1), "gone").build())))
+        .hasMessageContaining("gone");
+    assertThatThrownBy(() -> journalled.commit(place)).hasMessage("disk full");
+
+    assertThat(List.of(grouped, journalled))
+        .allSatisfy(
+            each -> assertThat(each.savePolicyState("custom").orElseThrow()).containsExactly(0));
+  }
+
+  @Test
+  void aPinnedPlanIsStillSubjectToTheVeto() {
+    Cluster cluster =
+        cluster(
+            () ->
+                new Custom(ScoreScope.ANYTHING, (request, machine) -> 0) {
+                  @Override
+                  public Optional<String> veto(RequestView request, MachineView machine) {
+                    return Optional.of("is taken").filter(unused -> machine.containerCount() > 0);
+                  }
+                },
+            machine("m", 9, 9));
+    Plan plan = cluster.trial(Plan.builder().place(request("a", 1, 1), "custom").build()).pinned();
+    cluster.place(request("rival", 1, 1), "custom");
+    assertThat(Fixtures.codes(cluster.commit(plan))).containsExactly("policy-veto");
+  }
+
+  @ParameterizedTest
+  @EnumSource(ScoreScope.class)
+  void aScoreThatWouldThrowOnAnInfeasibleMachineFailsNothing(ScoreScope scope) {
+    Cluster cluster =
+        cluster(
+            () -> new Custom(scope, (request, machine) -> 1000 / machine.capacity().milliCpu()),
+            machine("bare", 0, 0),
+            machine("m", 9, 9));
+    assertThat(
+            Stream.of("a", "b", "c")
+                .map(name -> machineOf(cluster.place(request(name, 1, 1), "custom"))))
+        .containsOnly("m");
   }
 
   /** Prefers machine "0" after an even number of requests, and "1" after an odd one. */

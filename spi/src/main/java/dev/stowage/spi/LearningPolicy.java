@@ -10,7 +10,10 @@ public interface LearningPolicy extends PlacementPolicy {
    */
   boolean learn(RequestView request);
 
-  /** What has been learnt, in a form that {@link #restoreState} reads. */
+  /**
+   * What has been learnt, in a form that {@link #restoreState} reads. Keep it cheap: the engine
+   * uses it to take back a lesson whose commit fails.
+   */
   byte[] saveState();
 
   /** Replaces what has been learnt with a saved state. */

@@ -4,7 +4,8 @@ package dev.stowage.spi;
 public enum ScoreScope {
   /**
    * The machine alone. Served from an ordered index, which scores each machine, full ones too, with
-   * an empty request when it has changed. A veto may still depend on the request.
+   * an empty request when it has changed. While that throws for a machine, requests are served by a
+   * scan. A veto may still depend on the request.
    */
   MACHINE,
 

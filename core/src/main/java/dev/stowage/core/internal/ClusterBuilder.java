@@ -30,11 +30,7 @@ public final class ClusterBuilder implements Cluster.Builder {
   private long seed;
   private boolean gpuSharing = true;
   private @Nullable Journal journal;
-  private Consumer<Throwable> onListenerFailure =
-      failure ->
-          Thread.currentThread()
-              .getUncaughtExceptionHandler()
-              .uncaughtException(Thread.currentThread(), failure);
+  private Consumer<Throwable> onListenerFailure = Listeners::toThread;
 
   @Override
   public Cluster.Builder machines(Collection<Machine> machines) {

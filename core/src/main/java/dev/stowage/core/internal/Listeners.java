@@ -55,8 +55,23 @@ final class Listeners {
       try {
         listener.accept(changes);
       } catch (Throwable failure) {
-        onFailure.accept(failure);
+        report(failure);
       }
     }
+  }
+
+  /** The commit stands, so not even a broken handler may make it look failed. */
+  private void report(Throwable failure) {
+    try {
+      onFailure.accept(failure);
+    } catch (RuntimeException ofHandler) {
+      toThread(ofHandler);
+    }
+  }
+
+  static void toThread(Throwable failure) {
+    Thread.currentThread()
+        .getUncaughtExceptionHandler()
+        .uncaughtException(Thread.currentThread(), failure);
   }
 }

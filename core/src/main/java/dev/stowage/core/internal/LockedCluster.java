@@ -40,6 +40,7 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   private final Engine engine;
   private final DryRuns dryRuns;
   private final @Nullable Journal journal;
+  private final Transaction.Fate fateOfOne;
   private final Listeners listeners;
 
   LockedCluster(
@@ -55,31 +56,34 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
     this.engine = new Engine(ledger, policies, gpuSharing);
     this.dryRuns = new DryRuns(engine);
     this.journal = journal;
+    this.fateOfOne = journal == null ? Transaction.Fate.STANDS : Transaction.Fate.MAY_YET_FAIL;
     this.listeners = listeners;
   }
 
   @Override
   protected Outcome accept(Step step) {
-    return transact(step, Transaction::apply);
+    return transact(step, fateOfOne, Transaction::apply);
   }
 
   @Override
   public Outcome commit(Plan plan) {
-    return transact(steps(plan), Transaction::apply);
+    return transact(steps(plan), fateOfOne, Transaction::apply);
   }
 
   @Override
   public List<Outcome> commitAll(List<Plan> plans) {
     return transact(
         List.copyOf(plans),
+        Transaction.Fate.MAY_YET_FAIL,
         (transaction, group) ->
             group.stream().map(plan -> transaction.apply(steps(plan))).toList());
   }
 
-  private <P, T> T transact(P proposal, BiFunction<Transaction, P, T> check) {
+  private <P, T> T transact(
+      P proposal, Transaction.Fate fate, BiFunction<Transaction, P, T> check) {
     synchronized (lock) {
       guard.checkNotInCallback();
-      Transaction transaction = new Transaction(engine, true);
+      Transaction transaction = new Transaction(engine, fate);
       T result;
       List<Change> changes;
       try {

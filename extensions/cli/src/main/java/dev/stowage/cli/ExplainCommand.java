@@ -50,11 +50,7 @@ final class ExplainCommand implements Callable<Integer> {
       description = "Where to stop counting copies. Default: 10000.")
   private int maxCopies = 10_000;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "table (the default), or json or csv with every machine.")
-  private Format format = Format.TABLE;
+  @Mixin private Output output = new Output();
 
   ExplainCommand(Streams streams) {
     this.streams = streams;
@@ -70,7 +66,7 @@ final class ExplainCommand implements Callable<Integer> {
     // One at a time, as each holds a verdict for every machine.
     Iterable<Answer> answers =
         Iterables.transform(asked, each -> answer(input.cluster(), each, copiesByShape));
-    switch (format) {
+    switch (output.format) {
       case JSON ->
           Json.write(
               streams,

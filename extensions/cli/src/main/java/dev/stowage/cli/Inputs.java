@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -31,7 +32,8 @@ final class Inputs {
   /** A container to place, and the name of the policy to place it with. */
   record Waiting(Request request, String policy) {}
 
-  record Loaded(Cluster cluster, List<Waiting> waiting) {}
+  /** See {@link Manifests#onceBound}. */
+  record Loaded(Cluster cluster, List<Waiting> waiting, UnaryOperator<Request> onceBound) {}
 
   @Option(
       names = "--machines",
@@ -93,11 +95,13 @@ final class Inputs {
     List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
     List<Waiting> waiting = new ArrayList<>();
     Cluster cluster;
+    UnaryOperator<Request> onceBound = request -> request;
     if (manifests.isEmpty()) {
       cluster = builder.machines(listed).build();
     } else {
       Manifests read = readManifests(listed, streams);
       cluster = read.toCluster(builder);
+      onceBound = read::onceBound;
       read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
     }
     if (containers != null) {
@@ -106,7 +110,7 @@ final class Inputs {
     if (machines != null && listed.isEmpty()) {
       streams.warn(machines + ": there are no machines under the header");
     }
-    return new Loaded(cluster, waiting);
+    return new Loaded(cluster, waiting, onceBound);
   }
 
   private Manifests readManifests(List<Machine> listed, Streams streams) {

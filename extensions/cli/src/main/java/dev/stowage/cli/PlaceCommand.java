@@ -15,7 +15,6 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "place",
@@ -63,11 +62,7 @@ final class PlaceCommand implements Callable<Integer> {
 
   @Mixin private Inputs inputs = new Inputs();
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "table (the default), json or csv.")
-  private Format format = Format.TABLE;
+  @Mixin private Output output = new Output();
 
   PlaceCommand(Streams streams) {
     this.streams = streams;
@@ -76,8 +71,8 @@ final class PlaceCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Inputs.Loaded input = inputs.load(streams);
-    List<Row> rows = placeAll(input.cluster(), input.waiting());
-    switch (format) {
+    List<Row> rows = placeAll(input);
+    switch (output.format) {
       case JSON ->
           Json.write(streams, new Result(rows, Summary.of(rows, input.cluster().snapshot())));
       case CSV -> {
@@ -96,11 +91,12 @@ final class PlaceCommand implements Callable<Integer> {
     return Main.DONE;
   }
 
-  private static List<Row> placeAll(Cluster cluster, List<Inputs.Waiting> waiting) {
+  private static List<Row> placeAll(Inputs.Loaded input) {
+    Cluster cluster = input.cluster();
     List<Row> rows = new ArrayList<>();
     // Explaining asks every machine, and a full cluster refuses the same shapes again and again.
     Map<Inputs.Waiting, Why> sinceLastChange = new HashMap<>();
-    for (Inputs.Waiting each : waiting) {
+    for (Inputs.Waiting each : input.waiting()) {
       Request request = each.request();
       if (cluster.place(request, each.policy()) instanceof Accepted accepted) {
         rows.add(
@@ -109,6 +105,10 @@ final class PlaceCommand implements Callable<Integer> {
                 accepted.container().machineId(),
                 accepted.container().devices(),
                 null));
+        Request bound = input.onceBound().apply(request);
+        if (!bound.equals(request)) {
+          cluster.adopt(bound, accepted.container().machineId()).orThrow();
+        }
         sinceLastChange.clear();
         continue;
       }

@@ -11,7 +11,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "policies",
@@ -44,11 +43,7 @@ final class PoliciesCommand implements Callable<Integer> {
 
   @Mixin private PolicyPath policyPath = new PolicyPath();
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "table (the default), json or csv.")
-  private Format format = Format.TABLE;
+  @Mixin private Output output = new Output();
 
   PoliciesCommand(Streams streams) {
     this.streams = streams;
@@ -59,7 +54,7 @@ final class PoliciesCommand implements Callable<Integer> {
     Policies policies = policyPath.load(streams);
     warnOfClashes(policies);
     List<Listed> listed = policies.list().stream().map(Listed::of).toList();
-    switch (format) {
+    switch (output.format) {
       case JSON -> Json.write(streams, Map.of("policies", listed));
       case CSV -> {
         Csv.row(streams, "id", "name", "description", "scope", "settings", "class");

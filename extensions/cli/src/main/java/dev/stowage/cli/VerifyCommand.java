@@ -73,11 +73,7 @@ final class VerifyCommand implements Callable<Integer> {
       description = "How long one history may take before it counts as a hang. Default: 10.")
   private double timeLimit = 10;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "table (the default) or json.")
-  private Format format = Format.TABLE;
+  @Mixin private Output output = new Output();
 
   private int passed;
 
@@ -88,10 +84,11 @@ final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     checkArgument(
-        format != Format.CSV, "verify has no rows to give as CSV; use --output table or json");
+        output.format != Output.Format.CSV,
+        "verify has no rows to give as CSV; use --output table or json");
     PolicyInfo chosen = choose(policyPath.load(streams));
     Failure failure = verify(chosen);
-    if (format == Format.JSON) {
+    if (output.format == Output.Format.JSON) {
       Json.write(
           streams,
           new Result(chosen.name(), chosen.id(), failure == null, tries, passed, seed, failure));

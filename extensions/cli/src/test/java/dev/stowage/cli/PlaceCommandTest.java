@@ -72,6 +72,32 @@ class PlaceCommandTest {
   }
 
   @Test
+  void aPodJustPlacedIsJudgedAsABoundOne() {
+    String manifests =
+"""
+{kind: Node, metadata: {name: n, labels: {zone: a}}, status: {capacity: {pods: 9}}}
+---
+kind: Pod
+metadata: {name: a, namespace: x}
+spec:
+  containers: [{}]
+  affinity:
+    podAntiAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: zone
+        labelSelector: {}
+        namespaceSelector:
+          matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [x]}]
+---
+{kind: Pod, metadata: {name: b, namespace: x}, spec: {containers: [{}]}}
+---
+{kind: Pod, metadata: {name: c, namespace: y}, spec: {containers: [{}]}}
+""";
+    assertThat(Run.withInput(manifests, false, "place", "-f", "-", "-o", "csv").out())
+        .contains("x/a,n,", "x/b,n,", "y/c,,,others-anti-affinity");
+  }
+
+  @Test
   void namesStayText() throws IOException {
     Path machines = Files.writeString(folder.resolve("m.csv"), "id,cpu,memory_mb\n=1+1,1,1");
     Path containers =

@@ -121,6 +121,24 @@ class PolicyJarsTest {
   }
 
   @Test
+  void configureIsWatchedToo() throws IOException {
+    String configure = "return 0; } public PlacementPolicy configure(Settings settings) { %s";
+    Path hangs =
+        policy(
+            "Slow",
+            100,
+            configure.formatted(
+                "while (!Thread.interrupted()) { Thread.onSpinWait(); } throw new IllegalStateException();"));
+    assertThat(Run.of("verify", "--policy-path", hangs, "--time-limit", "0.5").out())
+        .contains("no answer within 0.5 s");
+    Run.of(
+            "verify",
+            "--policy-path",
+            policy("Fussy", 100, configure.formatted("throw new AssertionError(\"no\");")))
+        .assertBadInput("policy Fussy", "AssertionError");
+  }
+
+  @Test
   void aPolicyThatThrowsIsNamed() throws IOException {
     Path jar = policy("Thrower", 100, "throw new IllegalStateException(\"oops\");");
     Run.onSamples("place", "--policy-path", jar, "--policy", "100")

@@ -8,6 +8,7 @@ import dev.stowage.spi.Selector;
 import dev.stowage.spi.Taint;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -61,6 +62,7 @@ final class Expander {
                 workload.templatePath() + ".spec",
                 () -> translator.translate(id.qualified(), podLabels, spec, null));
     Request shape = translate.apply(labels);
+    Request onceBound = translator.translate(id.qualified(), labels, spec, new PodStatus());
     if ((long) names.size() + workload.wanted() - existing.size() > Limits.PODS) {
       throw new BadField("spec", "takes the input over the limit of " + Limits.PODS + " pods");
     }
@@ -69,14 +71,16 @@ final class Expander {
     if (id.kind().equals("DaemonSet")) {
       requests.addAll(daemons(shape, Absent.isTrue(spec.getHostNetwork()), existing));
     }
-    for (int index = 0; requests.size() + existing.size() < workload.wanted(); index++) {
+    for (long index = workload.firstIndex();
+        requests.size() + existing.size() < workload.wanted();
+        index++) {
       String name = id.qualified() + "-" + index;
       if (!names.add(name)) {
         continue;
       }
       if (id.kind().equals("StatefulSet")) {
         labels.put("statefulset.kubernetes.io/pod-name", id.name() + "-" + index);
-        labels.put("apps.kubernetes.io/pod-index", Integer.toString(index));
+        labels.put("apps.kubernetes.io/pod-index", Long.toString(index));
         shape = translate.apply(labels);
       }
       requests.add(shape.named(name));
@@ -87,7 +91,7 @@ final class Expander {
             .toList();
     KnownPod.Priority priority = KnownPod.Priority.of(spec);
     return requests.stream()
-        .map(request -> new KnownPod(request, "", id, priority, order, unmodelled))
+        .map(request -> new KnownPod(request, onceBound, "", id, priority, order, unmodelled))
         .toList();
   }
 

@@ -71,8 +71,11 @@ final class Inventory {
         tree.path("kind").asString("").isEmpty()
             ? document.listKind()
             : tree.path("kind").asString("");
+    if (tree.isNull()) {
+      return;
+    }
     if (tree.has("items") && (kind.isEmpty() || kind.endsWith("List"))) {
-      // Only a list inside a list still has its items.
+      // Those that could not be streamed: of a list in a list, or met before their kind was known.
       tree.get("items")
           .forEach(
               item ->
@@ -188,7 +191,27 @@ final class Inventory {
     warn(
         "other kinds passed over",
         passedOver.entrySet().stream().map(kind -> kind.getValue() + " " + kind.getKey()).toList());
-    return new Manifests(List.copyOf(machines.values()), bound, pending);
+    Map<String, Request> onceBound =
+        waiting.stream()
+            .collect(Collectors.toMap(pod -> pod.request().name(), KnownPod::onceBound));
+    return new Manifests(List.copyOf(machines.values()), bound, pending, onceBound);
+  }
+
+  /** The workloads, with ReplicaSets in place of their Deployment only where that is absent. */
+  private Collection<Located> controllers() {
+    Map<Identity, Located> controllers = new LinkedHashMap<>();
+    workloads.forEach(
+        (id, located) -> {
+          Identity owner = located.workload.id();
+          if (owner.equals(id) || !workloads.containsKey(owner)) {
+            controllers.merge(
+                owner,
+                located,
+                (one, other) ->
+                    new Located(one.workload.plus(other.workload), one.where, one.order));
+          }
+        });
+    return controllers.values();
   }
 
   private List<KnownPod> expandWorkloads() {
@@ -196,7 +219,7 @@ final class Inventory {
     List<KnownPod> all = new ArrayList<>();
     List<String> toppedUp = new ArrayList<>();
     List<String> nowhere = new ArrayList<>();
-    for (Located located : workloads.values()) {
+    for (Located located : controllers()) {
       Identity id = located.workload.id();
       int before = all.size();
       blaming(

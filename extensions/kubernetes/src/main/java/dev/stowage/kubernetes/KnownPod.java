@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is kept of a pod.
  *
+ * @param onceBound what it is to other pods once it has a node; the name may differ
  * @param node empty while it waits
  * @param owner its workload: for a pod of a Deployment's ReplicaSet, the Deployment
  * @param order its object's place in the input
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 record KnownPod(
     Request request,
+    Request onceBound,
     String node,
     @Nullable Identity owner,
     Priority priority,
@@ -60,11 +62,17 @@ record KnownPod(
     List<String> unmodelled =
         new ArrayList<>(
             node.isEmpty() ? Unmodelled.in(spec, metadata.getUid() != null) : List.of());
+    unmodelled.addAll(node.isEmpty() ? UnknownFields.in("spec", spec) : List.of());
     if (node.isEmpty() && !Absent.orEmpty(status.getNominatedNodeName()).isEmpty()) {
       unmodelled.add("nomination for node " + status.getNominatedNodeName());
     }
+    Request onceBound =
+        node.isEmpty()
+            ? BadField.in("spec", () -> translator.translate(id.qualified(), labels, spec, status))
+            : request;
     return Optional.of(
-        new KnownPod(request, node, owner, Priority.of(spec), order, List.copyOf(unmodelled)));
+        new KnownPod(
+            request, onceBound, node, owner, Priority.of(spec), order, List.copyOf(unmodelled)));
   }
 
   /**

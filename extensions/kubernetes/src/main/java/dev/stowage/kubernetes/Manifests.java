@@ -4,6 +4,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import java.util.List;
+import java.util.Map;
 
 /** A cluster and its waiting pods, as read. Pods are named {@code namespace/name}. Immutable. */
 public final class Manifests {
@@ -12,8 +13,14 @@ public final class Manifests {
   private final List<Machine> machines;
   private final List<Bound> bound;
   private final List<Request> pending;
+  private final Map<String, Request> onceBound;
 
-  Manifests(List<Machine> machines, List<Bound> bound, List<Request> pending) {
+  Manifests(
+      List<Machine> machines,
+      List<Bound> bound,
+      List<Request> pending,
+      Map<String, Request> onceBound) {
+    this.onceBound = onceBound;
     this.machines = List.copyOf(machines);
     this.bound = List.copyOf(bound);
     this.pending = List.copyOf(pending);
@@ -30,6 +37,18 @@ public final class Manifests {
    */
   public List<Request> pending() {
     return pending;
+  }
+
+  /**
+   * A {@link #pending} pod as others are judged against it once it has a node. kube-scheduler reads
+   * a few fields differently then, so adopt this over a pod that has been placed. Any other request
+   * is returned as it is.
+   */
+  public Request onceBound(Request placed) {
+    Request form = onceBound.get(placed.name());
+    return form == null
+        ? placed
+        : form.toBuilder().labels(placed.labels()).build().named(placed.name());
   }
 
   /** Builds a cluster with the {@link #machines} added and the bound pods adopted. */

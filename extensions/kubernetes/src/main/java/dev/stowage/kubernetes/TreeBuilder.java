@@ -38,28 +38,35 @@ final class TreeBuilder {
 
   void readAll() {
     for (Token token = tokens.next(); token.kind() != Kind.END_OF_INPUT; token = tokens.next()) {
+      Token start = token;
       anchors.clear();
       anchoredValues = 0;
       values = 0;
       if (token.kind() == Kind.LIST) {
-        emitItems("");
+        emitItems("").forEach(kindless -> emit(start, kindless, ""));
       } else {
         emit(token, value(token, 0), "");
       }
     }
   }
 
-  private void emitItems(String listKind) {
+  /** Returns the items that must wait, as neither they nor their list have named a kind. */
+  private ArrayNode emitItems(String listKind) {
+    ArrayNode kindless = NODES.arrayNode();
     for (Token token = tokens.next(); token.kind() != Kind.END; token = tokens.next()) {
-      emit(token, value(token, 1), listKind);
+      JsonNode item = value(token, 1);
+      if (listKind.isEmpty() && !item.has("kind")) {
+        kindless.add(item);
+      } else {
+        emit(token, item, listKind);
+      }
     }
+    return kindless;
   }
 
   private void emit(Token start, JsonNode tree, String listKind) {
     values = 0;
-    if (!tree.isNull()) {
-      sink.accept(new Document(source, start.line(), tree, listKind));
-    }
+    sink.accept(new Document(source, start.line(), tree, listKind));
   }
 
   private JsonNode value(Token token, int depth) {
@@ -132,9 +139,11 @@ final class TreeBuilder {
                 + field
                 + "' is repeated"
                 + (depth == 0 ? "; is a --- missing between two objects?" : ""));
-      } else if (depth == 0 && field.equals("items") && token.kind() == Kind.LIST) {
-        emitItems(map.path("kind").asString("").replaceFirst("List$", ""));
-        map.putArray(field);
+      } else if (depth == 0
+          && field.equals("items")
+          && token.kind() == Kind.LIST
+          && map.path("kind").asString("List").endsWith("List")) {
+        map.set(field, emitItems(map.path("kind").asString("").replaceFirst("List$", "")));
       } else {
         map.set(field, value(token, depth + 1));
       }

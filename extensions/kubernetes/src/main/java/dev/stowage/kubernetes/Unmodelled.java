@@ -1,17 +1,10 @@
 package dev.stowage.kubernetes;
 
-import com.google.common.collect.Iterables;
-import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Finds what bears on a waiting pod's placement but that Stowage does not model. */
@@ -49,34 +42,6 @@ final class Unmodelled {
     if (!admitted && spec.getRuntimeClassName() != null) {
       found.add("runtime class " + spec.getRuntimeClassName());
     }
-    unknownFields(spec).forEach(field -> found.add("unknown field " + field));
     return found;
-  }
-
-  /** A misspelt or misplaced constraint would otherwise vanish without a word. */
-  private static Set<String> unknownFields(PodSpec spec) {
-    Set<String> fields = new TreeSet<>(spec.getAdditionalProperties().keySet());
-    BiConsumer<String, Map<String, Object>> add =
-        (prefix, unknown) -> unknown.keySet().forEach(key -> fields.add(prefix + key));
-    for (Container container :
-        Iterables.concat(
-            Absent.orEmpty(spec.getInitContainers()), Absent.orEmpty(spec.getContainers()))) {
-      add.accept("containers.", container.getAdditionalProperties());
-      if (container.getResources() != null) {
-        add.accept("containers.resources.", container.getResources().getAdditionalProperties());
-      }
-    }
-    var affinity = spec.getAffinity();
-    if (affinity != null) {
-      add.accept("affinity.", affinity.getAdditionalProperties());
-      Optional.ofNullable(affinity.getNodeAffinity())
-          .ifPresent(part -> add.accept("affinity.nodeAffinity.", part.getAdditionalProperties()));
-      Optional.ofNullable(affinity.getPodAffinity())
-          .ifPresent(part -> add.accept("affinity.podAffinity.", part.getAdditionalProperties()));
-      Optional.ofNullable(affinity.getPodAntiAffinity())
-          .ifPresent(
-              part -> add.accept("affinity.podAntiAffinity.", part.getAdditionalProperties()));
-    }
-    return fields;
   }
 }

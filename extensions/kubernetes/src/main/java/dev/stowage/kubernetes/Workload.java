@@ -2,6 +2,7 @@ package dev.stowage.kubernetes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.math.IntMath;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +24,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param wanted how many pods should exist; a DaemonSet's depends on the nodes
  * @param templatePath where the template is in the object, for messages
- * @param notes what it has, beyond its template, that is not modelled
+ * @param notes what it has that is not modelled, beside what {@link Unmodelled} finds in its
+ *     template
  */
 record Workload(
-    Identity id, int wanted, PodTemplateSpec template, String templatePath, List<String> notes) {
+    Identity id,
+    int wanted,
+    int firstIndex,
+    PodTemplateSpec template,
+    String templatePath,
+    List<String> notes) {
   static final Map<String, Class<? extends HasMetadata>> KINDS =
       Map.of(
           "Deployment", Deployment.class,
@@ -37,20 +45,26 @@ record Workload(
 
   private static final String TEMPLATE = "spec.template";
 
-  /** Empty for one whose pods are another's business, or that is being deleted. */
+  /** Empty for one that is being deleted, and for a CronJob whose run is under way. */
   static Optional<Workload> of(Identity id, HasMetadata object) {
-    Identity controller = id.controller(object.getMetadata());
-    if (object.getMetadata().getDeletionTimestamp() != null
-        || (controller != null && controller.kind().equals("Deployment"))) {
+    if (object.getMetadata().getDeletionTimestamp() != null) {
       return Optional.empty();
     }
     if (object instanceof Deployment deployment) {
       var spec = BadField.required("spec", deployment.getSpec());
-      return Optional.of(replicated(id, spec.getReplicas(), spec.getTemplate(), List.of()));
+      return Optional.of(
+          replicated(id, spec.getReplicas(), 0, spec.getTemplate())
+              .noting(UnknownFields.in("spec", spec)));
     }
     if (object instanceof ReplicaSet replicaSet) {
       var spec = BadField.required("spec", replicaSet.getSpec());
-      return Optional.of(replicated(id, spec.getReplicas(), spec.getTemplate(), List.of()));
+      // Its pods are known as its Deployment's, so it stands in for that.
+      Identity controller = id.controller(object.getMetadata());
+      Identity owner =
+          controller != null && controller.kind().equals("Deployment") ? controller : id;
+      return Optional.of(
+          replicated(owner, spec.getReplicas(), 0, spec.getTemplate())
+              .noting(UnknownFields.in("spec", spec)));
     }
     if (object instanceof StatefulSet statefulSet) {
       var spec = BadField.required("spec", statefulSet.getSpec());
@@ -63,21 +77,27 @@ record Workload(
                               ? "template"
                               : claim.getMetadata().getName()))
               .toList();
-      return Optional.of(replicated(id, spec.getReplicas(), spec.getTemplate(), claims));
+      int first =
+          spec.getOrdinals() == null ? 0 : requireNonNullElse(spec.getOrdinals().getStart(), 0);
+      return Optional.of(
+          replicated(id, spec.getReplicas(), first, spec.getTemplate())
+              .noting(claims)
+              .noting(UnknownFields.in("spec", spec)));
     }
     if (object instanceof DaemonSet daemonSet) {
+      var spec = BadField.required("spec", daemonSet.getSpec());
       return Optional.of(
-          replicated(
-              id, 0, BadField.required("spec", daemonSet.getSpec()).getTemplate(), List.of()));
+          replicated(id, 0, 0, spec.getTemplate()).noting(UnknownFields.in("spec", spec)));
     }
     if (object instanceof Job job) {
       return Optional.of(
           job(
-              id,
-              "spec",
-              job.getSpec(),
-              requireNonNullElse(job.getStatus(), new JobStatus()),
-              false));
+                  id,
+                  "spec",
+                  job.getSpec(),
+                  requireNonNullElse(job.getStatus(), new JobStatus()),
+                  false)
+              .noting(UnknownFields.in("spec", job.getSpec())));
     }
     CronJob cron = (CronJob) object;
     var spec = BadField.required("spec", cron.getSpec());
@@ -86,20 +106,41 @@ record Workload(
     }
     JobSpec run = BadField.required("spec.jobTemplate", spec.getJobTemplate()).getSpec();
     return Optional.of(
-        job(id, "spec.jobTemplate.spec", run, new JobStatus(), Absent.isTrue(spec.getSuspend())));
+        job(id, "spec.jobTemplate.spec", run, new JobStatus(), Absent.isTrue(spec.getSuspend()))
+            .noting(UnknownFields.in("spec", spec)));
+  }
+
+  /** Two ReplicaSets of one Deployment together, with the template of the larger. */
+  Workload plus(Workload that) {
+    Workload larger = wanted >= that.wanted ? this : that;
+    return new Workload(
+        id,
+        IntMath.saturatedAdd(wanted, that.wanted),
+        0,
+        larger.template,
+        templatePath,
+        larger.notes);
+  }
+
+  private Workload noting(List<String> more) {
+    return new Workload(
+        id,
+        wanted,
+        firstIndex,
+        template,
+        templatePath,
+        Stream.concat(notes.stream(), more.stream()).toList());
   }
 
   private static Workload replicated(
-      Identity id,
-      @Nullable Integer replicas,
-      @Nullable PodTemplateSpec template,
-      List<String> notes) {
+      Identity id, @Nullable Integer replicas, int firstIndex, @Nullable PodTemplateSpec template) {
     return new Workload(
         id,
         count("spec.replicas", replicas),
+        firstIndex,
         BadField.required(TEMPLATE, template),
         TEMPLATE,
-        notes);
+        List.of());
   }
 
   private static Workload job(
@@ -121,6 +162,7 @@ record Workload(
     return new Workload(
         id,
         over ? 0 : Math.min(count(path + ".parallelism", spec.getParallelism()), left),
+        0,
         BadField.required(path + ".template", spec.getTemplate()),
         path + ".template",
         suspended || Absent.isTrue(spec.getSuspend()) ? List.of("being suspended") : List.of());

@@ -68,6 +68,7 @@ class ManifestReaderTest {
         "Deployment => spec: {replicas: 0, %s} => ''",
         "ReplicaSet => spec: {replicas: 2, %s} => w-0 w-1",
         "StatefulSet => spec: {replicas: 2, %s} => w-0 w-1",
+        "StatefulSet => spec: {ordinals: {start: 5}, %s} => w-5",
         "DaemonSet => spec: {%s} => w-a w-b",
         "Job => spec: {parallelism: 5, completions: 2, %s} => w-0 w-1",
         "Job => spec: {parallelism: 5, completions: 3, %s}%nstatus: {succeeded: 2} => w-0",
@@ -110,6 +111,43 @@ class ManifestReaderTest {
     assertThat(names(manifests))
         .containsExactly("default/web-0", "default/web-1", "default/db-1", "default/log-b");
     assertThat(manifests.pending().get(0).labels()).containsEntry("pod-template-hash", "abc");
+  }
+
+  @Test
+  void replicaSetsStandInForAnAbsentDeployment() {
+    String owned = "ownerReferences: [{kind: Deployment, name: web, controller: true}]";
+    Manifests manifests =
+        read(
+            object("ReplicaSet", "name: web-a, " + owned, "spec: {replicas: 2, " + TEMPLATE + "}"),
+            object("ReplicaSet", "name: web-b, " + owned, "spec: {" + TEMPLATE + "}"));
+    assertThat(names(manifests)).containsExactly("default/web-0", "default/web-1", "default/web-2");
+  }
+
+  @Test
+  void unknownFieldsAreFoundAtAnyDepth() {
+    read(
+        object(
+            "Deployment",
+            "name: w",
+            "spec: {replica: 5, template: {spec: {"
+                + SPEC
+                + ", topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {app: w}}]}}}"));
+    assertThat(warnings)
+        .singleElement()
+        .asString()
+        .endsWith(
+            "unknown field spec.replica, unknown field spec.template.spec.topologySpreadConstraints.labelSelector.app");
+  }
+
+  @Test
+  void itemsMayComeBeforeTheirKindOrBelongToAnotherKind() {
+    Manifests manifests =
+        read(
+            "items: [{metadata: {name: p}, spec: {" + SPEC + "}}]\nkind: PodList",
+            "items: [tea]\nkind: Basket",
+            "kind: Basket\nitems: [{kind: Pod}]");
+    assertThat(names(manifests)).containsExactly("default/p");
+    assertThat(warnings).containsExactly("other kinds passed over: 2 Basket");
   }
 
   @Test
@@ -176,7 +214,7 @@ class ManifestReaderTest {
         object("Job", "name: j", "apiVersion: batch.volcano.sh/v1alpha1"));
     assertThat(warnings)
         .containsExactly(
-            "default/p: not modelled, so left out of the verdict: volume claim data, resource claim gpu, unknown field nodeSelecter",
+            "default/p: not modelled, so left out of the verdict: volume claim data, resource claim gpu, unknown field spec.nodeSelecter",
             "pods passed over, as their nodes are not in the input: default/lost",
             "given more than once, so the last is used: Pod default/lost",
             "other kinds passed over: 1 Job.batch.volcano.sh, 1 Service");

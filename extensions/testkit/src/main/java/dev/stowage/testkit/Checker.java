@@ -104,6 +104,7 @@ final class Checker {
   }
 
   private void check(History history) throws Breach {
+    replay.checkSettings();
     List<String> scanned = replay.play(history, Way.SCANNED, false);
     // A policy that disagrees with itself would also seem to have a false scope, so this goes
     // first.

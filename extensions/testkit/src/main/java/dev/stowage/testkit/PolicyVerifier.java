@@ -95,8 +95,6 @@ public final class PolicyVerifier {
   }
 
   void check(History history, Set<Rule> rules) {
-    // Here a bad setting is reported as one, and not as a policy that cannot be loaded.
-    policy.newInstance(settings, 0);
     Optional<Checker.Failure> failure =
         new Checker(new Replay(known, () -> policy.newInstance(settings, 0)), rules, timeLimit)
             .smallestFailure(history);

@@ -1,5 +1,7 @@
 package dev.stowage.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Outcome;
@@ -45,6 +47,11 @@ final class Replay {
     this.factory = factory;
   }
 
+  /** Lets a bad setting come out as one, and not as a policy that cannot be loaded. */
+  void checkSettings() {
+    requireNonNull(factory.get());
+  }
+
   List<String> answersSoFar() {
     return List.copyOf(answers);
   }
@@ -70,7 +77,7 @@ final class Replay {
         }
         outcome = event.action().apply(cluster, StandIn.NAME);
       } catch (PolicyException e) {
-        throw new Breach(Rule.NEVER_THROWS, answers, misdeed(e, way), e.getCause());
+        throw new Breach(Rule.NEVER_THROWS, answers, misdeed(e), e.getCause());
       }
       if (event.mayOvercommit() != null) {
         mayBeOver.add(event.mayOvercommit());
@@ -104,18 +111,14 @@ final class Replay {
     }
   }
 
-  private static String misdeed(PolicyException failure, Way way) {
+  private static String misdeed(PolicyException failure) {
     // The engine's message starts by naming the stand-in.
     String what =
         "the policy "
             + String.valueOf(failure.getMessage())
                 .replaceFirst("^policy " + StandIn.NAME + " \\(.*?\\) ", "");
     Throwable cause = failure.getCause();
-    return what
-        + (cause == null ? "" : where(cause.getStackTrace()))
-        + (way == Way.AS_DECLARED
-            ? "\n(on the fast path for its scope, which under MACHINE scores full machines too)"
-            : "");
+    return what + (cause == null ? "" : where(cause.getStackTrace()));
   }
 
   /** The innermost frame that is neither the JDK's nor the engine's. */

@@ -38,9 +38,18 @@ public final class Admission {
   }
 
   public static Admission of(Request request, Ledger ledger) {
-    boolean alone = request.isPlain() && !ledger.census().anyAffinities();
+    boolean alone =
+        (request.isPlain() || (request.spreads().isEmpty() && request.affinities().isEmpty()))
+            && !ledger.census().anyAffinityTowards(request.labels());
     return new Admission(
         request, alone ? List.of() : NeighbourRules.of(request, new LedgerView(ledger)));
+  }
+
+  /**
+   * Without affinity and spread, for room that will be used only after other containers have gone.
+   */
+  public static Admission ignoringNeighbours(Request request) {
+    return new Admission(request, List.of());
   }
 
   public Request request() {

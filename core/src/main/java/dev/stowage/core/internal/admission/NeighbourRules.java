@@ -24,8 +24,12 @@ final class NeighbourRules {
 
   static List<NeighbourRule> of(Request request, LedgerView cluster) {
     List<NeighbourRule> rules = new ArrayList<>();
-    addSpreads(request, cluster, rules);
-    addAffinities(request, cluster, rules);
+    if (!request.spreads().isEmpty()) {
+      addSpreads(request, cluster, rules);
+    }
+    if (!request.affinities().isEmpty()) {
+      addAffinities(request, cluster, rules);
+    }
     Map<Affinity, DomainCounts> towards =
         cluster.affinitiesTowards(request, NeighbourRules::forbids);
     for (Affinity affinity : request.affinities()) {

@@ -27,6 +27,10 @@ public final class Obstacle implements Reason {
     return new Obstacle(code, message, OptionalLong.empty(), OptionalLong.empty());
   }
 
+  public static Reason veto(String why) {
+    return of("policy-veto", () -> why);
+  }
+
   static Reason shortage(String code, long requested, long free, Supplier<String> message) {
     return new Obstacle(code, message, OptionalLong.of(requested), OptionalLong.of(free));
   }

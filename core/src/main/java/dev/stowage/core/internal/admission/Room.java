@@ -29,7 +29,13 @@ public final class Room {
     return fits;
   }
 
-  static boolean wouldFitEmpty(Request request, Machine machine) {
+  public static List<Reason> reasonsAgainst(Request request, MachineState machine) {
+    List<Reason> why = new ArrayList<>();
+    check(request, machine, why);
+    return why;
+  }
+
+  public static boolean wouldFitEmpty(Request request, Machine machine) {
     return machine.maxContainers() > 0
         && !machine.capacity().minus(request.resources()).anyNegative();
   }

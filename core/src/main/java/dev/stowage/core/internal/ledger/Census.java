@@ -61,8 +61,9 @@ public final class Census {
     return watch.tally;
   }
 
-  public boolean anyAffinities() {
-    return !holders.isEmpty();
+  /** A quick test that may say yes wrongly, but never no. */
+  public boolean anyAffinityTowards(Map<String, String> labels) {
+    return !holders.isEmpty() && affinityIndex.mayMatch(labels);
   }
 
   /** The affinities that select these labels, each with the containers that have it. */
@@ -78,7 +79,7 @@ public final class Census {
 
   void book(Entry entry, int sign) {
     Request request = entry.request;
-    if (!watches.isEmpty()) {
+    if (!watches.isEmpty() && (!entry.simple || watchIndex.mayMatch(Map.of()))) {
       watchIndex.forEachMatch(request.labels(), watch -> watch.tally.add(entry.machine, sign));
       request.labels().keySet().forEach(key -> file(entry, key, sign));
     }

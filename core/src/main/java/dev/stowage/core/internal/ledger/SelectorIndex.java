@@ -38,6 +38,11 @@ final class SelectorIndex<T> {
     placesFor(item).forEach(labels -> labels.forEach(label -> filed.remove(label, item)));
   }
 
+  /** False when there are no labels and every selector requires one. */
+  boolean mayMatch(Map<String, String> labels) {
+    return !labels.isEmpty() || filed.containsKey(ANY);
+  }
+
   void forEachMatch(Map<String, String> labels, Consumer<T> action) {
     forEachMatch(ANY, labels, action);
     labels.forEach((key, value) -> forEachMatch(new Label(key, value), labels, action));

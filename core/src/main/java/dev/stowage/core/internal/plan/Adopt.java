@@ -43,12 +43,12 @@ record Adopt(Request request, String machineId, List<Integer> devices) implement
     return null;
   }
 
-  private static List<Integer> devicesFor(
+  static List<Integer> devicesFor(
       GpuRequest gpus, @Nullable Container known, Transaction transaction, MachineState machine) {
     if (known == null) {
       return Devices.pick(gpus, machine);
     }
-    if (known.request().gpus().equals(gpus)) {
+    if (known.request().gpus().equals(gpus) && known.devices().size() == gpus.devices()) {
       return known.devices();
     }
     Transaction.Savepoint whatIf = transaction.lift(machine, known::equals);

@@ -27,7 +27,7 @@ final class CopyCounter {
     for (int slot = 0, refusals = 0; copies < limit && refusals < machines.length; ) {
       MachineState machine = machines[slot];
       Request copy = admission.request();
-      if (admission.admits(machine) && !policy.vetoes(copy, machine)) {
+      if (admission.admits(machine) && policy.veto(copy, machine).isEmpty()) {
         transaction
             .apply(
                 new PlaceOn(

@@ -12,6 +12,7 @@ import dev.stowage.core.internal.ledger.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Questions that are answered by writing to the ledger and then taking it all back. */
 public final class DryRuns {
@@ -35,12 +36,14 @@ public final class DryRuns {
     return transaction -> {
       String target = step.target();
       Entry entry = target == null ? null : transaction.find(target);
-      if (entry != null && transaction.predates(entry.container())) {
-        pinned.add(new Expect(entry.container().name(), entry.container().incarnation()));
-      }
+      Expect seen =
+          entry != null && transaction.predates(entry.container())
+              ? new Expect(entry.container().name(), entry.container().incarnation())
+              : null;
       Refused refused = step.apply(transaction);
       if (refused == null) {
-        pinned.add(step.pinned(transaction));
+        pinned.add(
+            seen == null ? step.pinned(transaction) : new Provided(seen, step.pinned(transaction)));
       }
       return refused;
     };
@@ -73,11 +76,20 @@ public final class DryRuns {
   }
 
   private <T> T dryRun(Function<Transaction, T> question) {
-    Transaction transaction = new Transaction(engine, false);
+    Transaction transaction = new Transaction(engine, Transaction.Fate.DRY_RUN);
     try {
       return question.apply(transaction);
     } finally {
       transaction.rollBack();
+    }
+  }
+
+  /** One step rather than two, so that a refusal counts steps as the caller's plan did. */
+  private record Provided(Expect expected, Step step) implements Step {
+    @Override
+    public @Nullable Refused apply(Transaction transaction) {
+      Refused refused = expected.apply(transaction);
+      return refused != null ? refused : step.apply(transaction);
     }
   }
 

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Claims room that is not free yet. It is checked against the machine's other holds alone. */
+/**
+ * Claims room that is not free yet. It is checked against the machine's other holds alone; which
+ * containers will stay is not known, so affinity and spread wait for the confirmation.
+ */
 record HoldAhead(Request request, String machineId, List<Integer> devices) implements Arrival {
   @Override
   public @Nullable Refused arrive(
@@ -20,7 +23,7 @@ record HoldAhead(Request request, String machineId, List<Integer> devices) imple
 
     Transaction.Savepoint whatIf =
         transaction.lift(machine, each -> !Transition.CONFIRM.startsFrom(each.state()));
-    Admission admission = transaction.admission(request);
+    Admission admission = Admission.ignoringNeighbours(transaction.granted(request));
     Request granted = admission.request();
     emptiest.retainAll(Set.copyOf(Devices.candidates(granted.gpus(), machine)));
     List<Integer> awaited = devices.isEmpty() ? Devices.first(granted.gpus(), emptiest) : devices;

@@ -1,9 +1,12 @@
 package dev.stowage.core.internal.plan;
 
+import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.FrozenMachine;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.GpuRequest;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +33,29 @@ final class MachineSteps {
       if (state == null) {
         return Refused.unknownMachine(id);
       }
+      int gpusBefore = state.gpuCount();
       transaction.putMachine(id, state.machine(), change.apply(state.machine()));
+      if (state.gpuCount() > gpusBefore) {
+        giveMissingDevices(transaction, state);
+      }
       return null;
+    }
+
+    /**
+     * To containers that were adopted while the machine showed too few, as when a driver restarts.
+     */
+    private static void giveMissingDevices(Transaction transaction, MachineState machine) {
+      for (Container each : machine.containers()) {
+        GpuRequest gpus = each.request().gpus();
+        if (each.devices().size() < gpus.devices()) {
+          List<Integer> devices = Adopt.devicesFor(gpus, each, transaction, machine);
+          transaction.put(
+              transaction.find(each.name()),
+              new ContainerRecord(
+                  each.request(), machine.id(), devices, each.state(), each.incarnation()),
+              machine);
+        }
+      }
     }
   }
 

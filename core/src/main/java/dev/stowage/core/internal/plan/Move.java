@@ -34,24 +34,31 @@ record Move(String target, Transition transition) implements Step {
           Devices.pick(request.gpus(), machine),
           transition.to);
     }
-    if (container.state() == ContainerState.HELD_AHEAD) {
-      return confirmAhead(transaction, container, machine);
+    if (transition == Transition.CONFIRM) {
+      return confirm(transaction, container, machine);
     }
     transaction.put(entry, container.in(transition.to), machine);
     return null;
   }
 
-  /** The hold must now fit beside everything but the holds ahead that came after it. */
-  private @Nullable Refused confirmAhead(
+  /**
+   * A hold ahead must now be admitted beside everything but the later holds ahead. A plain hold was
+   * admitted when it was made, but its machine may have shrunk or adopted more since.
+   */
+  private @Nullable Refused confirm(
       Transaction transaction, ContainerRecord hold, MachineState machine) {
+    boolean ahead = hold.state() == ContainerState.HELD_AHEAD;
     Transaction.Savepoint whatIf =
         transaction.lift(
             machine,
             each ->
-                each.state() == ContainerState.HELD_AHEAD
-                    && each.incarnation() >= hold.incarnation());
+                each.equals(hold)
+                    || (each.state() == ContainerState.HELD_AHEAD
+                        && (!ahead || each.incarnation() > hold.incarnation())));
     Refused refused =
-        Refused.unlessAdmitted(transaction.admission(hold.request()), machine, hold.devices());
+        ahead
+            ? Refused.unlessAdmitted(transaction.admission(hold.request()), machine, hold.devices())
+            : Refused.unlessRoom(hold.request(), machine, hold.devices());
     transaction.rollBackTo(whatIf);
     if (refused == null) {
       transaction.put(transaction.find(target), hold.in(ContainerState.RUNNING), machine);

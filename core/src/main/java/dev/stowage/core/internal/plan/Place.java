@@ -23,11 +23,11 @@ record Place(Request request, String policy, ContainerState state) implements St
     Admission admission = transaction.admission(request);
     Request granted = admission.request();
     MachineState machine = chooser.choose(admission);
+    transaction.teach(chooser, granted, machine == null);
     if (machine == null) {
-      transaction.teachEvenIfRefused(chooser, granted);
       return Refused.noMachine(granted, transaction.anyCouldEverAdmit(admission));
     }
-    transaction.teach(chooser, granted);
+
     return transaction.reserve(
         entry, admission, machine, chooser.chooseGpus(granted, machine), state);
   }

@@ -7,6 +7,7 @@ import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.core.internal.admission.Obstacle;
+import dev.stowage.core.internal.admission.Room;
 import dev.stowage.core.internal.ledger.MachineState;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,20 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
       return onMachine(
           request, machine, admission.couldEverAdmit(machine), admission.reasonsAgainst(machine));
     }
+    return unlessDevicesFit(request, machine, devices);
+  }
+
+  /** The same check of room alone, for what was admitted earlier. */
+  static @Nullable Refused unlessRoom(
+      Request request, MachineState machine, List<Integer> devices) {
+    List<Reason> reasons = Room.reasonsAgainst(request, machine);
+    return reasons.isEmpty()
+        ? unlessDevicesFit(request, machine, devices)
+        : onMachine(request, machine, Room.wouldFitEmpty(request, machine.machine()), reasons);
+  }
+
+  private static @Nullable Refused unlessDevicesFit(
+      Request request, MachineState machine, List<Integer> devices) {
     if (!Devices.canTake(request.gpus(), machine, devices)) {
       boolean exist = devices.stream().allMatch(device -> device < machine.gpuCount());
       return onMachine(

@@ -13,7 +13,6 @@ import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
 import dev.stowage.spi.GpuRequest;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,22 +26,26 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction {
   record Savepoint(@Nullable Write lastWrite, long lastIncarnation) {}
 
-  private record Lesson(GuardedPolicy policy, Request request, boolean evenIfRefused) {}
+  /** What becomes of a transaction whose plans pass. Policies learn from all but a dry run. */
+  public enum Fate {
+    DRY_RUN,
+    STANDS,
+    /** A journal, or a later plan of its group, may still throw. */
+    MAY_YET_FAIL
+  }
 
   private final Engine engine;
   private final Ledger ledger;
-  private final boolean real;
+  private final Fate fate;
   private final long incarnationAtStart;
   private @Nullable Write lastWrite;
 
-  /** What policies will learn from the plan being applied. */
-  private @Nullable List<Lesson> lessons;
+  private @Nullable Lessons lessons;
 
-  /** Policies learn only from a {@code real} transaction. */
-  public Transaction(Engine engine, boolean real) {
+  public Transaction(Engine engine, Fate fate) {
     this.engine = engine;
     this.ledger = engine.ledger;
-    this.real = real;
+    this.fate = fate;
     this.incarnationAtStart = ledger.lastIncarnation();
   }
 
@@ -68,13 +71,18 @@ public final class Transaction {
     if (refused != null) {
       rollBackTo(new Savepoint(start, incarnation));
     }
-    teachLessons(refused == null);
+    if (lessons != null) {
+      lessons.tell(refused == null, fate == Fate.MAY_YET_FAIL);
+    }
     return refused != null ? refused : new Done(start, lastWrite);
   }
 
   /** Takes back everything. */
   public void rollBack() {
     rollBackTo(new Savepoint(null, incarnationAtStart));
+    if (lessons != null) {
+      lessons.takeBack();
+    }
   }
 
   /** What has been written, in order. */
@@ -172,32 +180,13 @@ public final class Transaction {
     ledger.setLastIncarnation(savepoint.lastIncarnation);
   }
 
-  /** Has the policy learn of a request if the plan is accepted. */
-  void teach(GuardedPolicy policy, Request request) {
-    plan(policy, request, false);
-  }
-
-  void teachEvenIfRefused(GuardedPolicy policy, Request request) {
-    plan(policy, request, true);
-  }
-
-  private void plan(GuardedPolicy policy, Request request, boolean evenIfRefused) {
-    if (real && policy.learns()) {
+  /** Has the policy learn of a request once the plan is decided. */
+  void teach(GuardedPolicy policy, Request request, boolean evenIfRefused) {
+    if (fate != Fate.DRY_RUN && policy.learns()) {
       if (lessons == null) {
-        lessons = new ArrayList<>();
+        lessons = new Lessons();
       }
-      lessons.add(new Lesson(policy, request, evenIfRefused));
-    }
-  }
-
-  private void teachLessons(boolean accepted) {
-    if (lessons != null) {
-      for (Lesson lesson : lessons) {
-        if (accepted || lesson.evenIfRefused) {
-          lesson.policy.learn(lesson.request);
-        }
-      }
-      lessons = null;
+      lessons.add(policy, request, evenIfRefused);
     }
   }
 }

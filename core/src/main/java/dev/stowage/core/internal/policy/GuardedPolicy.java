@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.PolicyInfo;
+import dev.stowage.core.Reason;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Devices;
+import dev.stowage.core.internal.admission.Obstacle;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.search.Explainer;
@@ -63,8 +65,8 @@ public final class GuardedPolicy {
     return Devices.first(gpus, chosen);
   }
 
-  public boolean vetoes(Request request, MachineState machine) {
-    return call(() -> policy.veto(request, machine).isPresent());
+  public Optional<Reason> veto(Request request, MachineState machine) {
+    return call(() -> policy.veto(request, machine).map(Obstacle::veto));
   }
 
   public Explanation explain(Admission admission) {

@@ -38,7 +38,7 @@ public record PolicyFactory(
           requireNonNull(policy.description(), "description() returned null"),
           requireNonNull(policy.scope(), "scope() returned null"),
           className);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       throw new PolicyException("policy " + className + " threw " + e, e);
     }
   }
@@ -46,7 +46,11 @@ public record PolicyFactory(
   private static PlacementPolicy instantiate(Supplier<? extends PlacementPolicy> supplier) {
     try {
       return requireNonNull(supplier.get(), "the factory returned null");
-    } catch (RuntimeException | ServiceConfigurationError | LinkageError e) {
+    } catch (Exception
+        | ServiceConfigurationError
+        | LinkageError
+        | AssertionError
+        | StackOverflowError e) {
       throw Discovery.cannotLoad(e);
     }
   }
@@ -84,7 +88,7 @@ public record PolicyFactory(
       return requireNonNull(plain.configure(settings), "configure() returned null");
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("policy " + name + ": " + e.getMessage(), e);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       throw new PolicyException(describe(this) + " threw " + e, e);
     }
   }

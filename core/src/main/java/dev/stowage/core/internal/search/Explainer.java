@@ -35,11 +35,7 @@ public final class Explainer {
     for (MachineState machine : machines) {
       List<Reason> reasons = admission.reasonsAgainst(machine);
       if (reasons.isEmpty()) {
-        reasons =
-            policy
-                .veto(request, machine)
-                .map(why -> List.of(Obstacle.of("policy-veto", () -> why)))
-                .orElse(reasons);
+        reasons = policy.veto(request, machine).map(Obstacle::veto).stream().toList();
       }
       if (reasons.isEmpty()) {
         feasible[count++] = machine.slot();

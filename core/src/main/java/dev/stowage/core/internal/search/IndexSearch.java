@@ -18,16 +18,24 @@ final class IndexSearch extends Fleet.Follower implements Search {
 
   private final PlacementPolicy policy;
   private final Fleet fleet;
+  private final Scan scan;
   private RankTree ranks = new RankTree(0);
 
   IndexSearch(PlacementPolicy policy, Ledger ledger) {
     this.policy = policy;
     this.fleet = ledger.fleet();
+    this.scan = new Scan(policy, ledger);
   }
 
   @Override
   public @Nullable MachineState best(Admission admission) {
-    MachineState[] machines = catchUp(fleet);
+    MachineState[] machines;
+    try {
+      machines = catchUp(fleet);
+    } catch (RuntimeException maybeOnAnInfeasibleMachine) {
+      // The scan scores only feasible machines, and throws again if it was one of those.
+      return scan.best(admission);
+    }
     Request request = admission.request();
     Resources asked = request.resources();
     int slot =
