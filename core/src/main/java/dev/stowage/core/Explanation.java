@@ -19,8 +19,9 @@ public interface Explanation {
   boolean canEverFit();
 
   /**
-   * The refusing machine that came closest: first one that could ever take it, then the fewest
-   * reasons that are not shortages, then the smallest shortages as shares of the request.
+   * The refusing machine that came closest: first one that could ever take it, then one that is
+   * large enough, then the fewest reasons that are not shortages, then the smallest shortages as
+   * shares of the request.
    */
   Optional<Verdict> nearestMiss();
 }

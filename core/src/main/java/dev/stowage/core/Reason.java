@@ -10,6 +10,9 @@ public interface Reason {
   /** For people, such as "needs 2 CPU, has 0.5". The words may change. */
   String message();
 
+  /** Whether it would remain if the machine were empty, so that waiting cannot help. */
+  boolean lasting();
+
   /** For a shortage, how much was asked for, in the resource's own unit. */
   OptionalLong requested();
 

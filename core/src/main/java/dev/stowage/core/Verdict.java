@@ -9,7 +9,10 @@ public interface Verdict {
   /** The machine. */
   String machineId();
 
-  /** Every reason against it. A policy's veto is asked for only when there is no other. */
+  /**
+   * Every reason against it, the lasting ones first. A policy's veto is asked for only when there
+   * is no other.
+   */
   List<Reason> reasons();
 
   /** Whether there is no reason against it. */
@@ -18,7 +21,9 @@ public interface Verdict {
   }
 
   /** Whether it could take the request when empty and not cordoned. */
-  boolean canEverFit();
+  default boolean canEverFit() {
+    return reasons().stream().noneMatch(Reason::lasting);
+  }
 
   /** The policy's score, if feasible. */
   OptionalLong score();

@@ -57,14 +57,14 @@ class ExplanationTest {
             "selector-mismatch: does not match has ssd",
             "untolerated-taint: has the taint team=ml",
             "gpu-model-mismatch: needs A10, has T4",
+            "insufficient-licence: needs 1 licence, has 0",
+            "missing-topology-key: has no label rack",
             "cordoned: is cordoned",
             "insufficient-cpu: needs 0.5 CPU, has 0",
             "insufficient-memory: needs 99 MB, has 98 MB",
-            "insufficient-licence: needs 1 licence, has 0",
             "gpu-fragmented: needs 0.5 GPU on one device, has at most 0.4 GPU",
             "port-in-use: port 80/tcp is held by web",
             "too-many-containers: has 2 containers, and allows 2",
-            "missing-topology-key: has no label rack",
             "affinity: zone=a has no container with app=db",
             "anti-affinity: this machine has 1 container with app=web",
             "others-anti-affinity: zone=a has 1 container that must be apart from app=web");
@@ -110,6 +110,19 @@ class ExplanationTest {
                 .explainAfter(Plan.builder().stop("b").build(), request("c", 8, 2), "0")
                 .chosen())
         .contains("busier");
+  }
+
+  @Test
+  void aTaintIsNearerThanMissingHardware() {
+    Machine tainted =
+        Machine.builder("gpu", Resources.ofUnits(1, 1))
+            .gpus(1, "")
+            .taint(new Taint("gpu", "", Taint.Effect.NO_SCHEDULE))
+            .build();
+    Explanation explanation =
+        cluster(machine("cpu", 9, 9), tainted)
+            .explain(small("c").gpus(GpuRequest.whole(1)).build(), "0");
+    assertThat(explanation.nearestMiss().orElseThrow().machineId()).isEqualTo("gpu");
   }
 
   @Test

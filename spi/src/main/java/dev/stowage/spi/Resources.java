@@ -140,21 +140,25 @@ public final class Resources {
 
   /** An amount for people, such as "0.5 CPU" or "1000 bytes". MB are cut to two decimals. */
   public static String describe(String name, long amount) {
-    return switch (name) {
-      case CPU, GPU ->
-          BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString()
-              + " "
-              + name.toUpperCase(Locale.ROOT);
-      case MEMORY ->
-          amount != 0 && amount / MB == 0
-              ? amount + " bytes"
-              : BigDecimal.valueOf(amount)
-                      .divide(BigDecimal.valueOf(MB), 2, RoundingMode.DOWN)
-                      .stripTrailingZeros()
-                      .toPlainString()
-                  + " MB";
-      default -> amount + " " + name;
-    };
+    if (name.equals(CPU) || name.equals(GPU)) {
+      return BigDecimal.valueOf(amount, 3).stripTrailingZeros().toPlainString()
+          + " "
+          + name.toUpperCase(Locale.ROOT);
+    }
+    if (!countsBytes(name)) {
+      return amount + " " + name;
+    }
+    BigDecimal mb = BigDecimal.valueOf(amount).divide(BigDecimal.valueOf(MB), 2, RoundingMode.DOWN);
+    String size =
+        amount != 0 && amount / MB == 0
+            ? amount + " bytes"
+            : mb.stripTrailingZeros().toPlainString() + " MB";
+    return name.equals(MEMORY) ? size : size + " of " + name;
+  }
+
+  /** Whether a resource is shown as a size: memory, {@code *-storage} and {@code hugepages-*}. */
+  public static boolean countsBytes(String name) {
+    return name.equals(MEMORY) || name.endsWith("-storage") || name.startsWith("hugepages-");
   }
 
   private @Nullable SortedMap<String, Long> combineOthers(

@@ -98,8 +98,7 @@ public abstract class WeightedPolicy implements PlacementPolicy {
     long total = 0;
     for (Part part : parts) {
       if (part.normalized) {
-        throw new IllegalStateException(
-            "part " + part.name + " is normalized, so the scope must be ANYTHING");
+        throw needsAllMachines(part);
       }
       total =
           Math.addExact(
@@ -113,10 +112,18 @@ public abstract class WeightedPolicy implements PlacementPolicy {
     for (Part part : parts) {
       long[] scores = sheet.scoreEach(part.scorer);
       if (part.normalized) {
+        if (scope() != ScoreScope.ANYTHING) {
+          throw needsAllMachines(part);
+        }
         stretch(scores);
       }
       sheet.add(part.name, part.weight, scores);
     }
+  }
+
+  private static IllegalStateException needsAllMachines(Part part) {
+    return new IllegalStateException(
+        "part " + part.name + " is normalized, so the scope must be ANYTHING");
   }
 
   private static void stretch(long[] scores) {

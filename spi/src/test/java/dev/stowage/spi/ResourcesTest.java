@@ -45,5 +45,7 @@ class ResourcesTest {
         .hasToString("10 CPU, 512 MB, 0.25 GPU");
     assertThat(Resources.describe("memory", 1000)).isEqualTo("1000 bytes");
     assertThat(Resources.describe("memory", 1_000_000_000)).isEqualTo("953.67 MB");
+    assertThat(Resources.describe("ephemeral-storage", 1 << 30))
+        .isEqualTo("1024 MB of ephemeral-storage");
   }
 }

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 record Answer(Request request, Explanation explanation, int copies, boolean copiesCapped) {
   record Score(long total, Map<String, Long> parts) {}
 
-  record Why(String code, String message, OptionalLong requested, OptionalLong free) {}
+  record Why(
+      String code, String message, boolean lasting, OptionalLong requested, OptionalLong free) {}
 
   record ForJson(
       String name,
@@ -45,7 +46,14 @@ record Answer(Request request, Explanation explanation, int copies, boolean copi
         refused.put(
             verdict.machineId(),
             verdict.reasons().stream()
-                .map(each -> new Why(each.code(), each.message(), each.requested(), each.free()))
+                .map(
+                    each ->
+                        new Why(
+                            each.code(),
+                            each.message(),
+                            each.lasting(),
+                            each.requested(),
+                            each.free()))
                 .toList());
       }
     }

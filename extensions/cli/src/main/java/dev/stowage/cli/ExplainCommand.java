@@ -99,7 +99,14 @@ final class ExplainCommand implements Callable<Integer> {
               .cluster()
               .container(name)
               .map(running -> "it is already on " + running.machineId())
-              .orElse("no waiting container has this name; a pod's is namespace/name"));
+              .or(
+                  () ->
+                      input.waiting().stream()
+                          .map(each -> each.request().name())
+                          .filter(other -> other.endsWith("/" + name))
+                          .findFirst()
+                          .map(other -> "did you mean " + other + "?"))
+              .orElse("no waiting container has this name"));
     }
     return chosen;
   }

@@ -92,7 +92,7 @@ record Summary(
                 amount(name, use.reserved)
                     + " of "
                     + amount(name, use.capacity)
-                    + (name.equals(Resources.MEMORY) ? " MB" : "")));
+                    + (Resources.countsBytes(name) ? " MB" : "")));
     uses.print(streams, "  ");
     if (refused > 0) {
       streams.print("Refused " + refused + ", by the reason of the nearest miss:");
@@ -119,8 +119,11 @@ record Summary(
     return switch (resource) {
       case Resources.CPU, Resources.GPU ->
           new BigDecimal(amount, 3).stripTrailingZeros().toPlainString();
-      case Resources.MEMORY -> amount.divide(BigInteger.valueOf(Resources.MB)).toString();
-      default -> amount.toString();
+      default ->
+          (Resources.countsBytes(resource)
+                  ? amount.divide(BigInteger.valueOf(Resources.MB))
+                  : amount)
+              .toString();
     };
   }
 }

@@ -38,7 +38,7 @@ class ExplainCommandTest {
     assertThat(render.get("canEverFit").asBoolean()).isFalse();
     assertThat(render.at("/refused/gpu-1/0"))
         .hasToString(
-            "{\"code\":\"insufficient-cpu\",\"message\":\"needs 32 CPU, has 6\",\"requested\":32000,\"free\":6000}");
+            "{\"code\":\"insufficient-cpu\",\"message\":\"needs 32 CPU, has 6\",\"lasting\":true,\"requested\":32000,\"free\":6000}");
   }
 
   @Test
@@ -85,6 +85,7 @@ class ExplainCommandTest {
   void askingAboutWhatIsNotWaitingSaysWhy() {
     Run.of("explain", "-f", CLUSTER, "--only", "shop/postgres-0")
         .assertBadInput("already on node-1");
-    Run.of("explain", "-f", CLUSTER, "--only", "cart-0").assertBadInput("namespace/name");
+    Run.of("explain", "-f", CLUSTER, "--only", "cart-0")
+        .assertBadInput("did you mean shop/cart-0?");
   }
 }

@@ -14,12 +14,12 @@ public final class ContainerFile {
   private static final Column NAME = Column.text("name", "container", "container_name");
   private static final Column IMAGE = Column.text("image", "image_url");
   private static final Column POLICY = Column.text("policy", "criteria");
-  private static final Column PORTS = Column.text("ports");
+  private static final Column PORTS = Column.text("ports", "port", "host_ports");
   private static final Column GPU = Column.decimal("gpu", "gpus", "num_gpu");
   private static final Column GPU_MILLI = Column.whole("gpu_milli");
   private static final Column GPU_MODEL = Column.text("gpu_model", "gpu_spec");
-  private static final Column SELECTOR = Column.text("selector");
-  private static final Column LABELS = Column.text("labels");
+  private static final Column SELECTOR = Column.text("selector", "selectors", "node_selector");
+  private static final Column LABELS = Column.text("labels", "label");
   private static final Layout LAYOUT =
       CommonColumns.layout(
           "containers",

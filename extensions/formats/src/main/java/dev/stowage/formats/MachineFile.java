@@ -10,7 +10,7 @@ public final class MachineFile {
   private static final Column ID = Column.text("id", "sn", "machine", "machine_id");
   private static final Column GPU = Column.whole("gpu", "gpus");
   private static final Column GPU_MODEL = Column.text("gpu_model", "model");
-  private static final Column LABELS = Column.text("labels");
+  private static final Column LABELS = Column.text("labels", "label");
   private static final Layout LAYOUT =
       CommonColumns.layout("machines", ID, List.of(GPU, GPU_MODEL, LABELS), true);
 

@@ -54,7 +54,10 @@ final class Numerals {
       return BigDecimal.valueOf(Long.parseLong(cell));
     }
     if (!looksNumeric(cell)) {
-      throw new NumberFormatException("is not a number");
+      throw new NumberFormatException(
+          cell.matches("[\\d.,]+ ?\\p{Alpha}+")
+              ? "has a unit; write a plain number, such as 0.5 for 500m of CPU or 2048 for 2 GB"
+              : "is not a number");
     }
     char mark =
         TWO_WAYS.matcher(cell).matches() ? settle(cell, kind) : is(WITH_POINT, cell) ? '.' : ',';

@@ -79,6 +79,7 @@ class CsvFilesTest {
       quoteCharacter = '`',
       value = {
         "a,1,x => line 2: memory_mb 'x' is not a number",
+        "a,500m,1 => line 2: cpu '500m' has a unit",
         "a,-1,1 => line 2: cpu '-1' is negative",
         "a,,1 => line 2: cpu is empty",
         "a,0.0001,1 => line 2: cpu '0.0001' has more than three decimals",

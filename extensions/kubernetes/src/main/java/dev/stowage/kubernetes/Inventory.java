@@ -160,7 +160,7 @@ final class Inventory {
     waiting.forEach(
         pod ->
             warn(
-                pod.request().name() + ": not modelled, so left out of the verdict",
+                pod.request().name() + ": judged without what is not modelled",
                 pod.unmodelled()));
     waiting.addAll(expandWorkloads());
     List<Request> pending =
@@ -183,6 +183,9 @@ final class Inventory {
       }
     }
     warnBriefly("pods passed over, as their nodes are not in the input", homeless);
+    warnBriefly(
+        "pods that ask for a few bytes of memory (m is a thousandth; Mi is a megabyte)",
+        pending.stream().filter(Inventory::asksForCrumbs).map(Request::name).toList());
     warnBriefly("given more than once, so the last is used", repeated);
     warnBriefly("priority classes that are not in the input, taken as 0", priorities.unknown());
     warnBriefly(
@@ -233,7 +236,7 @@ final class Inventory {
       if (!made.isEmpty()) {
         warn(
             briefly(made.stream().map(pod -> pod.request().name()).toList())
-                + ": not modelled, so left out of the verdict",
+                + ": judged without what is not modelled",
             made.get(0).unmodelled());
       }
     }
@@ -241,6 +244,10 @@ final class Inventory {
         "workloads that have pods in the input, so only the missing ones are added", toppedUp);
     warnBriefly("DaemonSets that no node suits", nowhere);
     return all;
+  }
+
+  private static boolean asksForCrumbs(Request pod) {
+    return pod.resources().memoryBytes() > 0 && pod.resources().memoryBytes() < 1024;
   }
 
   private Request withNamespaceLabels(Request request) {

@@ -124,6 +124,12 @@ class ManifestReaderTest {
   }
 
   @Test
+  void thousandthsOfAByteAreLikelyAMistake() {
+    read(object("Pod", "name: p", "spec: {containers: [{resources: {requests: {memory: 512m}}}]}"));
+    assertThat(warnings).singleElement().asString().contains("a few bytes of memory", "default/p");
+  }
+
+  @Test
   void unknownFieldsAreFoundAtAnyDepth() {
     read(
         object(
@@ -214,7 +220,7 @@ class ManifestReaderTest {
         object("Job", "name: j", "apiVersion: batch.volcano.sh/v1alpha1"));
     assertThat(warnings)
         .containsExactly(
-            "default/p: not modelled, so left out of the verdict: volume claim data, resource claim gpu, unknown field spec.nodeSelecter",
+            "default/p: judged without what is not modelled: volume claim data, resource claim gpu, unknown field spec.nodeSelecter",
             "pods passed over, as their nodes are not in the input: default/lost",
             "given more than once, so the last is used: Pod default/lost",
             "other kinds passed over: 1 Job.batch.volcano.sh, 1 Service");

@@ -131,6 +131,7 @@ final class Replay {
                     .matches(
                         "(java|jdk|sun|com\\.google\\.common|dev\\.stowage\\.(spi|core))\\..*"))
         .findFirst()
+        .filter(frame -> !frame.getClassName().startsWith(StandIn.class.getName()))
         .map(frame -> "\nat " + frame)
         .orElse("");
   }

@@ -9,6 +9,7 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,10 +68,14 @@ public final class Admission {
         && ((simple && machine.openToAll()) || check(machine, null));
   }
 
-  /** Every reason against the machine; empty exactly when it {@link #admits}. */
+  /**
+   * Every reason against the machine, the lasting ones first; empty exactly when it {@link
+   * #admits}.
+   */
   public List<Reason> reasonsAgainst(MachineState machine) {
     List<Reason> reasons = new ArrayList<>(2);
     check(machine, reasons);
+    reasons.sort(Comparator.comparing(reason -> !reason.lasting()));
     return Collections.unmodifiableList(reasons);
   }
 

@@ -19,7 +19,7 @@ public final class Devices {
     if (gpus.devices() == 0) {
       return true;
     }
-    if (!Room.has(Resources.GPU, gpus.milliGpu(), machine.otherFree().milliGpu(), why)) {
+    if (!Room.has(Resources.GPU, gpus.milliGpu(), machine.otherFree().milliGpu(), machine, why)) {
       return false;
     }
     int fitting = 0;
@@ -40,6 +40,7 @@ public final class Devices {
     String needs = Resources.describe(Resources.GPU, gpus.milliGpu());
     return Obstacle.shortage(
         "gpu-fragmented",
+        false,
         gpus.milliGpu(),
         whole ? (long) idle * GpuRequest.WHOLE : mostOnOne,
         () ->

@@ -101,7 +101,7 @@ final class NeighbourRules {
   }
 
   private static Reason missingKey(String key) {
-    return Obstacle.of("missing-topology-key", () -> "has no label " + key);
+    return Obstacle.lasting("missing-topology-key", () -> "has no label " + key);
   }
 
   private static String domain(String key, Machine machine) {

@@ -11,52 +11,76 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Obstacle implements Reason {
   private final String code;
+  private final boolean lasting;
   private final Supplier<String> message;
   private final OptionalLong requested;
   private final OptionalLong free;
 
   private Obstacle(
-      String code, Supplier<String> message, OptionalLong requested, OptionalLong free) {
+      String code,
+      boolean lasting,
+      Supplier<String> message,
+      OptionalLong requested,
+      OptionalLong free) {
     this.code = code;
+    this.lasting = lasting;
     this.message = message;
     this.requested = requested;
     this.free = free;
   }
 
   public static Reason of(String code, Supplier<String> message) {
-    return new Obstacle(code, message, OptionalLong.empty(), OptionalLong.empty());
+    return new Obstacle(code, false, message, OptionalLong.empty(), OptionalLong.empty());
+  }
+
+  public static Reason lasting(String code, Supplier<String> message) {
+    return new Obstacle(code, true, message, OptionalLong.empty(), OptionalLong.empty());
   }
 
   public static Reason veto(String why) {
     return of("policy-veto", () -> why);
   }
 
-  static Reason shortage(String code, long requested, long free, Supplier<String> message) {
-    return new Obstacle(code, message, OptionalLong.of(requested), OptionalLong.of(free));
+  static Reason shortage(
+      String code, boolean lasting, long requested, long free, Supplier<String> message) {
+    return new Obstacle(code, lasting, message, OptionalLong.of(requested), OptionalLong.of(free));
   }
 
-  static Reason shortage(String resource, long requested, long free) {
+  static Reason shortage(String resource, long requested, long free, long capacity) {
     return shortage(
         "insufficient-" + resource,
+        requested > capacity,
         requested,
         free,
         () -> {
-          if (resource.equals(Resources.MEMORY) && free > requested - Resources.MB) {
+          if (Resources.countsBytes(resource) && free > requested - Resources.MB) {
             // In MB the two might look the same.
-            return "needs " + requested + " bytes, has " + free;
+            return "needs "
+                + requested
+                + " bytes"
+                + (resource.equals(Resources.MEMORY) ? "" : " of " + resource)
+                + ", has "
+                + free;
           }
           String needs = Resources.describe(resource, requested);
           String has = Resources.describe(resource, free);
           return "needs "
               + needs
               + ", has "
-              + (resource.equals(Resources.MEMORY) ? has : has.substring(0, has.indexOf(' ')));
+              + (Resources.countsBytes(resource)
+                  ? has.replace(" of " + resource, "")
+                  : has.substring(0, has.indexOf(' ')));
         });
   }
 
   @Override
   public String code() {
     return code;
+  }
+
+  @Override
+  public boolean lasting() {
+    return lasting;
   }
 
   @Override

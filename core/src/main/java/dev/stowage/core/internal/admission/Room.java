@@ -45,27 +45,43 @@ public final class Room {
       Resources from, Resources to, MachineState machine) {
     List<Reason> why = new ArrayList<>();
     for (String name : to.names()) {
-      has(name, Math.max(0, to.get(name) - from.get(name)), machine.free().get(name), why);
+      long growth = to.get(name) - from.get(name);
+      long free = machine.free().get(name);
+      if (growth > 0 && growth > free) {
+        why.add(
+            Obstacle.shortage(name, growth, free, machine.capacity().get(name) - from.get(name)));
+      }
     }
     return why;
   }
 
   private static boolean hasAmounts(
       Resources asked, MachineState machine, @Nullable List<Reason> why) {
-    boolean fits = has(Resources.CPU, asked.milliCpu(), machine.freeMilliCpu(), why);
-    fits &= has(Resources.MEMORY, asked.memoryBytes(), machine.freeMemory(), why);
+    boolean fits = has(Resources.CPU, asked.milliCpu(), machine.freeMilliCpu(), machine, why);
+    fits &= has(Resources.MEMORY, asked.memoryBytes(), machine.freeMemory(), machine, why);
     if (!asked.others().isEmpty()) {
       for (Map.Entry<String, Long> other : asked.others().entrySet()) {
-        fits &= has(other.getKey(), other.getValue(), machine.otherFree().get(other.getKey()), why);
+        fits &=
+            has(
+                other.getKey(),
+                other.getValue(),
+                machine.otherFree().get(other.getKey()),
+                machine,
+                why);
       }
     }
     return fits;
   }
 
-  static boolean has(String resource, long requested, long free, @Nullable List<Reason> why) {
+  static boolean has(
+      String resource,
+      long requested,
+      long free,
+      MachineState machine,
+      @Nullable List<Reason> why) {
     boolean fits = enough(requested, free);
     if (!fits && why != null) {
-      why.add(Obstacle.shortage(resource, requested, free));
+      why.add(Obstacle.shortage(resource, requested, free, machine.capacity().get(resource)));
     }
     return fits;
   }
@@ -105,6 +121,7 @@ public final class Room {
       why.add(
           Obstacle.shortage(
               "too-many-containers",
+              cap == 0,
               1,
               cap - count,
               () -> "has " + count + " containers, and allows " + cap));

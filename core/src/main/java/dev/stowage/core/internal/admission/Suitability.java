@@ -21,7 +21,8 @@ final class Suitability {
       }
       suits = false;
       why.add(
-          Obstacle.of("selector-mismatch", () -> "does not match " + request.machineSelector()));
+          Obstacle.lasting(
+              "selector-mismatch", () -> "does not match " + request.machineSelector()));
     }
     for (Taint taint : machine.taints()) {
       if (taint.forbids() && !request.tolerates(taint)) {
@@ -29,7 +30,7 @@ final class Suitability {
           return false;
         }
         suits = false;
-        why.add(Obstacle.of("untolerated-taint", () -> "has the taint " + taint));
+        why.add(Obstacle.lasting("untolerated-taint", () -> "has the taint " + taint));
       }
     }
     if (!request.gpus().accepts(machine.gpuModel()) && machine.gpuCount() > 0) {
@@ -39,7 +40,7 @@ final class Suitability {
       suits = false;
       String model = machine.gpuModel().isEmpty() ? "an unknown model" : machine.gpuModel();
       why.add(
-          Obstacle.of(
+          Obstacle.lasting(
               "gpu-model-mismatch",
               () -> "needs " + String.join(" or ", request.gpus().models()) + ", has " + model));
     }

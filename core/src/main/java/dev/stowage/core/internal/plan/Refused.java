@@ -61,12 +61,9 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
 
   static Refused noMachine(Request request, boolean couldEverFit) {
     Reason reason =
-        Obstacle.of(
-            "no-machine",
-            () ->
-                couldEverFit
-                    ? "no machine can take it now"
-                    : "no machine could take it even when empty");
+        couldEverFit
+            ? Obstacle.of("no-machine", () -> "no machine can take it now")
+            : Obstacle.lasting("no-machine", () -> "no machine could take it even when empty");
     return new Refused(
         couldEverFit ? Kind.NOT_NOW : Kind.NEVER, 0, request.name(), List.of(reason));
   }

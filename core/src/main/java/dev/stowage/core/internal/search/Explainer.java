@@ -41,12 +41,7 @@ public final class Explainer {
         feasible[count++] = machine.slot();
       } else {
         verdicts[machine.slot()] =
-            new MachineVerdict(
-                machine.id(),
-                reasons,
-                admission.couldEverAdmit(machine),
-                OptionalLong.empty(),
-                Map.of());
+            new MachineVerdict(machine.id(), reasons, OptionalLong.empty(), Map.of());
       }
     }
     if (count == 0) {
@@ -61,7 +56,6 @@ public final class Explainer {
           new MachineVerdict(
               machines[feasible[i]].id(),
               List.of(),
-              true,
               OptionalLong.of(sheet.total(i)),
               Collections.unmodifiableMap(Maps.transformValues(parts, scores -> scores[index])));
     }
@@ -69,11 +63,7 @@ public final class Explainer {
   }
 
   private record MachineVerdict(
-      String machineId,
-      List<Reason> reasons,
-      boolean canEverFit,
-      OptionalLong score,
-      Map<String, Long> parts)
+      String machineId, List<Reason> reasons, OptionalLong score, Map<String, Long> parts)
       implements Verdict {}
 
   private record Report(Optional<String> chosen, List<Verdict> verdicts) implements Explanation {
@@ -106,16 +96,31 @@ public final class Explainer {
     public Optional<Verdict> nearestMiss() {
       return verdicts.stream()
           .filter(verdict -> !verdict.feasible())
-          .min(
-              Comparator.comparing((Verdict verdict) -> !verdict.canEverFit())
-                  .thenComparingLong(
-                      verdict ->
-                          verdict.reasons().stream()
-                              .filter(reason -> reason.requested().isEmpty())
-                              .count())
-                  .thenComparingDouble(
-                      verdict ->
-                          verdict.reasons().stream().mapToDouble(Report::shareMissing).sum()));
+          .map(Miss::of)
+          .min(Miss.NEAREST_FIRST)
+          .map(Miss::verdict);
+    }
+  }
+
+  /** How far a machine is from taking a request. A label is easier to change than hardware. */
+  private record Miss(
+      Verdict verdict, boolean lasting, boolean tooSmall, int others, double shortage) {
+    static final Comparator<Miss> NEAREST_FIRST =
+        Comparator.comparing(Miss::lasting)
+            .thenComparing(Miss::tooSmall)
+            .thenComparingInt(Miss::others)
+            .thenComparingDouble(Miss::shortage);
+
+    static Miss of(Verdict verdict) {
+      boolean tooSmall = false;
+      int others = 0;
+      double shortage = 0;
+      for (Reason reason : verdict.reasons()) {
+        tooSmall |= reason.lasting() && reason.requested().isPresent();
+        others += reason.requested().isEmpty() ? 1 : 0;
+        shortage += shareMissing(reason);
+      }
+      return new Miss(verdict, !verdict.canEverFit(), tooSmall, others, shortage);
     }
 
     private static double shareMissing(Reason reason) {
