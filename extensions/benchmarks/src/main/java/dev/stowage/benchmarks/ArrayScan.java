@@ -13,6 +13,26 @@ final class ArrayScan extends Bookkeeping {
         : most(freeMemory, memoryMb, freeCpu, cpu);
   }
 
+  /**
+   * Copies the decisions of a faster placer that makes the same ones, as settling a large fleet by
+   * scans takes minutes.
+   */
+  Placer following(Placer guide) {
+    return new Placer() {
+      @Override
+      public String assign(int criteria, String name, int cpu, int memoryMb) {
+        String id = guide.assign(criteria, name, cpu, memoryMb);
+        return book(name, id.isEmpty() ? -1 : Fleet.number(id), cpu, memoryMb);
+      }
+
+      @Override
+      public void stop(String name) {
+        guide.stop(name);
+        ArrayScan.this.stop(name);
+      }
+    };
+  }
+
   private static int most(int[] ranked, int needed, int[] other, int otherNeeded) {
     int best = -1;
     int most = needed - 1;

@@ -28,7 +28,10 @@ class Bookkeeping implements Placer {
 
   @Override
   public final String assign(int criteria, String name, int cpu, int memoryMb) {
-    int machine = choose(criteria, cpu, memoryMb);
+    return book(name, choose(criteria, cpu, memoryMb), cpu, memoryMb);
+  }
+
+  final String book(String name, int machine, int cpu, int memoryMb) {
     if (machine < 0) {
       return "";
     }

@@ -30,11 +30,15 @@ public class ChurnBenchmark extends Defaults {
     placer =
         switch (who) {
           case BOOKKEEPING -> new Bookkeeping(fleet, machines);
-          case STOWAGE -> new ManagerPlacer(new ContainerManager(fleet.rows(machines)));
+          case STOWAGE -> stowage();
           case SCAN -> new ArrayScan(fleet, machines);
         };
     churn = new Churn(fleet, machines);
-    churn.settle(placer);
+    churn.settle(placer instanceof ArrayScan scan ? scan.following(stowage()) : placer);
+  }
+
+  private Placer stowage() {
+    return new ManagerPlacer(new ContainerManager(fleet.rows(machines)));
   }
 
   @Benchmark

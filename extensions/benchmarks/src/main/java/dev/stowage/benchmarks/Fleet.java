@@ -23,6 +23,10 @@ public enum Fleet {
     return "m%06d".formatted(machine);
   }
 
+  static int number(String id) {
+    return Integer.parseInt(id.substring(1));
+  }
+
   int cpu(int machine) {
     return shapes[machine % 4 * 2];
   }

@@ -18,6 +18,13 @@ class ChurnTest {
   void stowageAndTheScanChooseTheSameMachines(Fleet fleet) {
     List<String> chosen = choices(fleet, new ManagerPlacer(new ContainerManager(fleet.rows(1000))));
     assertThat(chosen).isEqualTo(choices(fleet, new ArrayScan(fleet, 1000)));
+    ChurnBenchmark guided = new ChurnBenchmark();
+    guided.fleet = fleet;
+    guided.machines = 1000;
+    guided.who = ChurnBenchmark.Contender.SCAN;
+    guided.settle();
+    assertThat(Stream.generate(guided::stopAndAssign).limit(chosen.size()).toList())
+        .isEqualTo(chosen);
     assertThat(Collections.frequency(chosen, "")).isLessThan(chosen.size() / 10);
   }
 
