@@ -159,9 +159,7 @@ final class Inventory {
         new ArrayList<>(pods.values().stream().filter(pod -> pod.node().isEmpty()).toList());
     waiting.forEach(
         pod ->
-            warn(
-                pod.request().name() + ": judged without what is not modelled",
-                pod.unmodelled()));
+            warn(pod.request().name() + ": judged without what is not modelled", pod.unmodelled()));
     waiting.addAll(expandWorkloads());
     List<Request> pending =
         waiting.stream()

@@ -108,10 +108,10 @@ class PolicyVerifierTest {
     Violation violation =
         catchThrowableOfType(
             Violation.class,
-            () -> PolicyVerifier.of(sleeper).timeLimit(Duration.ofSeconds(1)).check(100, 1));
+            () -> PolicyVerifier.of(sleeper).timeLimit(Duration.ofSeconds(3)).check(100, 1));
     assertThat(violation.rule()).isEqualTo(Rule.FINISHES);
     assertThat(violation.story())
-        .contains("no answer within 1.0 s", ".score(PolicyVerifierTest.java");
+        .contains("no answer within 3.0 s", ".score(PolicyVerifierTest.java");
   }
 
   @Test
