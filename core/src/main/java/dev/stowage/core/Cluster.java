@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Machines, the containers on them, and the ledger that keeps each within capacity.
@@ -38,6 +39,16 @@ public interface Cluster extends Operations<Outcome> {
 
   /** Tries a plan, with no effect. */
   Trial trial(Plan plan);
+
+  /**
+   * Tries steps one by one, with no effect, for a search that decides each from the last. It runs
+   * under the cluster's lock. Meanwhile the cluster's questions see what has been pretended, and
+   * real changes throw {@link IllegalStateException}.
+   */
+  <T> T whatIf(Function<WhatIf, T> question);
+
+  /** The request as this cluster would book it: without GPU sharing, a share is a whole device. */
+  Request asBooked(Request request);
 
   /** Where these requests would go if placed one by one, with no effect. */
   List<Outcome> preview(List<Request> requests, String policy);

@@ -1,6 +1,7 @@
 package dev.stowage.core;
 
 import dev.stowage.spi.Resources;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -17,6 +18,12 @@ public interface Operations<R> {
    * Runs a container on the machine that the policy prefers, replacing a stopped one of its name.
    */
   R place(Request request, String policy);
+
+  /**
+   * Like {@link #place}, with the choice narrowed to some machines. It takes time in their number,
+   * not the cluster's size. Unknown ids are passed over.
+   */
+  R placeAmong(Request request, String policy, Collection<String> machineIds);
 
   /** Runs a container on one machine, if room and constraints allow. No policy is asked. */
   R placeOn(Request request, String machineId);

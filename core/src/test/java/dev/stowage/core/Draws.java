@@ -49,7 +49,14 @@ final class Draws {
     Machine machine = machine();
     Resources size = resources(4);
     return switch (random.nextInt(observed ? 36 : 30)) {
-      case 0, 1 -> new Call("placeOn", List.of(request, id), target -> target.placeOn(request, id));
+      case 0 -> new Call("placeOn", List.of(request, id), target -> target.placeOn(request, id));
+      case 1 -> {
+        List<String> ids = List.of(id, machine.id(), machine().id());
+        yield new Call(
+            "placeAmong",
+            List.of(request, policy, ids),
+            target -> target.placeAmong(request, policy, ids));
+      }
       case 2 -> new Call("hold", List.of(request, policy), target -> target.hold(request, policy));
       case 3 -> new Call("holdOn", List.of(request, id), target -> target.holdOn(request, id));
       case 4, 5 -> new Call("confirm", List.of(name), target -> target.confirm(name));

@@ -88,22 +88,30 @@ final class Model implements Operations<String> {
 
   @Override
   public String place(Request request, String policy) {
-    return byPolicy(request, policy, RUNNING);
+    return byPolicy(request, policy, RUNNING, id -> true);
+  }
+
+  @Override
+  public String placeAmong(Request request, String policy, Collection<String> machineIds) {
+    return byPolicy(request, policy, RUNNING, machineIds::contains);
   }
 
   @Override
   public String hold(Request request, String policy) {
-    return byPolicy(request, policy, HELD);
+    return byPolicy(request, policy, HELD, id -> true);
   }
 
-  private String byPolicy(Request request, String policyName, ContainerState state) {
+  private String byPolicy(
+      Request request, String policyName, ContainerState state, Predicate<String> among) {
     if (isLive(request.name())) {
       return CONFLICT;
     }
     PlacementPolicy policy = policies.get(policyName).newInstance(Map.of(), 0);
     ModelRules rules = new ModelRules(request, views());
+    List<ModelMachine> choices =
+        rules.all().stream().filter(each -> among.test(each.id())).toList();
     ModelMachine best = null;
-    for (ModelMachine machine : rules.all()) {
+    for (ModelMachine machine : choices) {
       if (rules.admits(machine)
           && policy.veto(request, machine).isEmpty()
           && (best == null || policy.score(request, machine) > policy.score(request, best))) {
@@ -111,7 +119,7 @@ final class Model implements Operations<String> {
       }
     }
     if (best == null) {
-      return rules.all().stream().anyMatch(rules::couldEverAdmit) ? "NOT_NOW" : "NEVER";
+      return choices.stream().anyMatch(rules::couldEverAdmit) ? "NOT_NOW" : "NEVER";
     }
     return add(request, best.id(), policy.chooseGpus(request, best, best.fitting(request)), state);
   }

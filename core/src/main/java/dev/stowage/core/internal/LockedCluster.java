@@ -1,5 +1,7 @@
 package dev.stowage.core.internal;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.stowage.core.Change;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
@@ -11,6 +13,7 @@ import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.Trial;
+import dev.stowage.core.WhatIf;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +58,7 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
     this.policies = policies;
     this.guard = guard;
     this.engine = new Engine(ledger, policies, gpuSharing);
-    this.dryRuns = new DryRuns(engine);
+    this.dryRuns = new DryRuns(engine, guard);
     this.journal = journal;
     this.fateOfOne = journal == null ? Transaction.Fate.STANDS : Transaction.Fate.MAY_YET_FAIL;
     this.listeners = listeners;
@@ -83,6 +87,7 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
       P proposal, Transaction.Fate fate, BiFunction<Transaction, P, T> check) {
     synchronized (lock) {
       guard.checkNotInCallback();
+      checkState(!dryRuns.pretending(), "a cluster cannot be changed inside a what-if");
       Transaction transaction = new Transaction(engine, fate);
       T result;
       List<Change> changes;
@@ -115,7 +120,17 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
 
   @Override
   public Trial trial(Plan plan) {
-    return locked(() -> dryRuns.trial(steps(plan)));
+    return locked(() -> dryRuns.trial(plan));
+  }
+
+  @Override
+  public <T> T whatIf(Function<WhatIf, T> question) {
+    return locked(() -> dryRuns.whatIf(question));
+  }
+
+  @Override
+  public Request asBooked(Request request) {
+    return engine.asBooked(request);
   }
 
   @Override

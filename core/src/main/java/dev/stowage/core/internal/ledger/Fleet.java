@@ -1,7 +1,11 @@
 package dev.stowage.core.internal.ledger;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,5 +107,18 @@ public final class Fleet {
         }
       }
     }
+  }
+
+  /** Those of the machines that exist, each once, in id order and with their slots up to date. */
+  public List<MachineState> inOrder(Collection<String> ids) {
+    inOrder();
+    List<MachineState> found = new ArrayList<>(ids.size());
+    for (String id : ids.size() == 1 ? ids : new TreeSet<>(ids)) {
+      MachineState machine = find(id);
+      if (machine != null) {
+        found.add(machine);
+      }
+    }
+    return found;
   }
 }

@@ -8,8 +8,8 @@ import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.core.Trial;
-import dev.stowage.core.internal.ledger.Entry;
-import java.util.ArrayList;
+import dev.stowage.core.WhatIf;
+import dev.stowage.core.internal.policy.CallbackGuard;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,36 +17,45 @@ import org.jspecify.annotations.Nullable;
 /** Questions that are answered by writing to the ledger and then taking it all back. */
 public final class DryRuns {
   private final Engine engine;
+  private final CallbackGuard guard;
+  private @Nullable Pretence open;
 
-  public DryRuns(Engine engine) {
+  public DryRuns(Engine engine, CallbackGuard guard) {
     this.engine = engine;
+    this.guard = guard;
   }
 
-  public Trial trial(List<Step> steps) {
-    List<Step> pinned = new ArrayList<>();
-    Outcome outcome =
-        dryRun(
-            transaction ->
-                transaction.apply(steps.stream().map(step -> pinning(step, pinned)).toList()));
-    return new Tried(outcome, new StepList(List.copyOf(pinned)));
+  public Trial trial(Plan plan) {
+    return whatIf(whatIf -> new Tried(whatIf.commit(plan), whatIf.pinned()));
   }
 
-  /** The same step, which also adds its pinned form to a list. */
-  private static Step pinning(Step step, List<Step> pinned) {
-    return transaction -> {
-      String target = step.target();
-      Entry entry = target == null ? null : transaction.find(target);
-      Expect seen =
-          entry != null && transaction.predates(entry.container())
-              ? new Expect(entry.container().name(), entry.container().incarnation())
-              : null;
-      Refused refused = step.apply(transaction);
-      if (refused == null) {
-        pinned.add(
-            seen == null ? step.pinned(transaction) : new Provided(seen, step.pinned(transaction)));
-      }
-      return refused;
-    };
+  public <T> T whatIf(Function<WhatIf, T> question) {
+    return dryRun(
+        transaction -> {
+          Pretence outer = open;
+          Pretence inner = new Pretence(transaction, guard);
+          switchTo(inner);
+          try {
+            return question.apply(inner);
+          } finally {
+            switchTo(outer);
+          }
+        });
+  }
+
+  private void switchTo(@Nullable Pretence next) {
+    if (open != null) {
+      open.setUsable(false);
+    }
+    open = next;
+    if (next != null) {
+      next.setUsable(true);
+    }
+  }
+
+  /** Whether the ledger holds pretended writes. */
+  public boolean pretending() {
+    return open != null;
   }
 
   public List<Outcome> preview(List<Request> requests, String policy) {
@@ -55,7 +64,7 @@ public final class DryRuns {
             requests.stream()
                 .map(
                     request ->
-                        transaction.apply(new Place(request, policy, ContainerState.RUNNING)))
+                        transaction.apply(new Place(request, policy, ContainerState.RUNNING, null)))
                 .toList());
   }
 
@@ -81,15 +90,6 @@ public final class DryRuns {
       return question.apply(transaction);
     } finally {
       transaction.rollBack();
-    }
-  }
-
-  /** One step rather than two, so that a refusal counts steps as the caller's plan did. */
-  private record Provided(Expect expected, Step step) implements Step {
-    @Override
-    public @Nullable Refused apply(Transaction transaction) {
-      Refused refused = expected.apply(transaction);
-      return refused != null ? refused : step.apply(transaction);
     }
   }
 

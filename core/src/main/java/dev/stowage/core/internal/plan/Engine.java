@@ -1,9 +1,11 @@
 package dev.stowage.core.internal.plan;
 
+import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.PolicyInstances;
+import dev.stowage.spi.GpuRequest;
 
 /** What the transactions of one cluster share. */
 public final class Engine {
@@ -18,6 +20,13 @@ public final class Engine {
     this.ledger = ledger;
     this.policies = policies;
     this.gpuSharing = gpuSharing;
+  }
+
+  public Request asBooked(Request request) {
+    if (gpuSharing || request.gpus().devices() != 1) {
+      return request;
+    }
+    return request.toBuilder().gpus(GpuRequest.whole(1).ofModels(request.gpus().models())).build();
   }
 
   boolean anyCouldEverAdmit(Admission admission) {

@@ -9,10 +9,16 @@ import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a request where a policy prefers. */
-record Place(Request request, String policy, ContainerState state) implements Step {
+/**
+ * Puts a request where a policy prefers.
+ *
+ * @param among the machines to choose from, or null for all
+ */
+record Place(Request request, String policy, ContainerState state, @Nullable List<String> among)
+    implements Step {
   @Override
   public @Nullable Refused apply(Transaction transaction) {
     GuardedPolicy chooser = transaction.policy(policy);
@@ -22,10 +28,16 @@ record Place(Request request, String policy, ContainerState state) implements St
     }
     Admission admission = transaction.admission(request);
     Request granted = admission.request();
-    MachineState machine = chooser.choose(admission);
+    List<MachineState> choices = among == null ? null : transaction.findMachines(among);
+    MachineState machine =
+        choices == null ? chooser.choose(admission) : chooser.chooseAmong(admission, choices);
     transaction.teach(chooser, granted, machine == null);
     if (machine == null) {
-      return Refused.noMachine(granted, transaction.anyCouldEverAdmit(admission));
+      return Refused.noMachine(
+          granted,
+          choices == null
+              ? transaction.anyCouldEverAdmit(admission)
+              : choices.stream().anyMatch(admission::couldEverAdmit));
     }
 
     return transaction.reserve(

@@ -7,6 +7,7 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Operations;
 import dev.stowage.core.Request;
 import dev.stowage.spi.Resources;
+import java.util.Collection;
 import java.util.List;
 
 /** Turns each operation into its step, for the cluster to commit or a plan to collect. */
@@ -15,7 +16,12 @@ public abstract class StepFactory<R> implements Operations<R> {
 
   @Override
   public final R place(Request request, String policy) {
-    return accept(new Place(request, policy, ContainerState.RUNNING));
+    return accept(new Place(request, policy, ContainerState.RUNNING, null));
+  }
+
+  @Override
+  public final R placeAmong(Request request, String policy, Collection<String> machineIds) {
+    return accept(new Place(request, policy, ContainerState.RUNNING, List.copyOf(machineIds)));
   }
 
   @Override
@@ -25,7 +31,7 @@ public abstract class StepFactory<R> implements Operations<R> {
 
   @Override
   public final R hold(Request request, String policy) {
-    return accept(new Place(request, policy, ContainerState.HELD));
+    return accept(new Place(request, policy, ContainerState.HELD, null));
   }
 
   @Override

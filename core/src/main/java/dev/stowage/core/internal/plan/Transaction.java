@@ -12,7 +12,7 @@ import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
-import dev.stowage.spi.GpuRequest;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +98,11 @@ public final class Transaction {
     return ledger.fleet().find(id);
   }
 
+  /** Those of the machines that exist, each once, in id order. */
+  List<MachineState> findMachines(Collection<String> ids) {
+    return ledger.fleet().inOrder(ids);
+  }
+
   GuardedPolicy policy(String idOrName) {
     return engine.policies.get(idOrName);
   }
@@ -106,12 +111,8 @@ public final class Transaction {
     return container.incarnation() <= incarnationAtStart;
   }
 
-  /** The request as this cluster books it. */
   Request granted(Request request) {
-    if (engine.gpuSharing || request.gpus().devices() != 1) {
-      return request;
-    }
-    return request.toBuilder().gpus(GpuRequest.whole(1).ofModels(request.gpus().models())).build();
+    return engine.asBooked(request);
   }
 
   Admission admission(Request request) {
@@ -169,7 +170,7 @@ public final class Transaction {
     return savepoint;
   }
 
-  private Savepoint savepoint() {
+  Savepoint savepoint() {
     return new Savepoint(lastWrite, ledger.lastIncarnation());
   }
 

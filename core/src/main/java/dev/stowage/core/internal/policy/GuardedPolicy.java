@@ -47,6 +47,12 @@ public final class GuardedPolicy {
     return call(() -> Optional.ofNullable(search.best(admission))).orElse(null);
   }
 
+  /** The best of some machines, given in id order, as if no other could take the request. */
+  public @Nullable MachineState chooseAmong(Admission admission, List<MachineState> machines) {
+    return call(() -> Optional.ofNullable(Search.among(machines, policy, ledger, admission)))
+        .orElse(null);
+  }
+
   /** The devices for a request that the machine admits. */
   public List<Integer> chooseGpus(Request request, MachineState machine) {
     GpuRequest gpus = request.gpus();

@@ -23,16 +23,19 @@ final class Scan implements Search {
 
   @Override
   public @Nullable MachineState best(Admission admission) {
+    return best(admission, ledger.fleet().inOrder());
+  }
+
+  @Nullable MachineState best(Admission admission, MachineState[] machines) {
     Request request = admission.request();
-    MachineState[] machines = ledger.fleet().inOrder();
     if (feasible.length != machines.length) {
       feasible = new int[machines.length];
       totals = new long[machines.length];
     }
     int count = 0;
-    for (int slot = 0; slot < machines.length; slot++) {
-      if (admission.admits(machines[slot]) && policy.veto(request, machines[slot]).isEmpty()) {
-        feasible[count++] = slot;
+    for (MachineState machine : machines) {
+      if (admission.admits(machine) && policy.veto(request, machine).isEmpty()) {
+        feasible[count++] = machine.slot();
       }
     }
     if (count == 0) {

@@ -4,6 +4,7 @@ import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.PlacementPolicy;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a policy's best machine. */
@@ -22,4 +23,10 @@ public interface Search {
 
   /** Drops whatever was remembered, because the policy's scores have changed. */
   void forgetScores();
+
+  /** The best of a few machines, given in id order. */
+  static @Nullable MachineState among(
+      List<MachineState> machines, PlacementPolicy policy, Ledger ledger, Admission admission) {
+    return new Scan(policy, ledger).best(admission, machines.toArray(MachineState[]::new));
+  }
 }

@@ -1,0 +1,91 @@
+package dev.stowage.core.internal.plan;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Plan;
+import dev.stowage.core.WhatIf;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.policy.CallbackGuard;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction that is never kept, and that remembers the choices its steps made. */
+final class Pretence extends StepFactory<Outcome> implements WhatIf {
+  private final Transaction transaction;
+  private final CallbackGuard guard;
+  private final List<Step> pinned = new ArrayList<>();
+  private boolean usable = true;
+
+  Pretence(Transaction transaction, CallbackGuard guard) {
+    this.transaction = transaction;
+    this.guard = guard;
+  }
+
+  @Override
+  protected Outcome accept(Step step) {
+    return apply(List.of(step));
+  }
+
+  @Override
+  public Outcome commit(Plan plan) {
+    return apply(((StepList) plan).steps());
+  }
+
+  @Override
+  public Plan pinned() {
+    return new StepList(List.copyOf(pinned));
+  }
+
+  /** Its writes must be undone in order, so it rests while an inner dry run is open, and after. */
+  void setUsable(boolean usable) {
+    this.usable = usable;
+  }
+
+  Outcome apply(List<Step> steps) {
+    checkState(usable, "a what-if can be used only inside the call that made it");
+    guard.checkNotInCallback();
+    int before = pinned.size();
+    Transaction.Savepoint start = transaction.savepoint();
+    List<Step> pinning = new ArrayList<>(steps.size());
+    for (Step step : steps) {
+      pinning.add(unused -> applyAndPin(step));
+    }
+    boolean accepted = false;
+    try {
+      Outcome outcome = transaction.apply(pinning);
+      accepted = outcome.isAccepted();
+      return outcome;
+    } finally {
+      if (!accepted) {
+        transaction.rollBackTo(start);
+        pinned.subList(before, pinned.size()).clear();
+      }
+    }
+  }
+
+  private @Nullable Refused applyAndPin(Step step) {
+    String target = step.target();
+    Entry entry = target == null ? null : transaction.find(target);
+    Expect seen =
+        entry != null && transaction.predates(entry.container())
+            ? new Expect(entry.container().name(), entry.container().incarnation())
+            : null;
+    Refused refused = step.apply(transaction);
+    if (refused == null) {
+      Step chosen = step.pinned(transaction);
+      pinned.add(seen == null ? chosen : new Provided(seen, chosen));
+    }
+    return refused;
+  }
+
+  /** One step rather than two, so that a refusal counts steps as the caller's plan did. */
+  private record Provided(Expect expected, Step step) implements Step {
+    @Override
+    public @Nullable Refused apply(Transaction transaction) {
+      Refused refused = expected.apply(transaction);
+      return refused != null ? refused : step.apply(transaction);
+    }
+  }
+}
