@@ -13,6 +13,7 @@
     <module>policies-builtin</module>
     <module>core</module>
     <module>extensions/testkit</module>
+    <module>extensions/scheduler</module>
     <module>extensions/formats</module>
     <module>extensions/kubernetes</module>
     <module>extensions/cli</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-kubernetes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-scheduler</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

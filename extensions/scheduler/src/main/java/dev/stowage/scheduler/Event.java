@@ -1,0 +1,49 @@
+package dev.stowage.scheduler;
+
+import dev.stowage.core.Container;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Something that the scheduler did or noticed. */
+public interface Event {
+  /** What happened. Later releases may add kinds. */
+  enum Kind {
+    /** Work was granted a machine. */
+    STARTED,
+    /** Its container ended, and the work is forgotten. */
+    FINISHED,
+    /** It was cancelled, and is forgotten. */
+    CANCELLED,
+    /** It will be evicted when the grace period ends. */
+    WARNED,
+    /** Its warning is withdrawn. */
+    SPARED,
+    /** It was stopped for other work, and waits again. */
+    EVICTED,
+    /** Its machine or a member of its gang went, or it never started there. It waits again. */
+    LOST,
+    /** Lost work was found still running, and carries on under its old id. */
+    RECOVERED,
+    /** Its name was taken in the cluster while it waited, and it is forgotten. */
+    REJECTED,
+    /** Its policy threw. It is tried again when a machine frees room. */
+    POLICY_FAILED,
+    /** A silent machine was dropped from the cluster. */
+    MACHINE_LOST
+  }
+
+  /** What happened. */
+  Kind kind();
+
+  /** When, by the scheduler's clock. */
+  Instant time();
+
+  /** The work's name, or for {@link Kind#MACHINE_LOST} the machine's id. */
+  String subject();
+
+  /** The run that it is about, as it was placed; empty for work that was waiting. */
+  Optional<Container> container();
+
+  /** The cause, for people; often empty. */
+  String detail();
+}

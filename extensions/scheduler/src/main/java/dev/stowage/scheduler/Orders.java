@@ -1,0 +1,16 @@
+package dev.stowage.scheduler;
+
+import dev.stowage.core.Container;
+import java.util.List;
+
+/**
+ * What a machine should do. It must finish the stops before the starts, which may need their room.
+ * Orders are repeated until a heartbeat shows them carried out, so a lost answer does no harm.
+ */
+public interface Orders {
+  /** The containers to stop. */
+  List<ContainerId> stops();
+
+  /** The containers to start, unless they have been already. */
+  List<Container> starts();
+}

@@ -1,0 +1,130 @@
+package dev.stowage.scheduler;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.internal.SchedulerBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/**
+ * Keeps work waiting until a {@link Cluster} has room for it, and shares the cluster between
+ * queues.
+ *
+ * <p>Its host drives it: tell it what happened, then call {@link #schedule}, and call that again by
+ * {@link #nextWake}. Machines are added, cordoned and dropped on the cluster itself, which the
+ * scheduler follows. It starts no threads and reads only the clock that it was given, to the
+ * millisecond, so the same calls give the same decisions.
+ *
+ * <p>Thread-safe, but not to be called from a listener or what-if of its cluster.
+ */
+public interface Scheduler {
+  /** Starts a scheduler for a cluster. */
+  static Builder builder(Cluster cluster, InstantSource clock) {
+    return new SchedulerBuilder(cluster, clock);
+  }
+
+  /** Adds work to its queue. Submitting what is already waiting or running changes nothing. */
+  default Optional<Rejection> submit(Work work) {
+    return submit(List.of(work));
+  }
+
+  /** Adds all of the work or, if any is rejected, none of it. */
+  Optional<Rejection> submit(List<Work> work);
+
+  /** Forgets work, and stops it if it runs. False if it is not known. */
+  boolean cancel(String name);
+
+  /** Frees the room of a container that ended. False for a repeated or outdated report. */
+  boolean finish(ContainerId container);
+
+  /**
+   * Registers an application, whose listener hears of its own work. Registering an equal one again
+   * only replaces the listener.
+   */
+  Optional<Rejection> register(Application application, Consumer<Event> listener);
+
+  /** Cancels an application's work and forgets it. False if it is not known. */
+  boolean unregister(String applicationId);
+
+  /**
+   * Takes a machine's report, and answers with what it should stop and start. A machine that the
+   * cluster lacks is added. From then on it is lost if it falls silent.
+   */
+  default Orders heartbeat(Heartbeat heartbeat) {
+    return heartbeats(List.of(heartbeat)).get(0);
+  }
+
+  /** Takes reports in order, and answers each. */
+  List<Orders> heartbeats(List<Heartbeat> heartbeats);
+
+  /**
+   * Replaces the queues. They are matched by path, and running work stays even above a new ceiling.
+   *
+   * @throws IllegalArgumentException if the tree is invalid, or lacks a leaf that has work or an
+   *     application; nothing then changes
+   */
+  void reconfigure(List<QueueSpec> queues);
+
+  /**
+   * Makes every decision that is due, then tells the listeners, which may call the scheduler. If
+   * one throws, so does this, and the next call goes on with the next listener.
+   */
+  void schedule();
+
+  /** When {@link #schedule} next has something to do, if nothing else happens before. */
+  Optional<Instant> nextWake();
+
+  /** Where waiting or running work stands. It takes time in the length of the work's queue. */
+  Optional<WorkStatus> status(String name);
+
+  /** How the queues and the scheduler are doing. */
+  Figures figures();
+
+  /** Builds a {@link Scheduler}. A bad argument throws {@link IllegalArgumentException}. */
+  interface Builder {
+    /** The policy for work that names none; {@code binpack} unless set. */
+    Builder policy(String policy);
+
+    /** The queues under the root; one, named {@code default}, unless set. */
+    Builder queues(List<QueueSpec> queues);
+
+    /** Adds a listener for all events. */
+    Builder listener(Consumer<Event> listener);
+
+    /** Whether running work may be evicted; true unless set. */
+    Builder preemption(boolean enabled);
+
+    /** The time from a warning to its eviction; 30 seconds unless set. */
+    Builder gracePeriod(Duration grace);
+
+    /** The percentage of each resource that may be warned in a minute; 2 unless set. */
+    Builder preemptionRate(double percentPerMinute);
+
+    /** The percentage of each resource that masters may take together; 10 unless set. */
+    Builder mastersShare(double percent);
+
+    /**
+     * How long work waits for a preferred machine, then for its rack; 3 seconds each unless set.
+     */
+    Builder localityWaits(Duration forMachine, Duration forRack);
+
+    /** The machine label that names a rack; {@code rack} unless set. */
+    Builder rackLabel(String key);
+
+    /** How long a machine with heartbeats has to confirm a start; 2 minutes unless set. */
+    Builder startTimeout(Duration timeout);
+
+    /** The silence after which a machine with heartbeats is lost; 10 minutes unless set. */
+    Builder machineTimeout(Duration timeout);
+
+    /** A source of nanoseconds, such as {@code System::nanoTime}, for timing figures only. */
+    Builder ticker(LongSupplier nanos);
+
+    /** The scheduler, which follows the cluster from now on. */
+    Scheduler build();
+  }
+}

@@ -1,0 +1,242 @@
+package dev.stowage.scheduler;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Request;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A request for one container, with the terms on which it waits and runs. Immutable. */
+public final class Work {
+  /** A declared time limit is at most this, so that it can be added to any time. */
+  private static final Duration LONGEST = Duration.ofDays(365_000);
+
+  private record Terms(
+      @Nullable String queue,
+      @Nullable String application,
+      @Nullable String policy,
+      int priority,
+      boolean preemptible,
+      boolean master,
+      @Nullable Duration timeLimit,
+      @Nullable String gang,
+      int gangSize,
+      List<String> preferredMachines) {}
+
+  private final Request request;
+  private final Terms terms;
+
+  private Work(Request request, Terms terms) {
+    this.request = request;
+    this.terms = terms;
+  }
+
+  /** Work for the default queue. */
+  public static Work of(Request request) {
+    return builder(request).build();
+  }
+
+  /** Starts work. Its name is the request's. */
+  public static Builder builder(Request request) {
+    return new Builder(request);
+  }
+
+  /** The same terms and shape under the names {@code name-0}, {@code name-1} and so on. */
+  public List<Work> copies(int count) {
+    checkArgument(count >= 0, "%s: the number of copies cannot be negative", name());
+    return IntStream.range(0, count)
+        .mapToObj(i -> new Work(request.named(name() + "-" + i), terms))
+        .toList();
+  }
+
+  /** Its request's name. */
+  public String name() {
+    return request.name();
+  }
+
+  /** What it needs. */
+  public Request request() {
+    return request;
+  }
+
+  /** Its queue, if it names one. */
+  public Optional<String> queue() {
+    return Optional.ofNullable(terms.queue);
+  }
+
+  /** The application that it belongs to. */
+  public Optional<String> application() {
+    return Optional.ofNullable(terms.application);
+  }
+
+  /** Its policy, if not the scheduler's. */
+  public Optional<String> policy() {
+    return Optional.ofNullable(terms.policy);
+  }
+
+  /** Its priority within its queue. */
+  public int priority() {
+    return terms.priority;
+  }
+
+  /** Whether it may be evicted. */
+  public boolean preemptible() {
+    return terms.preemptible && !terms.master;
+  }
+
+  /** Whether it is its application's master. */
+  public boolean master() {
+    return terms.master;
+  }
+
+  /** The longest that it says it will run. */
+  public Optional<Duration> timeLimit() {
+    return Optional.ofNullable(terms.timeLimit);
+  }
+
+  /** The gang that it starts with. */
+  public Optional<String> gang() {
+    return Optional.ofNullable(terms.gang);
+  }
+
+  /** How many start together; 1 without a gang. */
+  public int gangSize() {
+    return terms.gangSize;
+  }
+
+  /** The machines that it waits a while for. */
+  public List<String> preferredMachines() {
+    return terms.preferredMachines;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Work that && request.equals(that.request) && terms.equals(that.terms);
+  }
+
+  @Override
+  public int hashCode() {
+    return request.hashCode() * 31 + terms.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return request.toString();
+  }
+
+  /** Builds {@link Work}. A bad argument throws {@link IllegalArgumentException}. */
+  public static final class Builder {
+    private final Request request;
+    private @Nullable String queue;
+    private @Nullable String application;
+    private @Nullable String policy;
+    private int priority;
+    private boolean preemptible = true;
+    private boolean master;
+    private @Nullable Duration timeLimit;
+    private @Nullable String gang;
+    private int gangSize = 1;
+    private List<String> preferredMachines = List.of();
+
+    private Builder(Request request) {
+      this.request = requireNonNull(request, "request");
+    }
+
+    /**
+     * A leaf queue, by its path or, if unique, its name. Unless set it is the application's, else
+     * the only leaf, else the one named {@code default}.
+     */
+    public Builder queue(String queue) {
+      this.queue = requireNonNull(queue, "queue");
+      return this;
+    }
+
+    /** A registered application. */
+    public Builder application(String id) {
+      this.application = requireNonNull(id, "id");
+      return this;
+    }
+
+    /** A policy, by name or id, in place of the scheduler's. */
+    public Builder policy(String policy) {
+      this.policy = requireNonNull(policy, "policy");
+      return this;
+    }
+
+    /** Higher goes first, and may evict lower in the same queue; 0 unless set. */
+    public Builder priority(int priority) {
+      this.priority = priority;
+      return this;
+    }
+
+    /** Whether it may be evicted; true unless set. */
+    public Builder preemptible(boolean preemptible) {
+      this.preemptible = preemptible;
+      return this;
+    }
+
+    /** Makes it its application's one master, which is never evicted. */
+    public Builder master() {
+      this.master = true;
+      return this;
+    }
+
+    /** Declares the longest it will run, which lets it backfill. Enforcing it is the host's job. */
+    public Builder timeLimit(Duration limit) {
+      checkArgument(
+          !limit.isNegative() && limit.compareTo(LONGEST) <= 0,
+          "%s: a time limit must be from 0 to 1,000 years",
+          request.name());
+      this.timeLimit = limit;
+      return this;
+    }
+
+    /**
+     * Makes it one of {@code size} that start together, once all are submitted, and are evicted or
+     * lost together. They share a queue and an application, and all have the highest one's
+     * priority.
+     */
+    public Builder gang(String name, int size) {
+      checkArgument(!name.isBlank(), "%s: its gang's name is blank", request.name());
+      checkArgument(size > 0, "%s: its gang's size must be positive", request.name());
+      this.gang = name;
+      this.gangSize = size;
+      return this;
+    }
+
+    /**
+     * Waits a while for one of these machines, then a while for their racks, then goes anywhere. A
+     * member of a gang tries the same places without waiting.
+     */
+    public Builder preferMachines(Collection<String> machineIds) {
+      this.preferredMachines = List.copyOf(new TreeSet<>(machineIds));
+      return this;
+    }
+
+    /** The work. */
+    public Work build() {
+      checkArgument(
+          !master || application != null, "%s: a master needs an application", request.name());
+      checkArgument(!master || gang == null, "%s: a master cannot be in a gang", request.name());
+      return new Work(
+          request,
+          new Terms(
+              queue,
+              application,
+              policy,
+              priority,
+              preemptible,
+              master,
+              timeLimit,
+              gang,
+              gangSize,
+              preferredMachines));
+    }
+  }
+}

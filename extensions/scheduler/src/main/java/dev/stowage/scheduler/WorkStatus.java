@@ -1,0 +1,43 @@
+package dev.stowage.scheduler;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.spi.Resources;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Where a piece of work stood at one moment. */
+public interface WorkStatus {
+  /** What was submitted. */
+  Work work();
+
+  /** The path of its queue. */
+  String queue();
+
+  /** Its run, as it was placed; empty while it waits. */
+  Optional<Container> container();
+
+  /** When it will be evicted, if it has been warned. */
+  Optional<Instant> evictionTime();
+
+  /** What its machine last said that it uses. */
+  Optional<Resources> measuredUse();
+
+  /** Why it waits; empty while it runs. */
+  Optional<Wait> waiting();
+
+  /** Why work waits. {@link Cluster#explain} has the reasons of each machine. */
+  interface Wait {
+    /** A stable code for programs, such as {@code no-room}. The manual lists them. */
+    String code();
+
+    /** For people. The words may change. */
+    String message();
+
+    /** Its place in its queue, from 1. A gang takes one place. */
+    int position();
+
+    /** When this wait began. */
+    Instant since();
+  }
+}

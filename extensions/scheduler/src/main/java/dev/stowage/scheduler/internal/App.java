@@ -1,0 +1,38 @@
+package dev.stowage.scheduler.internal;
+
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.Event;
+import dev.stowage.spi.Resources;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A registered application, or all of one queue's work that has none. */
+final class App {
+  final @Nullable Application spec;
+  final QueueNode queue;
+  final Set<Lane> lanes = new LinkedHashSet<>();
+
+  /** Kept only for a registered one, which can be unregistered. */
+  final Set<Task> tasks = new LinkedHashSet<>();
+
+  @Nullable Consumer<Event> listener;
+  Resources use = Resources.NONE;
+  boolean hasMaster;
+  int waiting;
+  int disrupted;
+
+  App(@Nullable Application spec, QueueNode queue) {
+    this.spec = spec;
+    this.queue = queue;
+  }
+
+  int disruptionBudget() {
+    return spec == null ? Integer.MAX_VALUE : spec.disruptionBudget();
+  }
+
+  int maxWaiting() {
+    return spec == null ? Integer.MAX_VALUE : spec.maxWaiting();
+  }
+}

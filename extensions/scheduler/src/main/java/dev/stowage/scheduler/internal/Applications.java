@@ -1,0 +1,56 @@
+package dev.stowage.scheduler.internal;
+
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.Event;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The registered applications. */
+final class Applications {
+  private final QueueTree tree;
+  private final Lifecycle lifecycle;
+  private final Map<String, App> byId = new LinkedHashMap<>();
+
+  Applications(QueueTree tree, Lifecycle lifecycle) {
+    this.tree = tree;
+    this.lifecycle = lifecycle;
+  }
+
+  Collection<App> all() {
+    return byId.values();
+  }
+
+  App get(String id) throws Rejected {
+    App app = byId.get(id);
+    if (app == null) {
+      throw new Rejected("unknown-application", "no application " + id + " is registered");
+    }
+    return app;
+  }
+
+  void register(Application spec, Consumer<Event> listener) throws Rejected {
+    App app = byId.get(spec.id());
+    if (app == null) {
+      app = new App(spec, tree.leafFor(spec.queue()));
+      byId.put(spec.id(), app);
+    } else if (!spec.equals(app.spec)) {
+      throw new Rejected("name-in-use", "another application has this id");
+    }
+    app.listener = listener;
+  }
+
+  boolean unregister(String id) {
+    App app = byId.get(id);
+    if (app == null) {
+      return false;
+    }
+    for (Task task : List.copyOf(app.tasks)) {
+      lifecycle.end(task, Event.Kind.CANCELLED, "its application was unregistered");
+    }
+    byId.remove(id);
+    return true;
+  }
+}

@@ -1,0 +1,192 @@
+package dev.stowage.scheduler.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Figures;
+import dev.stowage.scheduler.Heartbeat;
+import dev.stowage.scheduler.Orders;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkStatus;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** The way in: takes the lock, reads the clock, follows the ledger, and hands over to a concern. */
+final class LockedScheduler implements Scheduler {
+  private final Parts parts;
+  private final Lifecycle lifecycle;
+  private final Follower follower;
+  private final Applications applications;
+  private final Gate gate;
+  private final Heartbeats heartbeats;
+  private final Statuses statuses;
+  private final Meter meter;
+  private final Round round;
+
+  /** Whether anything has been submitted, cancelled or configured since the last round. */
+  private boolean told;
+
+  private long changesAtLastRound;
+
+  LockedScheduler(
+      Cluster cluster,
+      InstantSource clock,
+      Options options,
+      List<QueueSpec> queues,
+      List<Consumer<Event>> listeners,
+      LongSupplier ticker) {
+    parts = new Parts(cluster, clock, options, listeners);
+    lifecycle = new Lifecycle(parts);
+    follower = new Follower(parts, lifecycle);
+    applications = new Applications(parts.tree, lifecycle);
+    gate = new Gate(parts, lifecycle, applications);
+    heartbeats = new Heartbeats(parts, lifecycle, follower);
+    statuses = new Statuses(parts);
+    meter = new Meter(ticker);
+    round = new Round(parts, lifecycle, follower, heartbeats, meter);
+    gate.checkPolicy(options.policy());
+    reconfigure(queues);
+    follower.start();
+    told = false;
+    changesAtLastRound = parts.changes;
+  }
+
+  private void catchUp() {
+    parts.time.advance();
+    follower.catchUp();
+  }
+
+  @Override
+  public synchronized Optional<Rejection> submit(List<Work> work) {
+    catchUp();
+    told = true;
+    return gate.submit(work);
+  }
+
+  @Override
+  public synchronized boolean cancel(String name) {
+    catchUp();
+    Task task = lifecycle.find(name);
+    if (task != null) {
+      lifecycle.end(task, Event.Kind.CANCELLED, "");
+      told = true;
+    }
+    return task != null;
+  }
+
+  @Override
+  public synchronized boolean finish(ContainerId container) {
+    catchUp();
+    return lifecycle.finish(container);
+  }
+
+  @Override
+  public synchronized Optional<Rejection> register(
+      Application application, Consumer<Event> listener) {
+    try {
+      applications.register(application, requireNonNull(listener, "listener"));
+      return Optional.empty();
+    } catch (Rejected rejected) {
+      return Optional.of(rejected.of(application.id()));
+    }
+  }
+
+  @Override
+  public synchronized boolean unregister(String applicationId) {
+    catchUp();
+    told = true;
+    return applications.unregister(applicationId);
+  }
+
+  @Override
+  public synchronized List<Orders> heartbeats(List<Heartbeat> reports) {
+    catchUp();
+    List<Orders> orders = new ArrayList<>(reports.size());
+    for (Heartbeat report : reports) {
+      orders.add(heartbeats.receive(report));
+    }
+    return Collections.unmodifiableList(orders);
+  }
+
+  @Override
+  public synchronized void reconfigure(List<QueueSpec> queues) {
+    Set<String> leaves = QueueTree.leafPaths(queues);
+    catchUp();
+    Stream.concat(
+            lifecycle.tasks().stream().map(task -> task.job.queue),
+            applications.all().stream().map(app -> app.queue))
+        .forEach(
+            used ->
+                checkArgument(
+                    leaves.contains(used.path),
+                    "queue %s has work or an application, so it must stay a leaf",
+                    used.path));
+    List<Job> filed =
+        lifecycle.tasks().stream()
+            .map(task -> task.job)
+            .filter(job -> job.lane != null)
+            .distinct()
+            .toList();
+    filed.forEach(parts.waiting::leave);
+    parts.fleet.nodes().forEach(node -> node.services = 0);
+    parts.tree.configure(List.copyOf(queues));
+    for (Task task : lifecycle.tasks()) {
+      if (task.run == null) {
+        parts.books.countShape(task, 1);
+      } else {
+        parts.books.countService(task, 1);
+      }
+    }
+    filed.forEach(parts.waiting::enter);
+    round.reviewReservations();
+    parts.changes++;
+  }
+
+  @Override
+  public synchronized void schedule() {
+    parts.time.advance();
+    round.run();
+    told = false;
+    changesAtLastRound = parts.changes;
+    parts.events.tell();
+  }
+
+  @Override
+  public synchronized Optional<Instant> nextWake() {
+    boolean pending =
+        told
+            || changesAtLastRound != parts.changes
+            || follower.isBehind()
+            || parts.events.anyUntold();
+    long due = pending ? parts.time.now() : round.nextDue();
+    return due == Time.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(due));
+  }
+
+  @Override
+  public synchronized Optional<WorkStatus> status(String name) {
+    catchUp();
+    parts.wakeups.wake();
+    return Optional.ofNullable(lifecycle.find(name)).map(statuses::of);
+  }
+
+  @Override
+  public synchronized Figures figures() {
+    catchUp();
+    return new Reading(parts, meter, lifecycle.tasks());
+  }
+}

@@ -1,0 +1,31 @@
+package dev.stowage.scheduler.internal;
+
+import dev.stowage.spi.Resources;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Room that is held ahead for a waiting job: a preemptor's claim, or the hold of the next in line.
+ */
+final class Reservation {
+  final Job job;
+  final boolean isClaim;
+
+  /** What it holds on each machine. */
+  final Map<Node, Resources> nodes = new LinkedHashMap<>();
+
+  /** A claim's warned jobs, in the order in which they were judged fair to take. */
+  final Set<Job> victims = new LinkedHashSet<>();
+
+  /** The machines of a hold on which work that ends by {@link #expectedAt} would not delay it. */
+  Set<Node> openToBackfill = Set.of();
+
+  long expectedAt;
+
+  Reservation(Job job, boolean isClaim) {
+    this.job = job;
+    this.isClaim = isClaim;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.stowage.scheduler.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/** Collects a scheduler's options. */
+public final class SchedulerBuilder implements Scheduler.Builder {
+  private static final Duration LONGEST = Duration.ofDays(365_000);
+
+  private final Cluster cluster;
+  private final InstantSource clock;
+  private final List<Consumer<Event>> listeners = new ArrayList<>();
+  private List<QueueSpec> queues = List.of(QueueSpec.builder(QueueTree.DEFAULT).build());
+  private String policy = "binpack";
+  private boolean preemption = true;
+  private long grace = 30_000;
+  private double preemptionRate = 0.02;
+  private double mastersShare = 0.1;
+  private long machineWait = 3_000;
+  private long rackWait = 3_000;
+  private String rackLabel = "rack";
+  private long startTimeout = 120_000;
+  private long machineTimeout = 600_000;
+  private LongSupplier ticker = () -> 0;
+
+  public SchedulerBuilder(Cluster cluster, InstantSource clock) {
+    this.cluster = requireNonNull(cluster, "cluster");
+    this.clock = requireNonNull(clock, "clock");
+  }
+
+  @Override
+  public Scheduler.Builder policy(String policy) {
+    this.policy = requireNonNull(policy, "policy");
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder queues(List<QueueSpec> queues) {
+    this.queues = List.copyOf(queues);
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder listener(Consumer<Event> listener) {
+    listeners.add(requireNonNull(listener, "listener"));
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder preemption(boolean enabled) {
+    preemption = enabled;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder gracePeriod(Duration grace) {
+    this.grace = millis("the grace period", grace, 0);
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder preemptionRate(double percentPerMinute) {
+    checkArgument(
+        percentPerMinute > 0 && Double.isFinite(percentPerMinute),
+        "the preemption rate must be positive, not %s",
+        percentPerMinute);
+    preemptionRate = percentPerMinute / 100;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder mastersShare(double percent) {
+    checkArgument(
+        percent > 0 && percent <= 100,
+        "the masters' share must be above 0 and at most 100, not %s",
+        percent);
+    mastersShare = percent / 100;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder localityWaits(Duration forMachine, Duration forRack) {
+    long first = millis("the wait for a machine", forMachine, 0);
+    rackWait = millis("the wait for a rack", forRack, 0);
+    machineWait = first;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder rackLabel(String key) {
+    rackLabel = requireNonNull(key, "key");
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder startTimeout(Duration timeout) {
+    startTimeout = millis("the start timeout", timeout, 1);
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder machineTimeout(Duration timeout) {
+    machineTimeout = millis("the machine timeout", timeout, 1);
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder ticker(LongSupplier nanos) {
+    ticker = requireNonNull(nanos, "nanos");
+    return this;
+  }
+
+  @Override
+  public Scheduler build() {
+    Options options =
+        new Options(
+            policy,
+            preemption,
+            grace,
+            preemptionRate,
+            mastersShare,
+            machineWait,
+            rackWait,
+            rackLabel,
+            startTimeout,
+            machineTimeout);
+    return new LockedScheduler(cluster, clock, options, queues, List.copyOf(listeners), ticker);
+  }
+
+  private static long millis(String what, Duration duration, long least) {
+    checkArgument(
+        duration.compareTo(Duration.ofMillis(least)) >= 0 && duration.compareTo(LONGEST) <= 0,
+        "%s must be from %s ms to 1,000 years, not %s",
+        what,
+        least,
+        duration);
+    return duration.toMillis();
+  }
+}

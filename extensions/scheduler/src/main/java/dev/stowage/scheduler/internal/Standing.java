@@ -1,0 +1,42 @@
+package dev.stowage.scheduler.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a queue stands in one pass of {@link FairOrder}. Kept on the queue, to spare allocation.
+ */
+final class Standing {
+  private static final double SAME = 1e-12;
+
+  /** Its use of each resource, as a share of the cluster. */
+  final double[] shares = new double[Dimension.COUNT];
+
+  /** The bid that it would pass up; null if nothing under it bids. */
+  FairOrder.@Nullable Bid bid;
+
+  /** The {@linkplain Dimension#asked resources} that bids under it ask for. */
+  int asked;
+
+  /** Its dominant share over its weight. */
+  double share;
+
+  /** Its dominant share of its guarantee. */
+  double fill;
+
+  /** Whether its bid won only by being older, among queues that already use something. */
+  boolean tied;
+
+  private boolean belowGuarantee() {
+    return fill < 1 - SAME;
+  }
+
+  /** Negative if it is owed more than the other, and zero if they are level. */
+  int compareNeed(Standing that) {
+    if (belowGuarantee() != that.belowGuarantee()) {
+      return belowGuarantee() ? -1 : 1;
+    }
+    double mine = belowGuarantee() ? fill : share;
+    double theirs = belowGuarantee() ? that.fill : that.share;
+    return Math.abs(mine - theirs) <= SAME * mine ? 0 : mine < theirs ? -1 : 1;
+  }
+}

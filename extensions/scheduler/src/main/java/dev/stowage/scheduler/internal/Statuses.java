@@ -1,0 +1,126 @@
+package dev.stowage.scheduler.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.stowage.core.Container;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.spi.Resources;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Says where a task stands, and why it waits. */
+final class Statuses {
+  private record Status(
+      Work work,
+      String queue,
+      Optional<Container> container,
+      Optional<Instant> evictionTime,
+      Optional<Resources> measuredUse,
+      Optional<Wait> waiting)
+      implements WorkStatus {}
+
+  private record Waiting(String code, String message, int position, Instant since)
+      implements WorkStatus.Wait {}
+
+  private record Why(String code, String message) {}
+
+  private final Parts parts;
+
+  Statuses(Parts parts) {
+    this.parts = parts;
+  }
+
+  WorkStatus of(Task task) {
+    Job job = task.job;
+    Optional<Task.Run> run = Optional.ofNullable(task.run);
+    Optional<WorkStatus.Wait> wait = Optional.empty();
+    if (run.isEmpty()) {
+      Why why = why(job);
+      wait =
+          Optional.of(
+              new Waiting(
+                  why.code, why.message, position(job), Instant.ofEpochMilli(job.waitingSince)));
+    }
+    return new Status(
+        task.work,
+        job.queue.path,
+        run.map(each -> each.placed),
+        job.warned()
+            ? Optional.of(Instant.ofEpochMilli(parts.warnings.evictionTime(job)))
+            : Optional.empty(),
+        run.map(each -> each.measuredUse),
+        wait);
+  }
+
+  /** A gang that is not complete comes last. */
+  private int position(Job job) {
+    int ahead = 0;
+    for (Group group : job.queue.line.groups()) {
+      for (Lane lane : group.lanes) {
+        for (Job other : lane.jobs) {
+          if (job.lane != null && Ranked.compare(other, lane.share, job, job.lane.share) >= 0) {
+            break;
+          }
+          ahead++;
+        }
+      }
+    }
+    return ahead + 1;
+  }
+
+  private Why why(Job job) {
+    if (job.lane == null) {
+      return new Why(
+          "gang-incomplete",
+          job.name() + " has " + job.tasks.size() + " of its " + job.size + " members");
+    }
+    Shape shape = job.lane.group.shape;
+    if (shape.failure != null) {
+      return new Why("policy-failed", shape.failure);
+    }
+    if (job.reservation != null) {
+      return whileReserved(job.reservation);
+    }
+    if (shape.state == Shape.State.NEVER
+        || (!job.lane.group.ready && !parts.fleet.largeEnoughFor(job))) {
+      return new Why(
+          "never-fits",
+          "the present machines could not take "
+              + (job.gang == null ? "it" : "its gang")
+              + " even when empty");
+    }
+    Account ceiling = Account.obstacleTo(job);
+    if (ceiling != null) {
+      return ceiling.queue == null
+          ? new Why("masters-share", "masters already use " + ceiling.use + " of their share")
+          : new Why(
+              "ceiling",
+              "it would take queue "
+                  + ceiling.queue.path
+                  + " over its ceiling; the queue uses "
+                  + ceiling.use);
+    }
+    if (shape.state == Shape.State.OPEN) {
+      return new Why("not-tried", "it will be tried at the next call of schedule");
+    }
+    return switch (job.reach) {
+      case MACHINE -> new Why("locality", "it is waiting for a preferred machine");
+      case RACK -> new Why("locality", "it is waiting for a preferred machine's rack");
+      case ANYWHERE ->
+          new Why(
+              "no-room",
+              "no machine can take " + (job.gang == null ? "it" : "all of its gang") + " now");
+    };
+  }
+
+  private static Why whileReserved(Reservation reservation) {
+    String where = reservation.nodes.keySet().stream().map(node -> node.id).collect(joining(", "));
+    if (!reservation.isClaim) {
+      return new Why("next-in-line", "room is held for it as it frees on " + where);
+    }
+    int warned = reservation.victims.stream().mapToInt(victim -> victim.tasks.size()).sum();
+    return new Why(
+        "preempting", "room is held for it on " + where + "; warned containers: " + warned);
+  }
+}

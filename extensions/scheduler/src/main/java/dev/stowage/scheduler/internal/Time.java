@@ -1,0 +1,24 @@
+package dev.stowage.scheduler.internal;
+
+import java.time.InstantSource;
+
+/** The host's clock in milliseconds, read once for each call, and never going back. */
+final class Time {
+  static final long NEVER = Long.MAX_VALUE;
+
+  private final InstantSource clock;
+  private long now;
+
+  Time(InstantSource clock) {
+    this.clock = clock;
+    this.now = clock.millis();
+  }
+
+  void advance() {
+    now = Math.max(now, clock.millis());
+  }
+
+  long now() {
+    return now;
+  }
+}

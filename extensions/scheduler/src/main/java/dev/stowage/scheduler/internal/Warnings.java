@@ -1,0 +1,90 @@
+package dev.stowage.scheduler.internal;
+
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
+import dev.stowage.scheduler.Event;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps track of the running jobs that claims need gone, through their grace period. */
+final class Warnings {
+  private final Events events;
+  private final Deadlines<Job> grace;
+  private final Multiset<Node> draining = LinkedHashMultiset.create();
+
+  Warnings(Time time, Options options, Events events) {
+    this.events = events;
+    this.grace = new Deadlines<>(time, options.grace());
+  }
+
+  /** The machines that have warned containers. */
+  Set<Node> draining() {
+    return draining.elementSet();
+  }
+
+  @Nullable Job firstDue() {
+    return grace.firstDue();
+  }
+
+  long nextDue() {
+    return grace.next();
+  }
+
+  long evictionTime(Job job) {
+    return grace.of(job);
+  }
+
+  void warn(Reservation claim, Job victim) {
+    claim.victims.add(victim);
+    if (!victim.warned()) {
+      victim.neededBy = new ArrayList<>(1);
+      victim.queue.evictable.remove(victim);
+      grace.set(victim);
+      for (Task task : victim.tasks) {
+        count(task, 1);
+        events.add(Event.Kind.WARNED, task, reason(claim));
+      }
+    }
+    victim.neededBy.add(claim);
+  }
+
+  static String reason(Reservation claim) {
+    return "for " + claim.job.name() + " in queue " + claim.job.queue.path;
+  }
+
+  /** A claim no longer needs a victim, which is spared unless another does. */
+  void withdraw(Reservation claim, Job victim, String why) {
+    claim.victims.remove(victim);
+    victim.neededBy.remove(claim);
+    if (!victim.warned()) {
+      grace.clear(victim);
+      victim.queue.evictable.add(victim);
+      for (Task task : victim.tasks) {
+        count(task, -1);
+        events.add(Event.Kind.SPARED, task, why);
+      }
+    }
+  }
+
+  /** A warned job has no running task left. */
+  void gone(Job victim) {
+    grace.clear(victim);
+    victim.neededBy.forEach(claim -> claim.victims.remove(victim));
+    victim.neededBy = List.of();
+  }
+
+  /** Counts a running task as leaving ({@code sign} 1), or no longer (-1). */
+  void count(Task task, int sign) {
+    Resources amounts = sign > 0 ? task.amounts : Resources.NONE.minus(task.amounts);
+    Node node = task.run().node;
+    node.leaving = node.leaving.plus(amounts);
+    draining.setCount(node, draining.count(node) + sign);
+    task.setDisrupted(sign > 0);
+    for (Account account : task.job.accounts) {
+      account.leaving = account.leaving.plus(amounts);
+    }
+  }
+}

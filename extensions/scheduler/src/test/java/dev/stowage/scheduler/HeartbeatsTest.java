@@ -1,0 +1,149 @@
+package dev.stowage.scheduler;
+
+import static dev.stowage.scheduler.Event.Kind.LOST;
+import static dev.stowage.scheduler.Event.Kind.MACHINE_LOST;
+import static dev.stowage.scheduler.Event.Kind.RECOVERED;
+import static dev.stowage.scheduler.Event.Kind.STARTED;
+import static dev.stowage.scheduler.Host.cpu;
+import static dev.stowage.scheduler.Host.cpus;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import dev.stowage.spi.Resources;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class HeartbeatsTest {
+  private static final Machine M1 = cpus("m1", 4);
+  private static final Machine M2 = cpus("m2", 4);
+
+  private final Host host =
+      new Host(options -> options.startTimeout(ofSeconds(20)).machineTimeout(ofSeconds(60)));
+
+  private ContainerId runOnM1(Work.Builder work) {
+    host.beat(M1);
+    host.submit(work);
+    ContainerId id = ContainerId.of(host.beat(M1).starts().get(0));
+    host.beat(M1, id);
+    return id;
+  }
+
+  @Test
+  void ordersAreRepeatedUntilAReportShowsThemDone() {
+    host.beat(M1);
+    host.submit(cpu("a", 1));
+    ContainerId a = host.id("a");
+    assertThat(host.beat(M1).starts()).hasSize(1).isEqualTo(host.beat(M1).starts());
+    assertThat(host.beat(M1, a).starts()).isEmpty();
+
+    host.scheduler.cancel("a");
+
+    assertThat(host.beat(M1, a).stops()).containsExactly(a);
+    assertThat(host.beat(M1, a).stops()).containsExactly(a);
+  }
+
+  @Test
+  void aStartThatIsNotConfirmedGoesElsewhereAndItsLateReportIsStopped() {
+    host.beat(M1);
+    host.beat(M2);
+    host.submit(cpu("a", 1));
+    ContainerId first = host.id("a");
+
+    host.passTo(20);
+
+    assertThat(host.where("a")).isEqualTo("m2");
+    assertThat(host.beat(M1, first).stops()).containsExactly(first);
+    assertThat(host.scheduler.finish(first)).isFalse();
+  }
+
+  @Test
+  void theOnlyMachineGetsAnotherChance() {
+    host.beat(M1);
+    host.submit(cpu("a", 1));
+    host.passTo(50);
+
+    assertThat(host.seconds(STARTED)).containsExactly(0.0, 40.0);
+  }
+
+  @Test
+  void aSilentMachinesWorkWaitsAgainAndNothingRefersToIt() {
+    runOnM1(cpu("T", 3));
+    assertThat(host.cluster.machine("m1").orElseThrow().containers()).hasSize(1);
+    host.passTo(30);
+    host.beat(M2);
+
+    host.passTo(60);
+
+    assertThat(host.subjects(MACHINE_LOST)).containsExactly("m1");
+    assertThat(host.cluster.snapshot().containers())
+        .extracting(Container::machineId)
+        .containsExactly("m2");
+    assertThat(host.cluster.machine("m1")).isEmpty();
+  }
+
+  @Test
+  void workOnAMachineThatReturnsCountsOnceUnderItsOldId() {
+    ContainerId a = runOnM1(cpu("A", 3));
+    host.passTo(61);
+
+    assertThat(host.beat(M1, a, a).stops()).isEmpty();
+    host.submit(cpu("B", 2));
+    assertThat(host.subjects(RECOVERED)).containsExactly("A");
+    assertThat(host.figures("default").use().milliCpu()).isEqualTo(3000);
+    assertThat(host.where("B")).isEqualTo("no-room");
+
+    host.scheduler.heartbeat(Heartbeat.of(M1, 62_000, List.of(), List.of(a)));
+    host.passTo(62);
+    assertThat(host.where("B")).isEqualTo("m1");
+  }
+
+  @Test
+  void aLateReportChangesNothingButAContainerThatVanishesIsLost() {
+    host.passTo(1);
+    ContainerId a = runOnM1(cpu("a", 1));
+
+    host.scheduler.heartbeat(Heartbeat.of(M1, 0, List.of(), List.of()));
+    assertThat(host.id("a")).isEqualTo(a);
+
+    host.beat(M1);
+    host.passTo(1);
+    assertThat(host.subjects(LOST)).containsExactly("a");
+    assertThat(host.id("a")).isNotEqualTo(a);
+  }
+
+  @Test
+  void aBatchCarriesMeasuredUseAndLeavesOthersContainersAlone() {
+    ContainerId a = runOnM1(cpu("a", 2));
+    ContainerId theirs =
+        ContainerId.of(
+            host.cluster.placeOn(Request.of("theirs", Resources.NONE), "m1").orThrow().container());
+    ContainerId stray = new ContainerId("stray", 7);
+
+    List<Orders> orders =
+        host.scheduler.heartbeats(
+            List.of(
+                Heartbeat.of(M1, 1, List.of(a, theirs), List.of())
+                    .withMeasuredUse(Map.of(a, Resources.of(300, 0))),
+                Heartbeat.of(M2, 1, List.of(stray), List.of())));
+
+    assertThat(orders).extracting(Orders::stops).containsExactly(List.of(), List.of(stray));
+    assertThat(host.status("a").measuredUse()).contains(Resources.of(300, 0));
+  }
+
+  @Test
+  void aCordonOutlastsANewDescriptionAndALoss() {
+    host.beat(M1);
+    host.cluster.cordon("m1");
+    host.beat(cpus("m1", 8));
+    assertThat(host.cluster.machine("m1").orElseThrow().capacity().milliCpu()).isEqualTo(8000);
+
+    host.passTo(100);
+    host.beat(M1);
+
+    assertThat(host.cluster.machine("m1").orElseThrow().cordoned()).isTrue();
+  }
+}

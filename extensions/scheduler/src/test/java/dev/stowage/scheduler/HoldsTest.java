@@ -1,0 +1,148 @@
+package dev.stowage.scheduler;
+
+import static dev.stowage.scheduler.Event.Kind.STARTED;
+import static dev.stowage.scheduler.Event.Kind.WARNED;
+import static dev.stowage.scheduler.Host.cpu;
+import static dev.stowage.scheduler.Host.cpuQuota;
+import static dev.stowage.scheduler.Host.cpus;
+import static dev.stowage.scheduler.Host.queue;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowage.core.Request;
+import dev.stowage.spi.Affinity;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HoldsTest {
+  private static Work.Builder limited(String name, int cpus, int seconds) {
+    return cpu(name, cpus).timeLimit(ofSeconds(seconds));
+  }
+
+  @Test
+  void aGangStartsWholeOnceAllAreSubmitted() {
+    Host host = new Host(cpus("m1", 2), cpus("m2", 2));
+    host.submit(cpu("a", 2).gang("g", 2));
+    assertThat(host.where("a")).isEqualTo("gang-incomplete");
+
+    host.submit(cpu("other", 1));
+    host.submit(cpu("b", 2).gang("g", 2));
+    assertThat(host.subjects(STARTED)).containsExactly("other");
+
+    host.finish("other");
+    assertThat(host.subjects(STARTED)).containsExactly("other", "a", "b");
+  }
+
+  @Test
+  void twoGangsNeverSitOnPartOfWhatBothNeed() {
+    Host host =
+        new Host(List.of(queue("x"), queue("y")), cpus("m1", 1), cpus("m2", 1), cpus("m3", 1));
+    host.submit(3, cpu("old", 1).queue("x"));
+    host.submit(3, cpu("x", 1).queue("x").gang("x", 3));
+    host.submit(3, cpu("y", 1).queue("y").gang("y", 3));
+    host.submit(cpu("small", 1).queue("y"));
+
+    Stream.of("old-0", "old-1", "old-2").forEach(host::finish);
+    assertThat(host.subjects(STARTED)).endsWith("old-2", "y-0", "y-1", "y-2");
+  }
+
+  @Test
+  void withNoLimitsTheMachineNearestToEmptyIsHeldAndNothingBackfills() {
+    Host host = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 4), cpus("m2", 4));
+    host.submit(cpu("three", 3), cpu("one", 1));
+    host.submit(cpu("large", 4), limited("brief", 1, 1), limited("second", 1, 1));
+
+    assertThat(Stream.of("large", "brief", "second").map(host::where))
+        .containsExactly("next-in-line", "m1", "no-room");
+
+    host.finish("one");
+    assertThat(host.where("large")).isEqualTo("m2");
+  }
+
+  @Test
+  void theMachineThatFreesSoonestIsHeldAndOnlyWorkThatEndsInTimeBackfills() {
+    Host host = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 8), cpus("m2", 8));
+    host.submit(limited("slow", 7, 1000), limited("quick", 4, 100));
+    host.passTo(40);
+    host.submit(
+        cpu("large", 8),
+        cpu("endless", 1),
+        cpu("endless2", 1),
+        limited("tooLong", 2, 61),
+        limited("inTime", 2, 60));
+
+    assertThat(Stream.of("endless", "endless2", "tooLong", "inTime").map(host::where))
+        .containsExactly("m1", "no-room", "no-room", "m2");
+
+    host.passTo(100);
+    host.finish("quick", "inTime");
+    assertThat(host.where("large")).isEqualTo("m2");
+  }
+
+  @Test
+  void workThatEndsEarlyShortensTheWindowForBackfill() {
+    Host host = new Host(cpus("m", 4));
+    host.submit(limited("long", 1, 1000), limited("short", 1, 100));
+    host.submit(cpu("large", 4), cpu("small", 1));
+    host.finish("long");
+
+    host.submit(limited("middling", 1, 500));
+
+    assertThat(host.where("middling")).isEqualTo("no-room");
+  }
+
+  @Test
+  void aStreamOfSmallWorkCannotStarveAGang() {
+    Host host = new Host(cpus("m1", 2), cpus("m2", 2), cpus("m3", 2));
+    host.submit(6, cpu("old", 1));
+    host.submit(2, cpu("wide", 2).gang("g", 2));
+    host.submit(100, cpu("small", 1));
+
+    Stream.of(0, 2, 1, 3).forEach(i -> host.finish("old-" + i));
+
+    assertThat(host.subjects(STARTED)).endsWith("old-5", "wide-0", "wide-1");
+  }
+
+  @Test
+  void aHigherPriorityTakesOverTheHold() {
+    Host host = new Host(options -> options.preemption(false), cpus("m", 4));
+    host.submit(cpu("running", 2));
+    host.submit(cpu("large", 4), cpu("small", 1));
+
+    host.submit(cpu("urgent", 2).priority(1));
+
+    assertThat(host.where("urgent")).isEqualTo("m");
+  }
+
+  @Test
+  void aBorrowersHoldGivesWayToAGuarantee() {
+    Host host = new Host(List.of(queue("a").guarantee(cpuQuota(2)), queue("b")), cpus("m", 4));
+    host.submit(cpu("running", 2).queue("b"));
+    host.submit(cpu("large", 4).queue("b"), cpu("small", 1).queue("b"));
+
+    host.submit(cpu("owed", 1).queue("a"));
+
+    assertThat(Stream.of("owed", "large", "small").map(host::where))
+        .containsExactly("m", "next-in-line", "no-room");
+    assertThat(host.subjects(WARNED)).isEmpty();
+  }
+
+  @Test
+  void aHoldKeepsToTheGangsConstraints() {
+    Host host = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 4), cpus("m2", 4));
+    host.submit(cpu("one", 3), cpu("two", 3));
+    Request apart =
+        Request.builder("g", Resources.ofUnits(2, 0))
+            .label("app", "g")
+            .affinity(Affinity.apartFrom(Selector.is("app", "g"), MachineView.ID_KEY))
+            .build();
+    host.submit(2, Work.builder(apart).gang("g", 2));
+    host.submit(cpu("small", 1));
+
+    assertThat(host.status("g-0").waiting().orElseThrow().message()).contains("m1, m2");
+  }
+}
