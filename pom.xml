@@ -14,6 +14,7 @@
     <module>core</module>
     <module>extensions/testkit</module>
     <module>extensions/scheduler</module>
+    <module>extensions/simulator</module>
     <module>extensions/formats</module>
     <module>extensions/kubernetes</module>
     <module>extensions/cli</module>
@@ -69,6 +70,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -86,6 +92,11 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-csv</artifactId>
         <version>1.14.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

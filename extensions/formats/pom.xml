@@ -10,16 +10,20 @@
   </parent>
 
   <artifactId>stowage-formats</artifactId>
-  <description>Reads machines and containers from CSV files.</description>
+  <description>Reads machines, containers, workloads and queues from files.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-core</artifactId>
+      <artifactId>stowage-simulator</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
     </dependency>
   </dependencies>
 </project>

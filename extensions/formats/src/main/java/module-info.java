@@ -1,7 +1,9 @@
-/** Reads machines and containers from CSV files. */
+/** Reads machines, containers, workloads and queues from files. */
 module dev.stowage.formats {
-  requires transitive dev.stowage.core;
+  requires transitive dev.stowage.simulator;
+  requires java.xml;
   requires org.apache.commons.csv;
+  requires org.yaml.snakeyaml;
 
   exports dev.stowage.formats;
 }

@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import java.io.IOException;
+import java.io.Writer;
 import java.util.Arrays;
 import org.apache.commons.csv.CSVFormat;
 
@@ -12,8 +13,11 @@ final class Csv {
   private Csv() {}
 
   static void row(Streams streams, Object... cells) throws IOException {
+    row(streams.out(), cells);
+  }
+
+  static void row(Writer out, Object... cells) throws IOException {
     FORMAT.printRecord(
-        streams.out(),
-        Arrays.stream(cells).map(cell -> SafeText.forCsv(cell.toString())).toArray());
+        out, Arrays.stream(cells).map(cell -> SafeText.forCsv(cell.toString())).toArray());
   }
 }

@@ -14,9 +14,7 @@ import dev.stowage.kubernetes.Manifests;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -60,37 +58,15 @@ final class Inputs {
       description = "The policy for containers that name none. Default: 0, or kubernetes with -f.")
   private @Nullable String policy;
 
-  @Option(
-      names = "--set",
-      paramLabel = "KEY=VALUE",
-      description = "A setting of that policy. Repeatable.")
-  private Map<String, String> settings = new LinkedHashMap<>();
-
-  @Mixin private PolicyPath policyPath = new PolicyPath();
-
-  @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description = "The seed that policies are given. Default: 0.")
-  private long seed;
-
-  @Option(names = "--no-gpu-sharing", description = "Give a share of a GPU the whole device.")
-  private boolean noGpuSharing;
+  @Mixin private ClusterOptions options = new ClusterOptions();
 
   Loaded load(Streams streams) {
     checkArgument(
         !manifests.isEmpty() || (machines != null && containers != null),
         "give --machines and --containers, or -f with Kubernetes manifests");
-    Policies policies = policyPath.load(streams);
+    Policies policies = options.policies(streams);
     String chosen = policy != null ? policy : manifests.isEmpty() ? "0" : "kubernetes";
-    Cluster.Builder builder =
-        Cluster.builder()
-            .policies(policies)
-            .configure(chosen, settings)
-            .seed(seed)
-            .gpuSharing(!noGpuSharing);
-    // So that a wrong policy or setting is reported before a large file is read.
-    policies.get(chosen).newInstance(settings, seed);
+    Cluster.Builder builder = options.builder(policies, chosen);
 
     List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
     List<Waiting> waiting = new ArrayList<>();

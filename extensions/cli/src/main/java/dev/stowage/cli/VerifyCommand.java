@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -122,36 +121,24 @@ final class VerifyCommand implements Callable<Integer> {
   }
 
   private @Nullable Failure verify(PolicyInfo chosen) {
+    ProgressBar bar = new ProgressBar(streams, "", tries);
     PolicyVerifier verifier =
         PolicyVerifier.of(chosen)
             .timeLimit(Duration.ofMillis((long) (timeLimit * 1000)))
-            .onProgress(this::showProgress);
+            .onProgress(
+                done -> {
+                  passed = done;
+                  bar.show(done);
+                });
     settings.forEach(verifier::set);
     try {
       verifier.check(tries, seed);
       return null;
     } catch (Violation violation) {
       return new Failure(
-          violation.rule().name().toLowerCase(Locale.ROOT).replace('_', '-'),
-          violation.seed(),
-          violation.story(),
-          violation.code());
+          Words.constant(violation.rule()), violation.seed(), violation.story(), violation.code());
     } finally {
-      drawProgress("");
-    }
-  }
-
-  private void showProgress(int done) {
-    passed = done;
-    if (done % 20 == 0) {
-      int filled = (int) (30L * done / tries);
-      drawProgress("[" + "#".repeat(filled) + " ".repeat(30 - filled) + "] " + done + "/" + tries);
-    }
-  }
-
-  private void drawProgress(String line) {
-    if (streams.terminal()) {
-      streams.err().append("\r\u001B[K").append(line).flush();
+      bar.clear();
     }
   }
 }

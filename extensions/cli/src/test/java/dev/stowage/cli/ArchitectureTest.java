@@ -24,12 +24,18 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.stowage");
   private static final String[] DETERMINISTIC = {
-    "dev.stowage.spi..", "dev.stowage.core..", "dev.stowage.policies.."
+    "dev.stowage.spi..",
+    "dev.stowage.core..",
+    "dev.stowage.policies..",
+    "dev.stowage.scheduler..",
+    "dev.stowage.simulator.."
   };
   private static final String[] EXPORTED = {
     "dev.stowage.spi",
     "dev.stowage.core",
     "dev.stowage.testkit",
+    "dev.stowage.scheduler",
+    "dev.stowage.simulator",
     "dev.stowage.formats",
     "dev.stowage.kubernetes"
   };
@@ -40,9 +46,11 @@ class ArchitectureTest {
     "policies, dev.stowage.spi com.google.auto.service",
     "core, dev.stowage.spi com.google.common..",
     "testkit, dev.stowage.spi dev.stowage.core net.jqwik.api..",
-    "formats, dev.stowage.spi dev.stowage.core org.apache.commons.csv",
+    "scheduler, dev.stowage.spi dev.stowage.core com.google.common.. org.HdrHistogram",
+    "simulator, dev.stowage.spi dev.stowage.core dev.stowage.scheduler",
+    "formats, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.simulator org.apache.commons.csv org.yaml.. javax.xml.. org.w3c.dom org.xml.sax..",
     "kubernetes, dev.stowage.spi dev.stowage.core com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
-    "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.formats dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
+    "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.scheduler dev.stowage.simulator dev.stowage.formats dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
   })
   void eachModuleUsesOnlyWhatIsBelowIt(String module, String allowed) {
     String own = "dev.stowage." + module + "..";

@@ -20,7 +20,7 @@ public final class ContainerFile {
   private static final Column GPU_MODEL = Column.text("gpu_model", "gpu_spec");
   private static final Column SELECTOR = Column.text("selector", "selectors", "node_selector");
   private static final Column LABELS = Column.text("labels", "label");
-  private static final Layout LAYOUT =
+  static final Layout LAYOUT =
       CommonColumns.layout(
           "containers",
           NAME,
@@ -53,7 +53,7 @@ public final class ContainerFile {
     return Table.read(file, LAYOUT, warnings, ContainerFile::entry);
   }
 
-  private static Entry entry(Row row) {
+  static Entry entry(Row row) {
     Request.Builder request =
         Request.builder(row.required(NAME), CommonColumns.resources(row))
             .gpus(gpus(row))
@@ -76,6 +76,9 @@ public final class ContainerFile {
 
   private static GpuRequest gpus(Row row) {
     long milli = row.scaled(GPU, 1000);
+    if (row.saturates() && milli / GpuRequest.WHOLE > Integer.MAX_VALUE) {
+      return GpuRequest.whole(Integer.MAX_VALUE);
+    }
     if (!row.text(GPU_MILLI).isEmpty()) {
       // The openb form: a count of devices, and the thousandths needed of each.
       int each = row.count(GPU_MILLI);

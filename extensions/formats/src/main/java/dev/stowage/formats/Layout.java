@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -35,5 +36,13 @@ record Layout(
                 choice.stream().noneMatch(column -> headers.stream().anyMatch(column::isCalled)))
         .map(choice -> choice.get(0).name())
         .toList();
+  }
+
+  /** These columns and more. The new required ones follow the key, so that an amount stays last. */
+  Layout with(String rows, List<Column> alsoRequired, List<Column> alsoOptional) {
+    List<List<Column>> all = new ArrayList<>(required);
+    all.addAll(1, alsoRequired.stream().map(List::of).toList());
+    return new Layout(
+        rows, all, Stream.concat(optional.stream(), alsoOptional.stream()).toList(), false);
   }
 }

@@ -17,12 +17,27 @@ final class Row {
   private final Line line;
   private final Header header;
   private final Numerals numerals;
+  private final boolean saturates;
 
   Row(Path file, Line line, Header header, Numerals numerals) {
+    this(file, line, header, numerals, false);
+  }
+
+  private Row(Path file, Line line, Header header, Numerals numerals, boolean saturates) {
+    this.saturates = saturates;
     this.file = file;
     this.line = line;
     this.header = header;
     this.numerals = numerals;
+  }
+
+  /** The same row, in which a number that is too large reads as the largest. */
+  Row saturating() {
+    return new Row(file, line, header, numerals, true);
+  }
+
+  boolean saturates() {
+    return saturates;
   }
 
   long line() {
@@ -102,6 +117,9 @@ final class Row {
       throw error(column, "has more than three decimals");
     }
     if (rounded.toBigInteger().bitLength() >= Long.SIZE) {
+      if (saturates) {
+        return Long.MAX_VALUE;
+      }
       throw error(column, "is too large");
     }
     return rounded.longValueExact();

@@ -78,7 +78,7 @@ public interface Scheduler {
   /** When {@link #schedule} next has something to do, if nothing else happens before. */
   Optional<Instant> nextWake();
 
-  /** Where waiting or running work stands. It takes time in the length of the work's queue. */
+  /** Where waiting or running work stands. The first call after a queue has changed sorts it. */
   Optional<WorkStatus> status(String name);
 
   /** How the queues and the scheduler are doing. */

@@ -22,7 +22,7 @@ class RandomHistoriesTest {
   private static final int BEAT = 5;
 
   static IntStream seeds() {
-    // Seed 118 has two claims that each take the other's queue above its guarantee.
+    // In 118 one claim needs a victim for a ceiling, and another waits behind the same victim.
     return IntStream.concat(IntStream.range(0, SEEDS), IntStream.of(118));
   }
 

@@ -100,7 +100,7 @@ final class Entitlement {
     while (!leaf.isUnder(requireNonNull(branch.parent))) {
       branch = branch.parent;
     }
-    // Later claims do not undo an earlier one, or two could bring each other down for ever.
+    // A later claim does not undo an earlier one.
     Account account = branch.account;
     Resources others = finalCheck ? account.use.minus(account.leaving) : account.projected();
     return branch.covers(claimant.amounts, others.plus(claimant.amounts));

@@ -1,6 +1,10 @@
 package dev.stowage.scheduler.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -20,9 +24,31 @@ final class Line {
   // Asked of every leaf for each decision, so not looked up each time.
   private @Nullable Group firstReady;
 
+  private @Nullable Map<Job, Integer> positions;
+
   /** All of them, in no order. Kept by {@link WaitingRoom}. */
   Set<Group> groups() {
     return groups;
+  }
+
+  /** Each job's place, from 1. Kept until the order changes, as a host may ask about them all. */
+  Map<Job, Integer> positions() {
+    if (positions == null) {
+      Map<Job, Integer> numbered = new HashMap<>();
+      groups.stream()
+          .flatMap(group -> group.lanes.stream())
+          .flatMap(lane -> lane.jobs.stream())
+          .sorted(
+              (a, b) ->
+                  Ranked.compare(a, requireNonNull(a.lane).share, b, requireNonNull(b.lane).share))
+          .forEachOrdered(job -> numbered.put(job, numbered.size() + 1));
+      positions = numbered;
+    }
+    return positions;
+  }
+
+  void orderChanged() {
+    positions = null;
   }
 
   @Nullable Group firstReady() {

@@ -86,7 +86,7 @@ final class Reprieve {
   }
 
   private void spareIfPossible(Job victim) {
-    boolean goesAnyway = victim.neededBy.stream().anyMatch(other -> other != claim);
+    boolean goesAnyway = victim.warned() && victim.neededBy.get(0) != claim;
     Resources staying = goesAnyway ? Resources.NONE : victim.amounts;
     victims.remove(victim);
     project(victim, staying);

@@ -7,6 +7,7 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /** Says where a task stands, and why it waits. */
@@ -54,19 +55,9 @@ final class Statuses {
   }
 
   /** A gang that is not complete comes last. */
-  private int position(Job job) {
-    int ahead = 0;
-    for (Group group : job.queue.line.groups()) {
-      for (Lane lane : group.lanes) {
-        for (Job other : lane.jobs) {
-          if (job.lane != null && Ranked.compare(other, lane.share, job, job.lane.share) >= 0) {
-            break;
-          }
-          ahead++;
-        }
-      }
-    }
-    return ahead + 1;
+  private static int position(Job job) {
+    Map<Job, Integer> positions = job.queue.line.positions();
+    return positions.getOrDefault(job, positions.size() + 1);
   }
 
   private Why why(Job job) {

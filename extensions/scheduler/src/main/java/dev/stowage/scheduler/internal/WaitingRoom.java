@@ -38,6 +38,7 @@ final class WaitingRoom {
     App app = order == QueueSpec.Order.FAIR ? job.app : job.queue.anonymous;
     Lane lane = group.lanesByApp.computeIfAbsent(app, key -> new Lane(group, app, job));
     job.lane = lane;
+    job.queue.line.orderChanged();
     if (job.timeLimit != Time.NEVER) {
       group.limited.add(job);
     }
@@ -83,6 +84,7 @@ final class WaitingRoom {
 
   private static void unfile(Lane lane) {
     lane.group.queue.line.unfile(lane.group);
+    lane.group.queue.line.orderChanged();
     if (!lane.jobs.isEmpty()) {
       lane.group.lanes.remove(lane);
     }

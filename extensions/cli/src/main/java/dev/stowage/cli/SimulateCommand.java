@@ -1,0 +1,172 @@
+package dev.stowage.cli;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Policies;
+import dev.stowage.formats.InputException;
+import dev.stowage.formats.MachineFile;
+import dev.stowage.formats.QueueFile;
+import dev.stowage.formats.WorkloadFile;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.simulator.Simulation;
+import dev.stowage.simulator.SimulationResult;
+import dev.stowage.simulator.TimedWork;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "simulate",
+    description = "Replays timed work through the scheduler, in virtual time.",
+    footer = {
+      "",
+      "Example:",
+      "  stowage simulate --machines examples/data/machines.csv --workload examples/data/workload.csv \\",
+      "      --queues examples/data/queues.yaml"
+    })
+final class SimulateCommand implements Callable<Integer> {
+  private final Streams streams;
+
+  @Option(
+      names = "--machines",
+      required = true,
+      paramLabel = "CSV",
+      description = "Machines, with the columns id, cpu and memory_mb.")
+  private Path machinesFile = Path.of("");
+
+  @Option(
+      names = "--workload",
+      required = true,
+      paramLabel = "CSV",
+      description = "Work, with the columns name, cpu, memory_mb, submit_s and duration_s.")
+  private Path workloadFile = Path.of("");
+
+  @Option(
+      names = "--queues",
+      paramLabel = "FILE",
+      description =
+          "Stowage's YAML, or YARN's capacity-scheduler.xml. Default: the queues that the workload names, as equals.")
+  private @Nullable Path queuesFile;
+
+  @Option(
+      names = "--policy",
+      split = ",",
+      paramLabel = "ID|NAME",
+      description = "The policy for work that names none; several give a run each. Default: 0.")
+  private List<String> chosen = new ArrayList<>(List.of("0"));
+
+  @Mixin private ClusterOptions options = new ClusterOptions();
+
+  @Option(names = "--events", paramLabel = "CSV", description = "Write every event to this file.")
+  private @Nullable Path eventsFile;
+
+  @Option(names = "--no-preemption", description = "Never evict running work.")
+  private boolean noPreemption;
+
+  @Option(
+      names = "--grace",
+      paramLabel = "SECONDS",
+      description = "The time from a warning to its eviction. Default: 30.")
+  private @Nullable Double grace;
+
+  @Option(
+      names = "--preemption-rate",
+      paramLabel = "PERCENT",
+      description = "How much of the cluster may be warned in a minute. Default: 2.")
+  private @Nullable Double preemptionRate;
+
+  @Mixin private Output output = new Output();
+
+  SimulateCommand(Streams streams) {
+    this.streams = streams;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    checkArgument(
+        grace == null || (grace >= 0 && grace <= 1e9), "--grace must be from 0 to 1e9 seconds");
+    checkArgument(!chosen.isEmpty(), "--policy names no policy");
+    Policies policies = options.policies(streams);
+    Map<String, Cluster.Builder> clusters = new LinkedHashMap<>();
+    chosen.stream()
+        .map(String::strip)
+        .forEach(
+            policy -> clusters.put(policies.get(policy).name(), options.builder(policies, policy)));
+    List<Machine> machines = MachineFile.read(machinesFile, streams::warn);
+    if (machines.isEmpty()) {
+      streams.warn(machinesFile + ": there are no machines under the header");
+    }
+    List<TimedWork> work = WorkloadFile.read(workloadFile, streams::warn);
+    List<QueueSpec> queues = queues(work, policies);
+
+    List<SimulationReport> reports = new ArrayList<>();
+    List<Path> inputs =
+        Stream.of(machinesFile, workloadFile, queuesFile).filter(Objects::nonNull).toList();
+    try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs)) {
+      EventsCsv csv = events == null ? null : new EventsCsv(events.writer(), clusters.size() > 1);
+      clusters.forEach(
+          (policy, cluster) -> {
+            Simulation simulation =
+                Simulation.of(cluster.machines(machines).build(), work)
+                    .scheduler(scheduler -> configure(scheduler.policy(policy).queues(queues)));
+            if (csv != null) {
+              simulation.log(entry -> csv.write(entry, policy));
+            }
+            reports.add(
+                SimulationReport.of(policy, work.size(), run(simulation, policy, work.size())));
+          });
+      if (events != null) {
+        events.keep();
+      }
+    }
+    SimulationReport.print(reports, output.format, streams);
+    return Main.DONE;
+  }
+
+  private List<QueueSpec> queues(List<TimedWork> work, Policies policies) {
+    try {
+      work.stream()
+          .flatMap(each -> each.work().policy().stream())
+          .distinct()
+          .forEach(policies::get);
+      return queuesFile == null
+          ? ImpliedQueues.of(work)
+          : QueueFile.read(queuesFile, streams::warn);
+    } catch (IllegalArgumentException e) {
+      throw new InputException(workloadFile, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void configure(Scheduler.Builder scheduler) {
+    scheduler.preemption(!noPreemption);
+    if (grace != null) {
+      scheduler.gracePeriod(Duration.ofMillis(Math.round(grace * 1000)));
+    }
+    if (preemptionRate != null) {
+      scheduler.preemptionRate(preemptionRate);
+    }
+  }
+
+  private SimulationResult run(Simulation simulation, String policy, int total) {
+    ProgressBar bar = new ProgressBar(streams, policy + " ", total);
+    try {
+      return simulation.onProgress(bar::show).run();
+    } finally {
+      bar.clear();
+    }
+  }
+}

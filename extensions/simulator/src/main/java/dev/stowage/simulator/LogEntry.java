@@ -1,0 +1,35 @@
+package dev.stowage.simulator;
+
+import java.time.Duration;
+
+/** One thing that happened in a simulation. */
+public interface LogEntry {
+  /** What happened. Later releases may add kinds. */
+  enum Kind {
+    SUBMITTED,
+    REJECTED,
+    STARTED,
+    FINISHED,
+    WARNED,
+    EVICTED,
+    /** Its machine, or that of another member of its gang, was dropped. */
+    LOST,
+    MACHINE_ADDED,
+    MACHINE_REMOVED
+  }
+
+  /** When, from time zero. */
+  Duration time();
+
+  /** What happened. */
+  Kind kind();
+
+  /** The work's name; empty for a machine's entry. */
+  String container();
+
+  /** The machine's id; empty for work that has none. */
+  String machine();
+
+  /** The cause of a rejection, warning, eviction or loss; the GPU devices of a start. */
+  String detail();
+}

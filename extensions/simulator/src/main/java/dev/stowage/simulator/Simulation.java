@@ -1,0 +1,99 @@
+package dev.stowage.simulator;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+
+/**
+ * Drives a real {@link Scheduler} in virtual time, from event to event. All that happens at one
+ * instant is applied before it schedules, and the run ends when nothing more can happen.
+ *
+ * <p>Not thread-safe. It runs once, since it uses up its cluster.
+ */
+public final class Simulation {
+  record Action(long millis, Consumer<Cluster> change) {}
+
+  final Cluster cluster;
+  final List<TimedWork> work;
+  final List<Action> actions = new ArrayList<>();
+  Consumer<Scheduler.Builder> options = builder -> {};
+  Consumer<LogEntry> log = entry -> {};
+  IntConsumer progress = done -> {};
+  long until = Long.MAX_VALUE - 1;
+  private boolean ran;
+
+  private Simulation(Cluster cluster, List<TimedWork> work) {
+    this.cluster = requireNonNull(cluster, "cluster");
+    this.work = work.stream().sorted(comparingLong(each -> each.submitMillis)).toList();
+    Set<String> names = new HashSet<>();
+    for (TimedWork each : work) {
+      if (!names.add(each.work().name())) {
+        throw new IllegalArgumentException("the workload has " + each.work().name() + " twice");
+      }
+    }
+  }
+
+  /**
+   * A simulation of some work, which is submitted in order of time and then as listed.
+   *
+   * @throws IllegalArgumentException if a name is repeated
+   */
+  public static Simulation of(Cluster cluster, List<TimedWork> work) {
+    return new Simulation(cluster, work);
+  }
+
+  /** Sets the scheduler's policy, queues and other options. */
+  public Simulation scheduler(Consumer<Scheduler.Builder> options) {
+    this.options = requireNonNull(options, "options");
+    return this;
+  }
+
+  /** Changes the cluster at a time, such as by dropping the machines of a rack. */
+  public Simulation at(Duration time, Consumer<Cluster> change) {
+    actions.add(
+        new Action(
+            TimedWork.millis("the time of a change", time), requireNonNull(change, "change")));
+    return this;
+  }
+
+  /** Ends the run at a time, even if more could happen. */
+  public Simulation until(Duration time) {
+    until = TimedWork.millis("the end of a run", time);
+    return this;
+  }
+
+  /** Takes each entry, in the order in which they took effect. */
+  public Simulation log(Consumer<LogEntry> log) {
+    this.log = requireNonNull(log, "log");
+    return this;
+  }
+
+  /** Told, after each instant, how many containers have finished or been rejected. */
+  public Simulation onProgress(IntConsumer progress) {
+    this.progress = requireNonNull(progress, "progress");
+    return this;
+  }
+
+  /**
+   * Runs it.
+   *
+   * @throws PolicyException if a policy throws
+   * @throws IllegalStateException if it has run before
+   */
+  public SimulationResult run() {
+    if (ran) {
+      throw new IllegalStateException("a simulation runs once; make another, on a fresh cluster");
+    }
+    ran = true;
+    return new Replay(this).run();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.stowage.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.scheduler.Work;
+import java.time.Duration;
+
+/**
+ * Work, with when it is submitted and how long it runs. Times are cut to milliseconds. Immutable.
+ */
+public final class TimedWork {
+  private static final Duration LONGEST = Duration.ofDays(365_000);
+
+  private final Work work;
+  final long submitMillis;
+  final long durationMillis;
+
+  private TimedWork(Work work, Duration submitTime, Duration duration) {
+    this.work = requireNonNull(work, "work");
+    this.submitMillis = millis(work.name() + ": its submit time", submitTime);
+    this.durationMillis = millis(work.name() + ": its duration", duration);
+  }
+
+  /**
+   * Timed work.
+   *
+   * @throws IllegalArgumentException unless both times are from 0 to 1,000 years
+   */
+  public static TimedWork of(Work work, Duration submitTime, Duration duration) {
+    return new TimedWork(work, submitTime, duration);
+  }
+
+  static long millis(String what, Duration time) {
+    if (time.isNegative() || time.compareTo(LONGEST) > 0) {
+      throw new IllegalArgumentException(what + " must be from 0 to 1,000 years");
+    }
+    return time.toMillis();
+  }
+
+  /** What is submitted. */
+  public Work work() {
+    return work;
+  }
+
+  /** When, from time zero. */
+  public Duration submitTime() {
+    return Duration.ofMillis(submitMillis);
+  }
+
+  /** How long it runs, whatever limit it declares. After an eviction it runs all of this again. */
+  public Duration duration() {
+    return Duration.ofMillis(durationMillis);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.stowage.simulator;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Request;
+import dev.stowage.scheduler.Work;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+  private final List<String> log = new ArrayList<>();
+
+  private static Work.Builder cpu(String name, int cpus) {
+    return Work.builder(Request.of(name, Resources.ofUnits(cpus, 0)));
+  }
+
+  private static TimedWork timed(Work.Builder work, int submit, int duration) {
+    return TimedWork.of(work.build(), ofSeconds(submit), ofSeconds(duration));
+  }
+
+  private Simulation onFourCpus(TimedWork... work) {
+    return Simulation.of(
+            Cluster.of(List.of(Machine.of("m", Resources.ofUnits(4, 0)))), List.of(work))
+        .log(
+            entry ->
+                log.add(
+                    (entry.time().toSeconds()
+                            + " "
+                            + entry.kind()
+                            + " "
+                            + entry.container()
+                            + " "
+                            + entry.machine())
+                        .replaceAll(" +", " ")
+                        .strip()));
+  }
+
+  @Test
+  void allOfAnInstantIsAppliedBeforeScheduling() {
+    SimulationResult result =
+        onFourCpus(
+                timed(cpu("low", 4), 10, 0),
+                timed(cpu("first", 4), 0, 10),
+                timed(cpu("high", 2).priority(1), 10, 10))
+            .run();
+
+    assertThat(log)
+        .containsExactly(
+            "0 SUBMITTED first",
+            "0 STARTED first m",
+            "10 FINISHED first m",
+            "10 SUBMITTED low",
+            "10 SUBMITTED high",
+            "10 STARTED high m",
+            "20 FINISHED high m",
+            "20 STARTED low m",
+            "20 FINISHED low m");
+    assertThat(result.allocated("cpu")).hasValue(0.75);
+    assertThat(result.allocatedWhileWaiting("cpu")).hasValue(0.5);
+    assertThat(result.allocated("gpu")).isEmpty();
+  }
+
+  @Test
+  void aVictimRunsThroughItsGraceAndLaterAllOverAgain() {
+    SimulationResult result =
+        onFourCpus(timed(cpu("low", 4), 0, 100), timed(cpu("high", 4).priority(1), 10, 5)).run();
+
+    assertThat(log)
+        .endsWith(
+            "10 WARNED low m",
+            "40 EVICTED low m",
+            "40 STARTED high m",
+            "45 FINISHED high m",
+            "45 STARTED low m",
+            "145 FINISHED low m");
+    assertThat(result.endTime()).hasSeconds(145);
+    assertThat(result.finished()).isEqualTo(2);
+  }
+
+  @Test
+  void aVictimThatEndsWithItsGraceHasFinished() {
+    onFourCpus(timed(cpu("low", 4), 0, 40), timed(cpu("high", 4).priority(1), 10, 5)).run();
+
+    assertThat(log)
+        .endsWith(
+            "10 WARNED low m", "40 FINISHED low m", "40 STARTED high m", "45 FINISHED high m");
+  }
+
+  @Test
+  void theRunEndsWithWhatCouldNotRunAndWhy() {
+    SimulationResult result =
+        onFourCpus(timed(cpu("huge", 5), 0, 1), timed(cpu("astray", 1).queue("nope"), 3, 1)).run();
+
+    assertThat(result.leftWaiting().get("huge").code()).isEqualTo("never-fits");
+    assertThat(result.rejected().get("astray").code()).isEqualTo("unknown-queue");
+    assertThat(result.endTime()).hasSeconds(3);
+  }
+
+  @Test
+  void machinesCanComeAndGoAndARunCanBeCutShort() {
+    SimulationResult result =
+        onFourCpus(timed(cpu("a", 4), 0, 100))
+            .at(
+                ofSeconds(20),
+                cluster -> cluster.addMachine(Machine.of("n", Resources.ofUnits(8, 0))))
+            .at(ofSeconds(10), cluster -> cluster.dropMachine("m"))
+            .until(ofSeconds(110))
+            .run();
+
+    assertThat(log)
+        .endsWith("10 MACHINE_REMOVED m", "10 LOST a m", "20 MACHINE_ADDED n", "20 STARTED a n");
+    assertThat(result.finished()).isZero();
+    assertThat(result.allocated("cpu")).hasValue((4 * 10 + 4 * 90) / (4 * 10 + 8 * 90.0));
+  }
+}
