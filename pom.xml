@@ -178,6 +178,7 @@
                   <exclude>**/module-info.class</exclude>
                   <exclude>META-INF/MANIFEST.MF</exclude>
                   <exclude>META-INF/jandex.idx</exclude>
+                  <exclude>META-INF/*.SF</exclude>
                 </excludes>
               </filter>
             </filters>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-core</artifactId>
+      <artifactId>stowage-scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.auto.service</groupId>

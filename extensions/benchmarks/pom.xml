@@ -10,12 +10,12 @@
   </parent>
 
   <artifactId>stowage-benchmarks</artifactId>
-  <description>JMH benchmarks. Peers are built only with -Ppeers.</description>
+  <description>JMH benchmarks. Fenzo is built only with -Ppeers, and YARN with -Pyarn.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-core</artifactId>
+      <artifactId>stowage-scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
@@ -37,7 +37,8 @@
             </path>
           </annotationProcessorPaths>
           <excludes>
-            <exclude>${benchmarks.skipped}</exclude>
+            <exclude>${benchmarks.fenzo.skipped}</exclude>
+            <exclude>${benchmarks.yarn.skipped}</exclude>
           </excludes>
         </configuration>
       </plugin>
@@ -68,14 +69,15 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <jmh.version>1.37</jmh.version>
-    <benchmarks.skipped>**/Fenzo*.java</benchmarks.skipped>
+    <benchmarks.fenzo.skipped>**/Fenzo*.java</benchmarks.fenzo.skipped>
+    <benchmarks.yarn.skipped>**/Yarn*.java</benchmarks.yarn.skipped>
   </properties>
 
   <profiles>
     <profile>
       <id>peers</id>
       <properties>
-        <benchmarks.skipped>none</benchmarks.skipped>
+        <benchmarks.fenzo.skipped>none</benchmarks.fenzo.skipped>
       </properties>
       <dependencies>
         <dependency>
@@ -92,6 +94,33 @@
           <groupId>org.apache.mesos</groupId>
           <artifactId>mesos</artifactId>
           <version>0.21.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Apart from Fenzo, since each brings its own Jackson 2. -->
+    <profile>
+      <id>yarn</id>
+      <properties>
+        <benchmarks.yarn.skipped>none</benchmarks.yarn.skipped>
+        <hadoop.version>3.5.0</hadoop.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-common</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <!-- For MockNodes. -->
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
+          <version>${hadoop.version}</version>
+          <classifier>tests</classifier>
         </dependency>
       </dependencies>
     </profile>

@@ -30,6 +30,19 @@ class ExamplesTest {
         .containsExactly("b1", "NOT_NOW", "needs 4 CPU, has 3.5", "a1", "m1");
   }
 
+  @Test
+  void theSharedClusterPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(SharedCluster::main))
+        .containsExactly(
+            "STARTED crawl-0",
+            "STARTED crawl-1",
+            "WARNED crawl-1",
+            "EVICTED crawl-1",
+            "STARTED bid",
+            "FINISHED bid",
+            "STARTED crawl-1");
+  }
+
   @ParameterizedTest
   @CsvSource({"2, small", "0, large"})
   void theWeightedPolicyFollowsItsSettingAndKeepsTheContract(String warmth, String chosen) {

@@ -8,7 +8,6 @@ import static dev.stowage.scheduler.Host.cpus;
 import static dev.stowage.scheduler.Host.gpu;
 import static dev.stowage.scheduler.Host.queue;
 import static dev.stowage.scheduler.Host.specs;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
@@ -222,7 +221,7 @@ class FairnessTest {
     assertThat(List.of(root.running(), root.waiting())).containsExactly(1, 1);
     assertThat(root.starts()).isEqualTo(2);
     assertThat(root.waitTime(50)).isZero();
-    assertThat(root.waitTime(100)).isCloseTo(ofSeconds(100), ofSeconds(1));
+    assertThat(root.waitTime(100)).hasSeconds(100);
     assertThat(figures.oldestWait()).hasSeconds(130);
     assertThat(figures.decisionTime(99)).hasNanos(100);
     assertThat(figures.busyShare()).isStrictlyBetween(0.5, 1.0);

@@ -55,7 +55,7 @@ class TrainingTraceTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void tenTenantsFinishEverythingWithTheGpusBusy(boolean guaranteed) throws IOException {
-    assumeTrue(Files.isDirectory(TRACE));
+    assumeTrue(Files.isDirectory(TRACE), "the ITP trace is not beside the checkout");
     List<TimedWork> work = new ArrayList<>();
     List<QueueSpec> queues = new ArrayList<>();
     for (int i = 1; i <= 10; i++) {

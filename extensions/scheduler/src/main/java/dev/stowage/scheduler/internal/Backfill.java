@@ -11,8 +11,8 @@ import java.util.Set;
 final class Backfill {
   private record Candidate(Group group, Job job) implements FairOrder.Bid {
     @Override
-    public Resources amounts() {
-      return job.amounts;
+    public int asked() {
+      return group.asked();
     }
 
     @Override

@@ -37,8 +37,8 @@ final class Entitlement {
 
   /** A quick test that rules out most jobs. */
   static boolean mayClaim(Job job) {
-    for (QueueNode queue : job.queue.lineage) {
-      if (queue.parent != null
+    for (QueueNode queue = job.queue; queue.parent != null; queue = queue.parent) {
+      if (Dimension.asked(queue.guarantee) != 0
           && queue.covers(job.amounts, queue.account.projected().plus(job.amounts))) {
         return true;
       }

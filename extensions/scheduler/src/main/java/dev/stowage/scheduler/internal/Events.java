@@ -8,18 +8,29 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps events until the scheduler's state is whole again, then tells the listeners. */
 final class Events {
   private record Happened(
-      Kind kind, Instant time, String subject, Optional<Container> container, String detail)
+      Kind kind, long millis, String subject, @Nullable Container run, String detail)
       implements Event {
+    @Override
+    public Instant time() {
+      return Instant.ofEpochMilli(millis);
+    }
+
+    @Override
+    public Optional<Container> container() {
+      return Optional.ofNullable(run);
+    }
+
     @Override
     public String toString() {
       return kind
           + " "
           + subject
-          + container.map(run -> " on " + run.machineId()).orElse("")
+          + (run == null ? "" : " on " + run.machineId())
           + (detail.isEmpty() ? "" : ": " + detail);
     }
   }
@@ -37,7 +48,7 @@ final class Events {
   }
 
   void add(Event.Kind kind, Task task, String detail) {
-    Optional<Container> run = Optional.ofNullable(task.run == null ? task.lost : task.run.placed);
+    Container run = task.run == null ? task.lost : task.run.placed;
     Event event = add(kind, task.name(), run, detail);
     if (task.job.app.listener != null) {
       untold.add(new Delivery(event, task.job.app.listener));
@@ -45,11 +56,11 @@ final class Events {
   }
 
   void machineLost(String id, String detail) {
-    add(Event.Kind.MACHINE_LOST, id, Optional.empty(), detail);
+    add(Event.Kind.MACHINE_LOST, id, null, detail);
   }
 
-  private Event add(Event.Kind kind, String subject, Optional<Container> run, String detail) {
-    Event event = new Happened(kind, Instant.ofEpochMilli(time.now()), subject, run, detail);
+  private Event add(Event.Kind kind, String subject, @Nullable Container run, String detail) {
+    Event event = new Happened(kind, time.now(), subject, run, detail);
     for (Consumer<Event> listener : listeners) {
       untold.add(new Delivery(event, listener));
     }

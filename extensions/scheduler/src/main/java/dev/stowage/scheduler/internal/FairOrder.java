@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class FairOrder {
   /** What a leaf would start next. */
   interface Bid {
-    Resources amounts();
+    /** The {@linkplain Dimension#asked resources} that it asks for. */
+    int asked();
 
     /** Breaks ties: the lowest goes first. */
     long arrival();
@@ -48,8 +49,7 @@ final class FairOrder {
     int bids = 0;
     for (QueueNode leaf : tree.leaves()) {
       B bid = bidOf.apply(leaf);
-      leaf.standing.bid = bid;
-      leaf.standing.asked = bid == null ? 0 : Dimension.asked(bid.amounts());
+      leaf.standing.setBid(bid);
       contested |= leaf.standing.asked;
       if (bid != null) {
         last = bid;
@@ -80,13 +80,14 @@ final class FairOrder {
     int asked = 0;
     for (QueueNode child : parent.children) {
       Standing standing = child.standing;
-      if (child.isLeaf()) {
-        measure(standing, useOf.apply(child));
-      } else {
+      if (!child.isLeaf()) {
         choose(child, useOf);
+        rate(child);
+      } else if (standing.updateBasis(useOf.apply(child), contested, tree.version())) {
+        measure(standing, useOf.apply(child));
+        rate(child);
       }
       if (standing.bid != null) {
-        rate(child);
         asked |= standing.asked;
         least = Math.min(least, standing.share);
         int order = best == null ? -1 : standing.compareNeed(best);

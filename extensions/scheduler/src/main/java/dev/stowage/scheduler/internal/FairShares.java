@@ -18,7 +18,7 @@ final class FairShares {
     final QueueNode leaf;
     final double[] wanted = new double[Dimension.COUNT];
     final long arrival;
-    Resources asks = Resources.NONE;
+    int asked;
     Resources given = Resources.NONE;
     double met;
     boolean closed;
@@ -29,8 +29,8 @@ final class FairShares {
     }
 
     @Override
-    public Resources amounts() {
-      return asks;
+    public int asked() {
+      return asked;
     }
 
     @Override
@@ -62,14 +62,14 @@ final class FairShares {
       for (Group group : leaf.line.groups()) {
         if (group.shape.state != Shape.State.NEVER) {
           wanted +=
-              (double) each.of(group.amounts())
+              (double) each.of(group.head.amounts)
                   * group.lanes.stream().mapToInt(lane -> lane.jobs.size()).sum();
         }
       }
       demand.wanted[each.index()] = wanted;
+      demand.asked |= wanted > 0 ? 1 << each.index() : 0;
     }
-    demand.asks = Dimension.each(each -> demand.wanted[each.index()] > 0 ? 1 : 0);
-    demand.closed = demand.asks.equals(Resources.NONE);
+    demand.closed = demand.asked == 0;
     return demand;
   }
 

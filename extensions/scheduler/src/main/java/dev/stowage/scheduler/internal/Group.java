@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal;
 
-import dev.stowage.spi.Resources;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Group extends Ranked implements FairOrder.Bid {
   final QueueNode queue;
   final Shape shape;
+  private final int asked;
   final Map<App, Lane> lanesByApp = new HashMap<>(2);
   final NavigableSet<Lane> lanes = new TreeSet<>(ORDER);
   final Retry preemptionRetry = new Retry();
@@ -31,11 +31,12 @@ final class Group extends Ranked implements FairOrder.Bid {
     super(head);
     this.queue = head.queue;
     this.shape = shape;
+    this.asked = Dimension.asked(head.amounts);
   }
 
   @Override
-  public Resources amounts() {
-    return head.amounts;
+  public int asked() {
+    return asked;
   }
 
   @Override

@@ -60,7 +60,10 @@ final class Heartbeats {
     if (node == null) {
       return NOTHING;
     }
-    node.sendsHeartbeats = true;
+    if (!node.sendsHeartbeats) {
+      node.sendsHeartbeats = true;
+      node.tasks.forEach(lifecycle.unconfirmed::set);
+    }
     silence.set(node);
     return reconcile(node, report);
   }
@@ -117,9 +120,6 @@ final class Heartbeats {
     for (Task task : unreported) {
       if (task.run != null) {
         starts.add(task.run.placed);
-        if (lifecycle.unconfirmed.of(task) == Time.NEVER) {
-          lifecycle.unconfirmed.set(task);
-        }
       }
     }
     return new Reply(Collections.unmodifiableList(stops), Collections.unmodifiableList(starts));

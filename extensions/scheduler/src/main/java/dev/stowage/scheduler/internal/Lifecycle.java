@@ -112,7 +112,7 @@ final class Lifecycle {
       if (task.run().node.sendsHeartbeats) {
         unconfirmed.set(task);
       }
-      job.queue.totals.waits.recordValue(time.now() - job.waitingSince);
+      job.queue.totals.waits.record(time.now() - job.waitingSince);
       events.add(Event.Kind.STARTED, task, "");
     }
     numberStart(job);
@@ -218,7 +218,7 @@ final class Lifecycle {
   void lose(Task task, String why, boolean elsewhere) {
     Job job = task.job;
     Container placed = task.run().placed;
-    requeue(job, Event.Kind.LOST, each -> each == task ? why : "its gang lost " + task.name());
+    requeue(job, Event.Kind.LOST, each -> each.equals(task) ? why : "its gang lost " + task.name());
     task.lost = job.gang == null ? placed : null;
     if (elsewhere) {
       locality.avoid(task, placed.machineId());

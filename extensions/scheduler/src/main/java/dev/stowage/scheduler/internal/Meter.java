@@ -1,7 +1,6 @@
 package dev.stowage.scheduler.internal;
 
 import java.util.function.LongSupplier;
-import org.HdrHistogram.Histogram;
 
 /** Times decisions. Nothing is decided from it. */
 final class Meter {
@@ -9,7 +8,7 @@ final class Meter {
   private final long createdAt;
 
   /** In nanoseconds. */
-  final Histogram decisions = new Histogram(2);
+  final Distribution decisions = new Distribution();
 
   private long began;
   private long lastDecision;
@@ -27,7 +26,7 @@ final class Meter {
 
   void decided() {
     long now = ticker.getAsLong();
-    decisions.recordValue(Math.max(0, now - lastDecision));
+    decisions.record(Math.max(0, now - lastDecision));
     lastDecision = now;
   }
 

@@ -1,7 +1,6 @@
 package dev.stowage.scheduler.internal;
 
 import dev.stowage.spi.Resources;
-import org.HdrHistogram.Histogram;
 
 /** A queue's running counts, with all the queues under it. */
 final class QueueTotals {
@@ -9,7 +8,7 @@ final class QueueTotals {
   private long countedTo;
 
   /** In milliseconds. */
-  final Histogram waits = new Histogram(2);
+  final Distribution waits = new Distribution();
 
   int running;
   int waiting;

@@ -30,6 +30,8 @@ final class QueueTree {
   private ListMultimap<String, QueueNode> leavesByName = ImmutableListMultimap.of();
   private List<QueueNode> leaves = List.of();
 
+  private long version;
+
   QueueTree(Fleet fleet, double mastersShare) {
     this.fleet = fleet;
     this.mastersShare = mastersShare;
@@ -38,6 +40,11 @@ final class QueueTree {
   /** Parents before children, the root first. */
   Collection<QueueNode> all() {
     return byPath.values();
+  }
+
+  /** Rises when the queues or their amounts change. */
+  long version() {
+    return version;
   }
 
   List<QueueNode> leaves() {
@@ -89,6 +96,7 @@ final class QueueTree {
 
   /** Works out guarantees and ceilings for the cluster's present capacity. */
   void resize() {
+    version++;
     Quotas.resolve(root, fleet.capacity());
     masters.ceiling = Dimension.each(each -> Math.round(each.of(fleet.capacity()) * mastersShare));
   }

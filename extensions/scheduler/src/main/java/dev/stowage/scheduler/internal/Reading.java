@@ -15,13 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.HdrHistogram.Histogram;
 
 /** The figures at one moment, copied so that they stay as they were. */
 final class Reading implements Figures {
   private final Map<String, QueueFigures> byName = new HashMap<>();
   private final List<QueueFigures> queues = new ArrayList<>();
-  private final Histogram decisions;
+  private final Distribution decisions;
   private final Duration oldestWait;
   private final double busyShare;
 
@@ -38,7 +37,7 @@ final class Reading implements Figures {
         }
       }
     }
-    decisions = meter.decisions.copy();
+    decisions = new Distribution().add(meter.decisions);
     busyShare = meter.busyShare();
     long earliest =
         tasks.stream()
@@ -52,7 +51,7 @@ final class Reading implements Figures {
   private static QueueFigures read(Parts parts, QueueNode queue, Resources fairShare) {
     QueueTotals totals = queue.totals;
     totals.accrue(queue.account.use, parts.time.now());
-    Histogram waits = new Histogram(2);
+    Distribution waits = new Distribution();
     parts.tree.all().stream()
         .filter(each -> each.isUnder(queue))
         .forEach(each -> waits.add(each.totals.waits));
@@ -80,7 +79,7 @@ final class Reading implements Figures {
       Map<String, Double> seconds,
       int running,
       int waiting,
-      Histogram waits,
+      Distribution waits,
       long evictions)
       implements QueueFigures {
     @Override
@@ -92,19 +91,13 @@ final class Reading implements Figures {
 
     @Override
     public long starts() {
-      return waits.getTotalCount();
+      return waits.count();
     }
 
     @Override
     public Duration waitTime(double percentile) {
-      return Duration.ofMillis(at(percentile, waits));
+      return Duration.ofMillis(waits.at(percentile));
     }
-  }
-
-  private static long at(double percentile, Histogram values) {
-    checkArgument(
-        percentile >= 0 && percentile <= 100, "a percentile is from 0 to 100, not %s", percentile);
-    return values.getValueAtPercentile(percentile);
   }
 
   @Override
@@ -119,12 +112,12 @@ final class Reading implements Figures {
 
   @Override
   public long decisions() {
-    return decisions.getTotalCount();
+    return decisions.count();
   }
 
   @Override
   public Duration decisionTime(double percentile) {
-    return Duration.ofNanos(at(percentile, decisions));
+    return Duration.ofNanos(decisions.at(percentile));
   }
 
   @Override

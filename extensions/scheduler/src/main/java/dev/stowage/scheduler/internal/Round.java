@@ -67,11 +67,10 @@ final class Round {
       searchedAt = -1;
       return true;
     }
-    // A stuck job claims before later work takes the room that it could have added to.
     if (parts.waiting.takeNewlyStuck()) {
       searchedAt = -1;
     }
-    if ((searchedAt < 0 && preempt()) || placeNext() || backfill.step()) {
+    if (placeNext() || (searchedAt < 0 && preempt()) || backfill.step()) {
       return true;
     }
     // Last, so that a claimant that fits in room freed meanwhile spares its victims.
@@ -114,10 +113,15 @@ final class Round {
       parts.waiting.park(group, ceiling);
     } else if (!parts.wakeups.mayStillFit(group.shape, job)) {
       parts.waiting.refuse(group.shape, Shape.State.BLOCKED);
-    } else if (job.reservation != null || !nextInLine.protect()) {
+    } else if (!makeRoomForTheStuck(job)) {
       startOrReplan(job);
     }
     return true;
+  }
+
+  /** Stuck jobs claim and hold before another takes the room that they could have added to. */
+  private boolean makeRoomForTheStuck(Job passing) {
+    return (searchedAt < 0 && preempt()) || (passing.reservation == null && nextInLine.protect());
   }
 
   private void startOrReplan(Job job) {

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import dev.stowage.spi.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,29 @@ final class Standing {
 
   /** Whether its bid won only by being older, among queues that already use something. */
   boolean tied;
+
+  // What a leaf's figures were worked out from. Between two passes, most leaves have not changed.
+  private @Nullable Resources basisUse;
+  private long basis = -1;
+
+  void setBid(FairOrder.@Nullable Bid next) {
+    if (bid != next) {
+      bid = next;
+    }
+    asked = next == null ? 0 : next.asked();
+  }
+
+  /** Whether a leaf's figures must be worked out again. */
+  @SuppressWarnings("ReferenceEquality") // An equal copy only costs the work that would be spared.
+  boolean updateBasis(Resources use, int contested, long treeVersion) {
+    long next = (treeVersion << Dimension.COUNT | contested) << Dimension.COUNT | asked;
+    if (use == basisUse && next == basis) {
+      return false;
+    }
+    basisUse = use;
+    basis = next;
+    return true;
+  }
 
   private boolean belowGuarantee() {
     return fill < 1 - SAME;

@@ -42,6 +42,17 @@ final class Task {
     return work.name();
   }
 
+  /** The name's is at hand, where the first identity hash of an object is a call into the VM. */
+  @Override
+  public int hashCode() {
+    return name().hashCode();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
   Run run() {
     return requireNonNull(run);
   }
