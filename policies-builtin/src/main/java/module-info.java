@@ -9,5 +9,7 @@ module dev.stowage.policies.builtin {
       dev.stowage.policies.builtin.Binpack,
       dev.stowage.policies.builtin.FewestContainers,
       dev.stowage.policies.builtin.SeededRandom,
-      dev.stowage.policies.builtin.KubernetesProfile;
+      dev.stowage.policies.builtin.KubernetesProfile,
+      dev.stowage.policies.builtin.FragmentationGradient,
+      dev.stowage.policies.builtin.Tight;
 }

@@ -121,6 +121,9 @@ public interface Cluster extends Operations<Outcome> {
     /** The seed that policies are given; 0 unless set. */
     Builder seed(long seed);
 
+    /** Tells policies what requests to expect. Without it, those that need a mix learn one. */
+    Builder mix(Collection<Request> requests);
+
     /**
      * Whether containers may share a GPU; true unless set. If not, a share takes a whole device.
      */

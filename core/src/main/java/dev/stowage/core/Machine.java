@@ -55,8 +55,17 @@ public final class Machine {
     return new Builder(id, resources);
   }
 
+  /** The same description under another id. */
+  public Machine named(String id) {
+    return toBuilder(id).build();
+  }
+
   /** Starts a changed copy. */
   public Builder toBuilder() {
+    return toBuilder(id);
+  }
+
+  private Builder toBuilder(String id) {
     Builder builder =
         builder(id, capacity.with(Resources.GPU, 0))
             .labels(labels)

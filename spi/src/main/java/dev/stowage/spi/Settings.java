@@ -1,5 +1,7 @@
 package dev.stowage.spi;
 
+import java.util.List;
+
 /**
  * What the user set for a policy. Reading a key is what makes it known, so read every key in {@link
  * PlacementPolicy#configure}, whatever the other values are. A value of the wrong type throws
@@ -8,6 +10,9 @@ package dev.stowage.spi;
 public interface Settings {
   /** The cluster's seed, the only source of randomness that a policy may use. */
   long seed();
+
+  /** Requests like those that will come, in no meaningful order; empty if the host gave none. */
+  List<? extends RequestView> mix();
 
   /** The text set for a key, or the fallback. */
   String getString(String key, String fallback);

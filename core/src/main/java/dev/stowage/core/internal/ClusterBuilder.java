@@ -7,6 +7,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Journal;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
+import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.internal.ledger.FrozenCluster;
 import dev.stowage.core.internal.ledger.Ledger;
@@ -28,6 +29,7 @@ public final class ClusterBuilder implements Cluster.Builder {
   private @Nullable FrozenCluster origin;
   private @Nullable Policies policies;
   private long seed;
+  private List<Request> mix = List.of();
   private boolean gpuSharing = true;
   private @Nullable Journal journal;
   private Consumer<Throwable> onListenerFailure = Listeners::toThread;
@@ -64,6 +66,12 @@ public final class ClusterBuilder implements Cluster.Builder {
   }
 
   @Override
+  public Cluster.Builder mix(Collection<Request> requests) {
+    mix = List.copyOf(requests);
+    return this;
+  }
+
+  @Override
   public Cluster.Builder gpuSharing(boolean sharing) {
     gpuSharing = sharing;
     return this;
@@ -92,7 +100,7 @@ public final class ClusterBuilder implements Cluster.Builder {
     CallbackGuard guard = new CallbackGuard();
     PolicyInstances instances =
         new PolicyInstances(
-            policies == null ? Policies.discover() : policies, settings, seed, ledger, guard);
+            policies == null ? Policies.discover() : policies, settings, seed, mix, ledger, guard);
     return new LockedCluster(
         ledger, instances, guard, gpuSharing, journal, new Listeners(onListenerFailure));
   }

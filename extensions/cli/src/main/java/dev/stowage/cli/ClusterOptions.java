@@ -1,9 +1,17 @@
 package dev.stowage.cli;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Maps;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Policies;
+import dev.stowage.core.PolicyInfo;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -12,7 +20,7 @@ final class ClusterOptions {
   @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
-      description = "A setting of that policy. Repeatable.")
+      description = "A setting of the policies that read it. Repeatable.")
   private Map<String, String> settings = new LinkedHashMap<>();
 
   @Mixin private PolicyPath policyPath = new PolicyPath();
@@ -32,11 +40,37 @@ final class ClusterOptions {
 
   /** Reports a wrong policy or setting at once, before a large file is read. */
   Cluster.Builder builder(Policies policies, String policy) {
-    policies.get(policy).newInstance(settings, seed);
-    return Cluster.builder()
-        .policies(policies)
-        .configure(policy, settings)
-        .seed(seed)
-        .gpuSharing(!noGpuSharing);
+    return builders(policies, List.of(policy)).values().iterator().next().get();
+  }
+
+  /** The same for several policies, by name. Each gets the settings that it reads. */
+  Map<String, Supplier<Cluster.Builder>> builders(Policies policies, List<String> chosen) {
+    checkArgument(!chosen.isEmpty(), "--policy names no policy");
+    List<PolicyInfo> infos =
+        chosen.stream().map(String::strip).map(policies::get).distinct().toList();
+    Set<String> known = new HashSet<>();
+    infos.forEach(info -> known.addAll(info.settings().keySet()));
+    Map<String, Supplier<Cluster.Builder>> builders = new LinkedHashMap<>();
+    for (PolicyInfo info : infos) {
+      // A key that none reads is left in, for the policy to reject.
+      Map<String, String> own =
+          Map.copyOf(
+              Maps.filterKeys(
+                  settings, key -> !known.contains(key) || info.settings().containsKey(key)));
+      info.newInstance(own, seed);
+      builders.put(
+          info.name(),
+          () ->
+              Cluster.builder()
+                  .policies(policies)
+                  .configure(info.name(), own)
+                  .seed(seed)
+                  .gpuSharing(!noGpuSharing));
+    }
+    return builders;
+  }
+
+  long seed() {
+    return seed;
   }
 }

@@ -70,18 +70,23 @@ final class Inputs {
 
     List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
     List<Waiting> waiting = new ArrayList<>();
+    List<ContainerFile.Entry> entries =
+        containers == null ? List.of() : ContainerFile.read(containers, streams::warn);
+    List<Request> mix =
+        new ArrayList<>(entries.stream().map(ContainerFile.Entry::request).toList());
     Cluster cluster;
     UnaryOperator<Request> onceBound = request -> request;
     if (manifests.isEmpty()) {
-      cluster = builder.machines(listed).build();
+      cluster = builder.machines(listed).mix(mix).build();
     } else {
       Manifests read = readManifests(listed, streams);
-      cluster = read.toCluster(builder);
+      mix.addAll(read.pending());
+      cluster = read.toCluster(builder.mix(mix));
       onceBound = read::onceBound;
       read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
     }
     if (containers != null) {
-      addContainers(containers, cluster, policies, chosen, waiting, streams);
+      addContainers(containers, entries, cluster, policies, chosen, waiting);
     }
     if (machines != null && listed.isEmpty()) {
       streams.warn(machines + ": there are no machines under the header");
@@ -107,15 +112,15 @@ final class Inputs {
 
   private static void addContainers(
       Path file,
+      List<ContainerFile.Entry> entries,
       Cluster cluster,
       Policies policies,
       String usual,
-      List<Waiting> waiting,
-      Streams streams) {
+      List<Waiting> waiting) {
     Set<String> pods =
         waiting.stream().map(each -> each.request.name()).collect(Collectors.toSet());
     Set<String> checked = new HashSet<>();
-    for (ContainerFile.Entry entry : ContainerFile.read(file, streams::warn)) {
+    for (ContainerFile.Entry entry : entries) {
       String name = entry.request().name();
       String policy = entry.policy().orElse(usual);
       try {

@@ -51,6 +51,7 @@ public final class Main {
         new CommandLine(new Main())
             .addSubcommand(new PlaceCommand(streams))
             .addSubcommand(new ExplainCommand(streams))
+            .addSubcommand(new CompareCommand(streams))
             .addSubcommand(new SimulateCommand(streams))
             .addSubcommand(new PoliciesCommand(streams))
             .addSubcommand(new VerifyCommand(streams))

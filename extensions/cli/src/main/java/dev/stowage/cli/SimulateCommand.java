@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
@@ -14,15 +15,17 @@ import dev.stowage.scheduler.Scheduler;
 import dev.stowage.simulator.Simulation;
 import dev.stowage.simulator.SimulationResult;
 import dev.stowage.simulator.TimedWork;
+import dev.stowage.spi.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -71,8 +74,17 @@ final class SimulateCommand implements Callable<Integer> {
 
   @Mixin private ClusterOptions options = new ClusterOptions();
 
-  @Option(names = "--events", paramLabel = "CSV", description = "Write every event to this file.")
+  @Option(
+      names = "--events",
+      paramLabel = "CSV",
+      description = "Write the submissions, starts, ends, warnings and evictions to this file.")
   private @Nullable Path eventsFile;
+
+  @Option(
+      names = "--report",
+      paramLabel = "HTML",
+      description = "Write a page with charts to this file.")
+  private @Nullable Path reportFile;
 
   @Option(names = "--no-preemption", description = "Never evict running work.")
   private boolean noPreemption;
@@ -99,13 +111,16 @@ final class SimulateCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     checkArgument(
         grace == null || (grace >= 0 && grace <= 1e9), "--grace must be from 0 to 1e9 seconds");
-    checkArgument(!chosen.isEmpty(), "--policy names no policy");
+    checkArgument(
+        eventsFile == null
+            || reportFile == null
+            || !eventsFile
+                .toAbsolutePath()
+                .normalize()
+                .equals(reportFile.toAbsolutePath().normalize()),
+        "--events and --report name the same file");
     Policies policies = options.policies(streams);
-    Map<String, Cluster.Builder> clusters = new LinkedHashMap<>();
-    chosen.stream()
-        .map(String::strip)
-        .forEach(
-            policy -> clusters.put(policies.get(policy).name(), options.builder(policies, policy)));
+    Map<String, Supplier<Cluster.Builder>> clusters = options.builders(policies, chosen);
     List<Machine> machines = MachineFile.read(machinesFile, streams::warn);
     if (machines.isEmpty()) {
       streams.warn(machinesFile + ": there are no machines under the header");
@@ -113,27 +128,26 @@ final class SimulateCommand implements Callable<Integer> {
     List<TimedWork> work = WorkloadFile.read(workloadFile, streams::warn);
     List<QueueSpec> queues = queues(work, policies);
 
-    List<SimulationReport> reports = new ArrayList<>();
+    List<SimulationPage.Run> runs = new ArrayList<>();
     List<Path> inputs =
         Stream.of(machinesFile, workloadFile, queuesFile).filter(Objects::nonNull).toList();
-    try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs)) {
+    try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs);
+        ResultFile page = reportFile == null ? null : ResultFile.create(reportFile, inputs)) {
       EventsCsv csv = events == null ? null : new EventsCsv(events.writer(), clusters.size() > 1);
       clusters.forEach(
-          (policy, cluster) -> {
-            Simulation simulation =
-                Simulation.of(cluster.machines(machines).build(), work)
-                    .scheduler(scheduler -> configure(scheduler.policy(policy).queues(queues)));
-            if (csv != null) {
-              simulation.log(entry -> csv.write(entry, policy));
-            }
-            reports.add(
-                SimulationReport.of(policy, work.size(), run(simulation, policy, work.size())));
-          });
+          (policy, builder) ->
+              runs.add(run(policy, builder.get().machines(machines).build(), work, queues, csv)));
+      if (page != null) {
+        SimulationPage charts = new SimulationPage(runs, machines);
+        Page.write(page.writer(), charts.answer(), charts.content(inputs));
+        page.keep();
+      }
       if (events != null) {
         events.keep();
       }
     }
-    SimulationReport.print(reports, output.format, streams);
+    SimulationReport.print(
+        runs.stream().map(SimulationPage.Run::report).toList(), output.format, streams);
     return Main.DONE;
   }
 
@@ -161,10 +175,31 @@ final class SimulateCommand implements Callable<Integer> {
     }
   }
 
-  private SimulationResult run(Simulation simulation, String policy, int total) {
-    ProgressBar bar = new ProgressBar(streams, policy + " ", total);
+  private SimulationPage.Run run(
+      String policy,
+      Cluster cluster,
+      List<TimedWork> work,
+      List<QueueSpec> queues,
+      @Nullable EventsCsv csv) {
+    Simulation simulation =
+        Simulation.of(cluster, work)
+            .scheduler(scheduler -> configure(scheduler.policy(policy).queues(queues)));
+    if (csv != null) {
+      simulation.log(entry -> csv.write(entry, policy));
+    }
+    Map<String, Resources> amounts = new HashMap<>();
+    Recording recording = new Recording(name -> requireNonNull(amounts.get(name)));
+    if (reportFile != null) {
+      work.forEach(
+          each ->
+              amounts.put(each.work().name(), cluster.asBooked(each.work().request()).resources()));
+      simulation.log(recording::log).sample(recording::sample);
+    }
+    ProgressBar bar = new ProgressBar(streams, policy + " ", work.size());
     try {
-      return simulation.onProgress(bar::show).run();
+      SimulationResult result = simulation.onProgress(bar::show).run();
+      return new SimulationPage.Run(
+          SimulationReport.of(policy, work.size(), result), result, recording);
     } finally {
       bar.clear();
     }

@@ -7,7 +7,6 @@ import dev.stowage.simulator.SimulationResult;
 import dev.stowage.spi.Resources;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +27,6 @@ record SimulationReport(
     List<Unrun> rejected,
     List<Unrun> leftWaiting) {
   private static final int EXAMPLES = 5;
-  private static final List<String> RESOURCES =
-      List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   record Unrun(String container, String code, String message) {}
 
@@ -102,14 +99,14 @@ record SimulationReport(
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {
     Map<String, BigDecimal> shares = new LinkedHashMap<>();
-    RESOURCES.forEach(
+    Words.RESOURCES.forEach(
         resource ->
             shareOf.apply(resource).ifPresent(share -> shares.put(resource, rounded(100 * share))));
     return shares;
   }
 
   private static BigDecimal rounded(double number) {
-    return Words.plain(BigDecimal.valueOf(number).setScale(1, RoundingMode.HALF_UP));
+    return Words.plain(Words.rounded(number, 1));
   }
 
   static void print(List<SimulationReport> reports, Output.Format format, Streams streams)

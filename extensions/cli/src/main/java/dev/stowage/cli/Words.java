@@ -1,8 +1,11 @@
 package dev.stowage.cli;
 
+import com.google.common.collect.ImmutableList;
 import dev.stowage.core.Reason;
 import dev.stowage.core.Verdict;
+import dev.stowage.spi.Resources;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +13,9 @@ import java.util.stream.Collectors;
 
 /** Small turns of phrase. */
 final class Words {
+  static final ImmutableList<String> RESOURCES =
+      ImmutableList.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
+
   private Words() {}
 
   static String count(long count, String noun) {
@@ -37,5 +43,26 @@ final class Words {
   static BigDecimal plain(BigDecimal number) {
     BigDecimal stripped = number.stripTrailingZeros();
     return stripped.scale() < 0 ? stripped.setScale(0) : stripped;
+  }
+
+  static BigDecimal rounded(double number, int decimals) {
+    return BigDecimal.valueOf(number).setScale(decimals, RoundingMode.HALF_UP);
+  }
+
+  static String resource(String resource) {
+    return resource.equals(Resources.MEMORY) ? "RAM" : resource.toUpperCase(Locale.ROOT);
+  }
+
+  /** In the largest unit of which there are a few, such as "90 s" or "4.5 h". */
+  static String duration(Duration time) {
+    double seconds = time.toMillis() / 1000.0;
+    int[] sizes = {86_400, 3600, 60};
+    List<String> units = List.of(" days", " h", " min");
+    for (int i = 0; i < sizes.length; i++) {
+      if (seconds >= 3 * sizes[i]) {
+        return plain(rounded(seconds / sizes[i], 1)) + units.get(i);
+      }
+    }
+    return plain(rounded(seconds, seconds < 1 ? 3 : 1)) + " s";
   }
 }

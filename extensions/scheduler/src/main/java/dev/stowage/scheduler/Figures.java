@@ -2,6 +2,7 @@ package dev.stowage.scheduler;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** How a scheduler was doing at one moment. Totals run from when it was built. */
@@ -17,6 +18,9 @@ public interface Figures {
 
   /** The time of a decision at a percentile from 0 to 100, within 1%; zero without a ticker. */
   Duration decisionTime(double percentile);
+
+  /** How many containers wait for each {@linkplain WorkStatus.Wait#code reason}. */
+  Map<String, Integer> waitingByReason();
 
   /** The longest that any work has now been waiting. */
   Duration oldestWait();

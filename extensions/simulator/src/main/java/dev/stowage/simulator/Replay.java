@@ -30,6 +30,7 @@ import java.util.TreeSet;
 /** One run of a simulation: the host that a scheduler would have, with a clock that jumps. */
 final class Replay {
   private static final long NEVER = Long.MAX_VALUE;
+  private static final int SAMPLES = 240;
 
   private record End(long millis, Container run) {}
 
@@ -52,9 +53,19 @@ final class Replay {
   private long now;
   private long lastChange;
   private int finished;
+  private long nextSample;
+  private long sampleGap;
+  private int samples;
 
   Replay(Simulation plan) {
     this.plan = plan;
+    nextSample = plan.work.isEmpty() ? NEVER : plan.work.get(0).submitMillis;
+    long latestEnd =
+        plan.work.stream()
+            .mapToLong(each -> each.submitMillis + each.durationMillis)
+            .max()
+            .orElse(NEVER);
+    sampleGap = 1 + Math.max(0, Math.min(plan.until, latestEnd) - nextSample) / SAMPLES;
     unsubmitted = new ArrayDeque<>(plan.work);
     actions =
         new ArrayDeque<>(
@@ -72,6 +83,7 @@ final class Replay {
     }
     plan.cluster.addListener(changes -> changes.forEach(this::follow));
     for (long next = next(scheduler); next != NEVER && next <= plan.until; next = next(scheduler)) {
+      sampleBefore(next, scheduler);
       now = next;
       endWhatIsDue(scheduler);
       while (!actions.isEmpty() && actions.element().millis() == now) {
@@ -84,10 +96,24 @@ final class Replay {
       plan.progress.accept(finished + rejected.size());
     }
     if (next(scheduler) != NEVER) {
+      sampleBefore(plan.until, scheduler);
       now = plan.until;
       countTimeToNow();
     }
+    if (plan.sampler != null) {
+      plan.sampler.accept(Duration.ofMillis(now), scheduler.figures());
+    }
     return result(scheduler);
+  }
+
+  private void sampleBefore(long time, Scheduler scheduler) {
+    while (plan.sampler != null && nextSample < time) {
+      now = nextSample;
+      plan.sampler.accept(Duration.ofMillis(now), scheduler.figures());
+      nextSample += sampleGap;
+      // A run can be far longer than its workload suggests.
+      sampleGap *= ++samples >= SAMPLES && samples % (SAMPLES / 2) == 0 ? 2 : 1;
+    }
   }
 
   private long next(Scheduler scheduler) {

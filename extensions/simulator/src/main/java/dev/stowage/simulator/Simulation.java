@@ -4,14 +4,17 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drives a real {@link Scheduler} in virtual time, from event to event. All that happens at one
@@ -27,6 +30,7 @@ public final class Simulation {
   final List<Action> actions = new ArrayList<>();
   Consumer<Scheduler.Builder> options = builder -> {};
   Consumer<LogEntry> log = entry -> {};
+  @Nullable BiConsumer<Duration, Figures> sampler;
   IntConsumer progress = done -> {};
   long until = Long.MAX_VALUE - 1;
   private boolean ran;
@@ -71,9 +75,18 @@ public final class Simulation {
     return this;
   }
 
-  /** Takes each entry, in the order in which they took effect. */
+  /** Adds a taker of each entry, in the order in which they took effect. */
   public Simulation log(Consumer<LogEntry> log) {
-    this.log = requireNonNull(log, "log");
+    this.log = this.log.andThen(log);
+    return this;
+  }
+
+  /**
+   * Takes the scheduler's figures at some hundreds of times, from the first submission to the end.
+   * They come further apart as a run outlasts its workload.
+   */
+  public Simulation sample(BiConsumer<Duration, Figures> taker) {
+    sampler = requireNonNull(taker, "taker");
     return this;
   }
 

@@ -13,7 +13,7 @@ import dev.stowage.spi.ScoreScope;
  */
 @AutoService(PlacementPolicy.class)
 public final class Binpack extends BuiltinPolicy {
-  private static final double FULL = 1e9;
+  static final double FULL = 1e9;
 
   public Binpack() {
     super(2, "binpack", "the fullest machine that fits", ScoreScope.SHAPE);
@@ -21,6 +21,10 @@ public final class Binpack extends BuiltinPolicy {
 
   @Override
   public long score(RequestView request, MachineView machine) {
+    return fullness(request, machine);
+  }
+
+  static long fullness(RequestView request, MachineView machine) {
     Resources asked = request.resources();
     Resources free = machine.free();
     Resources capacity = machine.capacity();

@@ -2,8 +2,10 @@ package dev.stowage.core.internal.policy;
 
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
+import dev.stowage.core.Request;
 import dev.stowage.spi.Settings;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class GivenSettings implements Settings {
   private final Map<String, String> values;
   private final long seed;
+  private final List<Request> mix;
   private final Map<String, String> defaultsRead = new TreeMap<>();
 
-  GivenSettings(Map<String, String> values, long seed) {
+  GivenSettings(Map<String, String> values, long seed, List<Request> mix) {
+    this.mix = List.copyOf(mix);
     this.values = Map.copyOf(values);
     this.seed = seed;
   }
@@ -26,6 +30,11 @@ final class GivenSettings implements Settings {
   @Override
   public long seed() {
     return seed;
+  }
+
+  @Override
+  public List<Request> mix() {
+    return mix;
   }
 
   @Override

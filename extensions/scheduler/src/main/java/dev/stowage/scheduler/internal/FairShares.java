@@ -61,9 +61,7 @@ final class FairShares {
       double wanted = (double) each.of(leaf.account.use);
       for (Group group : leaf.line.groups()) {
         if (group.shape.state != Shape.State.NEVER) {
-          wanted +=
-              (double) each.of(group.head.amounts)
-                  * group.lanes.stream().mapToInt(lane -> lane.jobs.size()).sum();
+          wanted += (double) each.of(group.head.amounts) * group.size();
         }
       }
       demand.wanted[each.index()] = wanted;

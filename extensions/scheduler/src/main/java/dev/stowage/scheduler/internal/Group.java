@@ -34,6 +34,11 @@ final class Group extends Ranked implements FairOrder.Bid {
     this.asked = Dimension.asked(head.amounts);
   }
 
+  /** How many jobs it has. */
+  int size() {
+    return lanes.stream().mapToInt(lane -> lane.jobs.size()).sum();
+  }
+
   @Override
   public int asked() {
     return asked;

@@ -187,6 +187,6 @@ final class LockedScheduler implements Scheduler {
   @Override
   public synchronized Figures figures() {
     catchUp();
-    return new Reading(parts, meter, lifecycle.tasks());
+    return new Reading(parts, meter, lifecycle.tasks(), statuses);
   }
 }

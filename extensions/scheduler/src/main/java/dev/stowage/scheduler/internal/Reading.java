@@ -23,8 +23,10 @@ final class Reading implements Figures {
   private final Distribution decisions;
   private final Duration oldestWait;
   private final double busyShare;
+  private final Map<String, Integer> waitingByReason;
 
-  Reading(Parts parts, Meter meter, Collection<Task> tasks) {
+  Reading(Parts parts, Meter meter, Collection<Task> tasks, Statuses statuses) {
+    waitingByReason = Collections.unmodifiableMap(statuses.countByReason());
     long now = parts.time.now();
     FairShares fairShares = new FairShares(parts);
     for (QueueNode queue : parts.tree.all()) {
@@ -118,6 +120,11 @@ final class Reading implements Figures {
   @Override
   public Duration decisionTime(double percentile) {
     return Duration.ofNanos(decisions.at(percentile));
+  }
+
+  @Override
+  public Map<String, Integer> waitingByReason() {
+    return waitingByReason;
   }
 
   @Override

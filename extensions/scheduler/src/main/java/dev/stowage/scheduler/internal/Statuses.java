@@ -9,6 +9,7 @@ import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Says where a task stands, and why it waits. */
 final class Statuses {
@@ -52,6 +53,23 @@ final class Statuses {
             : Optional.empty(),
         run.map(each -> each.measuredUse),
         wait);
+  }
+
+  /** The jobs of a group all wait for one reason. */
+  Map<String, Integer> countByReason() {
+    Map<String, Integer> counts = new TreeMap<>();
+    int incomplete = parts.tree.root.totals.waiting;
+    for (QueueNode leaf : parts.tree.leaves()) {
+      for (Group group : leaf.line.groups()) {
+        int tasks = group.size() * group.head.tasks.size();
+        counts.merge(why(group.head).code, tasks, Integer::sum);
+        incomplete -= tasks;
+      }
+    }
+    if (incomplete > 0) {
+      counts.put("gang-incomplete", incomplete);
+    }
+    return counts;
   }
 
   /** A gang that is not complete comes last. */

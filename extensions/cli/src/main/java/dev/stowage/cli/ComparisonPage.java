@@ -1,0 +1,110 @@
+package dev.stowage.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Machine;
+import dev.stowage.simulator.PackingResult;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The charts of a comparison. */
+final class ComparisonPage {
+  private ComparisonPage() {}
+
+  static Page.Content of(
+      ComparisonReport report,
+      List<PackingResult> results,
+      List<Machine> machines,
+      List<Path> inputs) {
+    String resource = report.resource();
+    List<Page.Chart> others =
+        report.policies().get(0).curves().keySet().stream()
+            .filter(each -> !each.equals(resource))
+            .map(each -> curves(report, each, Words.resource(each), 0))
+            .toList();
+    return new Page.Content(
+        "Policy comparison",
+        report.method(),
+        Page.fileNames(inputs),
+        report.table(),
+        List.of(
+            new Page.Section(
+                Words.resource(resource) + " allocated as demand grows",
+                "Containers arrive in a random order and never leave. A curve bends where its policy starts to refuse them.",
+                List.of(
+                    curves(report, resource, "Where the policies part", parting(report)),
+                    curves(report, resource, "The whole run", 0))),
+            new Page.Section(
+                "Machines at the end",
+                "One square for each machine, as listed, on the first seed. A stronger colour is more idle "
+                    + Words.resource(resource)
+                    + ".",
+                results.stream().map(result -> heat(result, machines, resource)).toList()),
+            new Page.Section("The other resources", "", others)));
+  }
+
+  /** A little before the first policy falls a point behind the demand. */
+  private static int parting(ComparisonReport report) {
+    int first =
+        IntStream.rangeClosed(0, report.fill())
+            .filter(
+                arrived ->
+                    report.policies().stream()
+                        .anyMatch(
+                            entry ->
+                                requireNonNull(entry.curves().get(report.resource()))
+                                        .get(arrived)
+                                        .mean()
+                                        .doubleValue()
+                                    < arrived - 1))
+            .findFirst()
+            .orElse(0);
+    return Math.max(0, (first - 3) / 5 * 5);
+  }
+
+  private static Page.Chart curves(
+      ComparisonReport report, String resource, String title, int from) {
+    List<Integer> arrived = IntStream.rangeClosed(from, report.fill()).boxed().toList();
+    List<Page.Series> series = new ArrayList<>();
+    for (ComparisonReport.Entry entry : report.policies()) {
+      List<BigDecimal> means =
+          requireNonNull(entry.curves().get(resource)).stream()
+              .skip(from)
+              .map(ComparisonReport.Figure::mean)
+              .toList();
+      series.add(new Page.Series(entry.policy(), series.size(), arrived, means));
+    }
+    return new Page.Chart(
+        "lines",
+        title,
+        Words.resource(report.resource()) + " demand, % of the cluster",
+        "% allocated",
+        List.of(),
+        series);
+  }
+
+  private static Page.Chart heat(PackingResult result, List<Machine> machines, String resource) {
+    List<Machine> shown =
+        machines.stream().filter(machine -> machine.capacity().get(resource) > 0).toList();
+    List<BigDecimal> idle =
+        shown.stream()
+            .map(
+                machine ->
+                    Words.rounded(
+                        100.0
+                            * requireNonNull(result.freeAtEnd().get(machine.id())).get(resource)
+                            / machine.capacity().get(resource),
+                        0))
+            .toList();
+    return new Page.Chart(
+        "heat",
+        result.policy(),
+        "",
+        "% idle",
+        shown.stream().map(Machine::id).toList(),
+        List.of(new Page.Series("", 1, List.of(), idle)));
+  }
+}

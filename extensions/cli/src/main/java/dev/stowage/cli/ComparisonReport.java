@@ -1,0 +1,193 @@
+package dev.stowage.cli;
+
+import static java.util.Comparator.comparingDouble;
+
+import com.google.common.collect.Maps;
+import dev.stowage.core.Machine;
+import dev.stowage.simulator.PackingResult;
+import dev.stowage.simulator.Statistic;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A comparison as it is printed. Shares are percentages of the cluster. */
+record ComparisonReport(String answer, String resource, int fill, int seeds, List<Entry> policies) {
+  record Figure(BigDecimal mean, BigDecimal deviation) {
+    static Figure of(Statistic statistic, double unit, int decimals) {
+      return new Figure(
+          Words.rounded(statistic.mean() / unit, decimals),
+          Words.rounded(statistic.deviation() / unit, decimals));
+    }
+
+    static Figure percent(Statistic statistic) {
+      return of(statistic, 1, 2);
+    }
+
+    @Override
+    public String toString() {
+      return mean + " ± " + deviation;
+    }
+  }
+
+  /**
+   * @param curves for each resource, what was allocated at each whole percentage arrived
+   */
+  record Entry(
+      String policy,
+      Map<String, Figure> allocated,
+      Map<String, Figure> allocatedAt100,
+      Map<String, Figure> stranded,
+      Figure refused,
+      @Nullable Figure fewestMachines,
+      Figure decisionMicros,
+      Map<String, List<Figure>> curves) {}
+
+  static ComparisonReport of(
+      List<PackingResult> results, List<Machine> machines, String resource, int fill, int seeds) {
+    List<String> resources =
+        Words.RESOURCES.stream()
+            .filter(each -> machines.stream().anyMatch(machine -> machine.capacity().get(each) > 0))
+            .toList();
+    List<Entry> entries = results.stream().map(result -> entry(result, resources, fill)).toList();
+    return new ComparisonReport(
+        answer(results, resource, fill, seeds), resource, fill, seeds, entries);
+  }
+
+  private static Entry entry(PackingResult result, List<String> resources, int fill) {
+    return new Entry(
+        result.policy(),
+        Maps.toMap(resources, each -> Figure.percent(result.allocated(each, fill))),
+        Maps.toMap(
+            fill < 100 ? List.<String>of() : resources,
+            each -> Figure.percent(result.allocated(each, 100))),
+        Maps.toMap(resources, each -> Figure.percent(result.stranded(each))),
+        Figure.percent(result.refused()),
+        result.fewestMachines().map(machines -> Figure.of(machines, 1, 1)).orElse(null),
+        Figure.of(result.decisionNanos(), 1000, 1),
+        Maps.toMap(
+            resources,
+            each ->
+                IntStream.rangeClosed(0, fill)
+                    .mapToObj(arrived -> Figure.percent(result.allocated(each, arrived)))
+                    .toList()));
+  }
+
+  private static String answer(List<PackingResult> results, String resource, int fill, int seeds) {
+    List<PackingResult> ranked =
+        results.stream()
+            .sorted(comparingDouble(each -> -each.allocated(resource, fill).mean()))
+            .toList();
+    Statistic best = ranked.get(0).allocated(resource, fill);
+    String claim =
+        ranked.get(0).policy()
+            + " allocates "
+            + Words.rounded(best.mean(), 1)
+            + "% of the "
+            + Words.resource(resource);
+    if (ranked.size() == 1) {
+      return claim + ".";
+    }
+    Statistic next = ranked.get(1).allocated(resource, fill);
+    double lead = best.mean() - next.mean();
+    if (lead < 0.005) {
+      return claim + ", as does " + ranked.get(1).policy() + ".";
+    }
+    // Two standard errors of the difference.
+    boolean clear =
+        seeds > 1 && lead > 2 * Math.hypot(best.deviation(), next.deviation()) / Math.sqrt(seeds);
+    return claim
+        + ", "
+        + Words.rounded(lead, 2)
+        + " points more than "
+        + ranked.get(1).policy()
+        + (clear ? "." : ", which may be chance; try more seeds.");
+  }
+
+  /** The header, then a row for each policy. */
+  List<List<String>> table() {
+    List<String> resources = List.copyOf(policies.get(0).allocated.keySet());
+    List<String> header = new ArrayList<>(List.of("Policy"));
+    resources.forEach(each -> header.add(Words.resource(each) + " %"));
+    header.addAll(
+        List.of(
+            "Stranded " + Words.resource(resource) + " %",
+            "Refused %",
+            "Fewest machines",
+            "µs each"));
+    List<List<String>> rows = new ArrayList<>(List.of(header));
+    for (Entry entry : policies) {
+      rows.add(
+          Stream.of(
+                  Stream.of(entry.policy),
+                  entry.allocated.values().stream(),
+                  Stream.of(
+                      entry.stranded.get(resource),
+                      entry.refused,
+                      entry.fewestMachines,
+                      entry.decisionMicros))
+              .<Object>flatMap(cells -> cells)
+              .map(cell -> Objects.toString(cell, "-"))
+              .toList());
+    }
+    return rows;
+  }
+
+  String method() {
+    return "Allocated when demand is "
+        + fill
+        + "% of the "
+        + Words.resource(resource)
+        + "; mean ± deviation over "
+        + Words.count(seeds, "seed")
+        + ".";
+  }
+
+  void print(Output.Format format, Streams streams) throws IOException {
+    switch (format) {
+      case JSON -> Json.write(streams, this);
+      case CSV -> printCsv(streams);
+      case TABLE -> {
+        streams.print(answer);
+        streams.print("");
+        TextTable table = new TextTable();
+        table().forEach(row -> table.add(row.toArray()));
+        table.print(streams, "");
+        streams.print("");
+        streams.print(method());
+      }
+    }
+  }
+
+  private void printCsv(Streams streams) throws IOException {
+    Csv.row(streams, "policy", "figure", "resource", "mean", "deviation");
+    for (Entry entry : policies) {
+      Map<String, Map<String, Figure>> figures = new LinkedHashMap<>();
+      figures.put("allocated", entry.allocated);
+      figures.put("allocated_at_100", entry.allocatedAt100);
+      figures.put("stranded", entry.stranded);
+      figures.put("refused", Map.of("", entry.refused));
+      figures.put(
+          "fewest_machines",
+          entry.fewestMachines == null ? Map.of() : Map.of("", entry.fewestMachines));
+      figures.put("decision_micros", Map.of("", entry.decisionMicros));
+      for (var figure : figures.entrySet()) {
+        for (var each : figure.getValue().entrySet()) {
+          Csv.row(
+              streams,
+              entry.policy,
+              figure.getKey(),
+              each.getKey(),
+              each.getValue().mean,
+              each.getValue().deviation);
+        }
+      }
+    }
+  }
+}

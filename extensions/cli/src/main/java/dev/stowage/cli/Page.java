@@ -1,0 +1,81 @@
+package dev.stowage.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.html.HtmlEscapers;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Writes a report: one file with its scripts and data. The page sets every name as text, so the
+ * only things to guard here are the title and the end of the data's own element.
+ */
+final class Page {
+  private static final String CHARTS =
+      "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
+  private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
+  /** What {@code report.js} draws. The first row of a table is its header. */
+  record Content(
+      String kind,
+      String method,
+      List<String> inputs,
+      List<List<String>> table,
+      List<Section> sections) {}
+
+  /** Charts of one kind, side by side. */
+  record Section(String title, String note, List<Chart> charts) {}
+
+  /**
+   * @param type {@code lines}, {@code bars} or {@code heat}
+   * @param labels the categories of bars, or the machines of a heat map
+   * @param x for lines, what the x axis is: a name, or {@code time} for seconds
+   * @param y the same for the values
+   */
+  record Chart(
+      String type, String title, String x, String y, List<String> labels, List<Series> series) {}
+
+  /**
+   * @param colour which of the page's colours, or -1 for a dashed line to compare with
+   * @param xs empty unless it is a line
+   */
+  record Series(String name, int colour, List<? extends Number> xs, List<? extends Number> ys) {}
+
+  private Page() {}
+
+  static void write(Writer out, String answer, Content content) throws IOException {
+    String data =
+        JsonMapper.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .build()
+            .writeValueAsString(content);
+    Map<String, String> slots =
+        Map.of(
+            "answer", HtmlEscapers.htmlEscaper().escape(SafeText.forTerminal(answer)),
+            "data", data.replace("<", "\\u003c"),
+            "style", read("report.css"),
+            "charts", read(CHARTS),
+            "script", read("report.js"));
+    out.write(
+        SLOT.matcher(read("report.html"))
+            .replaceAll(
+                slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1))))));
+  }
+
+  static List<String> fileNames(List<Path> files) {
+    return files.stream().map(file -> String.valueOf(file.getFileName())).toList();
+  }
+
+  private static String read(String name) throws IOException {
+    return Resources.toString(Resources.getResource(Page.class, name), StandardCharsets.UTF_8);
+  }
+}

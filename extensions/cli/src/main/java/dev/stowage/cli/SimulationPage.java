@@ -1,0 +1,305 @@
+package dev.stowage.cli;
+
+import static java.util.Comparator.comparingDouble;
+
+import dev.stowage.core.Machine;
+import dev.stowage.scheduler.QueueFigures;
+import dev.stowage.simulator.SimulationResult;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The charts of some simulated runs. */
+final class SimulationPage {
+  private static final int MOST_QUEUES = 12;
+
+  record Run(SimulationReport report, SimulationResult result, Recording recording) {
+    String policy() {
+      return report.policy();
+    }
+
+    QueueFigures root() {
+      return result.figures().queues().get(0);
+    }
+  }
+
+  private final List<Run> runs;
+  private final List<Machine> machines;
+
+  /** The resource that was allocated most. */
+  private final String resource;
+
+  SimulationPage(List<Run> runs, List<Machine> machines) {
+    this.runs = runs;
+    this.machines = machines;
+    this.resource =
+        Collections.max(
+            Words.RESOURCES,
+            comparingDouble(each -> runs.get(0).result.allocated(each).orElse(-1)));
+  }
+
+  String answer() {
+    List<Run> ranked =
+        runs.stream()
+            .sorted(
+                Comparator.<Run>comparingInt(run -> -run.result.finished())
+                    .thenComparing(run -> run.root().waitTime(95))
+                    .thenComparing(run -> run.result.endTime()))
+            .toList();
+    Run best = ranked.get(0);
+    String finished =
+        best.policy()
+            + " finishes "
+            + best.result.finished()
+            + " of "
+            + Words.count(best.report.submitted(), "container");
+    String waits = "95% start within " + Words.duration(best.root().waitTime(95));
+    if (ranked.size() == 1) {
+      return finished + ", and " + waits + ".";
+    }
+    Run next = ranked.get(1);
+    if (best.result.finished() > next.result.finished()) {
+      return finished
+          + ", "
+          + (best.result.finished() - next.result.finished())
+          + " more than "
+          + next.policy()
+          + ".";
+    }
+    if (!Words.duration(best.root().waitTime(95))
+        .equals(Words.duration(next.root().waitTime(95)))) {
+      return "Under "
+          + best.policy()
+          + ", "
+          + waits
+          + ", against "
+          + Words.duration(next.root().waitTime(95))
+          + " under "
+          + next.policy()
+          + ".";
+    }
+    return best.policy() + " and " + next.policy() + " are level: " + waits + ".";
+  }
+
+  Page.Content content(List<Path> inputs) {
+    String name = Words.resource(resource);
+    return new Page.Content(
+        "Simulation",
+        "Allocation is a mean over time. Waits are within 1%, and a restart has a wait of its own.",
+        Page.fileNames(inputs),
+        table(),
+        List.of(
+            new Page.Section(
+                "The cluster over time",
+                "",
+                List.of(
+                    lines(name + " allocated", "time", "% of the cluster", run -> use(run, 0)),
+                    lines(
+                        "Containers waiting",
+                        "time",
+                        "containers",
+                        run -> totals(run, Recording.Sample::waiting)))),
+            new Page.Section(
+                "Use against guarantee",
+                "The "
+                    + name
+                    + " of the busiest queues, up to "
+                    + MOST_QUEUES
+                    + ". Above the dashed line a queue is borrowing.",
+                queues()),
+            new Page.Section(
+                "Waits and evictions",
+                "Reasons are judged from a few hundred moments of the run, so brief waits can be missed.",
+                List.of(
+                    lines("Distribution of waits", "% of starts", "time", SimulationPage::waits),
+                    lines(
+                        "Evictions so far",
+                        "time",
+                        "containers",
+                        run -> totals(run, Recording.Sample::evictions)),
+                    reasons())),
+            new Page.Section(
+                "Machines",
+                "One square for each machine, as listed. A stronger colour is more of its "
+                    + name
+                    + " allocated, over the whole run.",
+                runs.stream().map(this::heat).toList())));
+  }
+
+  private List<List<String>> table() {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "Policy",
+            "Finished",
+            "Rejected",
+            "Left waiting",
+            "Evictions",
+            Words.resource(resource) + " %",
+            "Median wait",
+            "95th percentile",
+            "Ends at"));
+    for (Run run : runs) {
+      rows.add(
+          Stream.of(
+                  run.policy(),
+                  run.result.finished(),
+                  run.result.rejected().size(),
+                  run.result.leftWaiting().size(),
+                  run.root().evictions(),
+                  Words.rounded(100 * run.result.allocated(resource).orElse(0), 1),
+                  Words.duration(run.root().waitTime(50)),
+                  Words.duration(run.root().waitTime(95)),
+                  Words.duration(run.result.endTime()))
+              .map(Object::toString)
+              .toList());
+    }
+    return rows;
+  }
+
+  private record Points(List<Number> xs, List<Number> ys) {
+    Points() {
+      this(new ArrayList<>(), new ArrayList<>());
+    }
+
+    void add(double x, double y) {
+      xs.add(x);
+      ys.add(Words.rounded(y, 2));
+    }
+  }
+
+  private Page.Chart lines(String title, String x, String y, Function<Run, Points> pointsOf) {
+    List<Page.Series> series = new ArrayList<>();
+    for (Run run : runs) {
+      Points points = pointsOf.apply(run);
+      series.add(new Page.Series(run.policy(), series.size(), points.xs, points.ys));
+    }
+    return new Page.Chart("lines", title, x, y, List.of(), series);
+  }
+
+  private double percent(double amount) {
+    long capacity = runs.get(0).root().ceiling().get(resource);
+    return capacity == 0 ? 0 : 100 * amount / capacity;
+  }
+
+  /** The mean between each two samples. */
+  private Points use(Run run, int queue) {
+    int r = Words.RESOURCES.indexOf(resource);
+    List<Recording.Sample> samples = run.recording.samples;
+    Points points = new Points();
+    for (int i = 1; i < samples.size(); i++) {
+      Recording.Sample from = samples.get(i - 1);
+      Recording.Sample to = samples.get(i);
+      double used = to.resourceSeconds().get(r)[queue] - from.resourceSeconds().get(r)[queue];
+      points.add(from.seconds(), percent(used / (to.seconds() - from.seconds())));
+    }
+    return points;
+  }
+
+  private static Points totals(Run run, ToDoubleFunction<Recording.Sample> total) {
+    Points points = new Points();
+    run.recording.samples.forEach(
+        sample -> points.add(sample.seconds(), total.applyAsDouble(sample)));
+    return points;
+  }
+
+  private static Points waits(Run run) {
+    Points points = new Points();
+    IntStream.rangeClosed(0, 100)
+        .forEach(
+            percentile ->
+                points.add(percentile, run.root().waitTime(percentile).toMillis() / 1000.0));
+    return points;
+  }
+
+  private List<Page.Chart> queues() {
+    List<QueueFigures> queues = runs.get(0).result.figures().queues();
+    double end =
+        runs.stream()
+            .mapToDouble(run -> run.result.endTime().toMillis() / 1000.0)
+            .max()
+            .orElseThrow();
+    double start =
+        runs.get(0).recording.samples.stream()
+            .mapToDouble(Recording.Sample::seconds)
+            .findFirst()
+            .orElse(0);
+    return IntStream.range(1, queues.size())
+        .filter(
+            i ->
+                i + 1 == queues.size()
+                    || !queues.get(i + 1).path().startsWith(queues.get(i).path() + "."))
+        .boxed()
+        .sorted(comparingDouble(i -> -queues.get(i).resourceSeconds(resource)))
+        .limit(MOST_QUEUES)
+        .sorted()
+        .map(
+            i -> {
+              Page.Chart chart =
+                  lines(queues.get(i).path(), "time", "% of the cluster", run -> use(run, i));
+              BigDecimal guarantee =
+                  Words.rounded(percent((double) queues.get(i).guarantee().get(resource)), 2);
+              chart
+                  .series()
+                  .add(
+                      new Page.Series(
+                          "guarantee", -1, List.of(start, end), List.of(guarantee, guarantee)));
+              return chart;
+            })
+        .toList();
+  }
+
+  private Page.Chart reasons() {
+    Map<String, Double> totals = new TreeMap<>();
+    runs.forEach(
+        run ->
+            run.recording.secondsByReason.forEach(
+                (code, seconds) -> totals.merge(code, seconds, Double::sum)));
+    List<String> codes =
+        totals.entrySet().stream()
+            .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+            .map(Map.Entry::getKey)
+            .toList();
+    List<Page.Series> series = new ArrayList<>();
+    for (Run run : runs) {
+      List<BigDecimal> seconds =
+          codes.stream()
+              .map(code -> Words.rounded(run.recording.secondsByReason.getOrDefault(code, 0.0), 1))
+              .toList();
+      series.add(new Page.Series(run.policy(), series.size(), List.of(), seconds));
+    }
+    return new Page.Chart(
+        "bars", "Why work waited, summed over containers", "", "time", codes, series);
+  }
+
+  private Page.Chart heat(Run run) {
+    List<Machine> shown =
+        machines.stream().filter(machine -> machine.capacity().get(resource) > 0).toList();
+    List<BigDecimal> used =
+        shown.stream()
+            .map(
+                machine ->
+                    Words.rounded(
+                        100
+                            * run.recording.meanUse(machine.id(), resource)
+                            / machine.capacity().get(resource),
+                        0))
+            .toList();
+    return new Page.Chart(
+        "heat",
+        run.policy(),
+        "",
+        "% allocated",
+        shown.stream().map(Machine::id).toList(),
+        List.of(new Page.Series("", 0, List.of(), used)));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.stowage.simulator;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Request;
+import dev.stowage.core.Snapshot;
+import dev.stowage.core.Verdict;
+import dev.stowage.spi.Resources;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/** One policy on one seed's arrivals, and what came of it. Shares are in percent. */
+final class Packing {
+  /** Stranding asks every machine about each shape, so with more than these it takes the first. */
+  private static final int MOST_SHAPES = 500;
+
+  private static final int COUNT = Comparison.RESOURCES.size();
+
+  /** By resource, then by the percentage arrived. */
+  final double[][] allocated;
+
+  final double[] stranded = new double[COUNT];
+  final double refused;
+  final double decisionNanos;
+  final Map<String, Resources> free = new LinkedHashMap<>();
+
+  private final double[] capacity = new double[COUNT];
+
+  Packing(
+      Cluster cluster,
+      String policy,
+      Arrivals.Draw draw,
+      String resource,
+      int fill,
+      LongSupplier ticker) {
+    Arrays.setAll(capacity, i -> Arrivals.capacity(draw.machines(), Comparison.RESOURCES.get(i)));
+    Curves curves = new Curves(Comparison.RESOURCES.indexOf(resource), fill);
+    int refusals = 0;
+    long nanos = 0;
+    for (Request request : draw.filling()) {
+      long start = ticker.getAsLong();
+      boolean placed = cluster.place(request, policy).isAccepted();
+      nanos += ticker.getAsLong() - start;
+      refusals += placed ? 0 : 1;
+      curves.add(
+          request.resources(), placed ? cluster.asBooked(request).resources() : Resources.NONE);
+    }
+    allocated = curves.means();
+    refused = 100.0 * refusals / Math.max(1, draw.filling().size());
+    decisionNanos = (double) nanos / Math.max(1, draw.filling().size());
+    Snapshot end = cluster.snapshot();
+    draw.ownIds().forEach((id, own) -> free.put(own, end.machine(id).orElseThrow().free()));
+    measureStranded(cluster, policy, end.machines(), draw.once());
+  }
+
+  private double percent(double amount, int resource) {
+    return capacity[resource] == 0 ? 0 : 100 * amount / capacity[resource];
+  }
+
+  private void measureStranded(
+      Cluster cluster, String policy, List<MachineStatus> machines, List<Request> workload) {
+    Map<Request, Integer> shapes = new LinkedHashMap<>();
+    for (Request request : workload) {
+      Request shape = request.named("-");
+      if (shapes.size() < MOST_SHAPES || shapes.containsKey(shape)) {
+        shapes.merge(shape, 1, Integer::sum);
+      }
+    }
+    double[] demand = new double[COUNT];
+    double[] unreached = new double[COUNT];
+    shapes.forEach(
+        (shape, count) -> {
+          List<Verdict> verdicts = cluster.explain(shape, policy).verdicts();
+          for (int r = 0; r < COUNT; r++) {
+            String resource = Comparison.RESOURCES.get(r);
+            double asked = (double) count * shape.resources().get(resource);
+            demand[r] += asked;
+            for (int m = 0; m < machines.size(); m++) {
+              unreached[r] +=
+                  verdicts.get(m).feasible() ? 0 : asked * machines.get(m).free().get(resource);
+            }
+          }
+        });
+    Arrays.setAll(stranded, r -> demand[r] == 0 ? 0 : percent(unreached[r] / demand[r], r));
+  }
+
+  /** What was allocated after each arrival, gathered by the whole percentage that had arrived. */
+  private final class Curves {
+    private final int measure;
+    private final double[] now = new double[COUNT];
+    private final double[][] sums;
+    private final double[][] latest;
+    private final int[] steps;
+    private double arrived;
+
+    Curves(int measure, int fill) {
+      this.measure = measure;
+      sums = new double[COUNT][fill + 1];
+      latest = new double[COUNT][fill + 1];
+      steps = new int[fill + 1];
+    }
+
+    void add(Resources asked, Resources placed) {
+      double more = (double) asked.get(Comparison.RESOURCES.get(measure));
+      arrived += more <= capacity[measure] ? more : 0;
+      int column = (int) Math.round(percent(arrived, measure));
+      steps[column]++;
+      for (int r = 0; r < COUNT; r++) {
+        now[r] += (double) placed.get(Comparison.RESOURCES.get(r));
+        latest[r][column] = percent(now[r], r);
+        sums[r][column] += latest[r][column];
+      }
+    }
+
+    /** A percentage that the arrivals jumped over has what the last before it left. */
+    double[][] means() {
+      for (int r = 0; r < COUNT; r++) {
+        double left = 0;
+        for (int column = 0; column < steps.length; column++) {
+          sums[r][column] = steps[column] == 0 ? left : sums[r][column] / steps[column];
+          left = steps[column] == 0 ? left : latest[r][column];
+        }
+      }
+      return sums;
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.stowage.simulator;
+
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.ToDoubleFunction;
+
+/** One policy's runs, summed up. */
+final class Packings implements PackingResult {
+  private final String policy;
+  private final List<Packing> runs = new ArrayList<>();
+  private final List<OptionalInt> compactions = new ArrayList<>();
+
+  Packings(String policy) {
+    this.policy = policy;
+  }
+
+  void add(Packing run) {
+    if (!runs.isEmpty()) {
+      run.free.clear();
+    }
+    runs.add(run);
+  }
+
+  void addCompaction(OptionalInt machines) {
+    compactions.add(machines);
+  }
+
+  @Override
+  public String policy() {
+    return policy;
+  }
+
+  @Override
+  public Statistic allocated(String resource, int arrivedPercent) {
+    int index = indexOf(resource);
+    if (arrivedPercent < 0 || arrivedPercent >= runs.get(0).allocated[index].length) {
+      throw new IllegalArgumentException(arrivedPercent + "% is not from 0 to the fill");
+    }
+    return over(run -> run.allocated[index][arrivedPercent]);
+  }
+
+  @Override
+  public Statistic stranded(String resource) {
+    int index = indexOf(resource);
+    return over(run -> run.stranded[index]);
+  }
+
+  @Override
+  public Statistic refused() {
+    return over(run -> run.refused);
+  }
+
+  @Override
+  public Optional<Statistic> fewestMachines() {
+    return compactions.isEmpty() || compactions.contains(OptionalInt.empty())
+        ? Optional.empty()
+        : Optional.of(
+            new Statistic(compactions.stream().mapToDouble(OptionalInt::getAsInt).toArray()));
+  }
+
+  @Override
+  public Statistic decisionNanos() {
+    return over(run -> run.decisionNanos);
+  }
+
+  @Override
+  public Map<String, Resources> freeAtEnd() {
+    return Collections.unmodifiableMap(runs.get(0).free);
+  }
+
+  private Statistic over(ToDoubleFunction<Packing> figure) {
+    return new Statistic(runs.stream().mapToDouble(figure).toArray());
+  }
+
+  private static int indexOf(String resource) {
+    if (!Comparison.RESOURCES.contains(resource)) {
+      throw new IllegalArgumentException(
+          "packing is measured in cpu, memory and gpu, not " + resource);
+    }
+    return Comparison.RESOURCES.indexOf(resource);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.stowage.policies.builtin;
+
+import static java.util.Comparator.comparingDouble;
+
+import com.google.auto.service.AutoService;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.RequestView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScoreSheet;
+import dev.stowage.spi.Settings;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Places where the least GPU is lost for good: left over on a device, or without the CPU and memory
+ * to feed it. It keeps models that others insist on for them, and otherwise packs as {@link
+ * Binpack}, which is all that it does where there are no GPUs.
+ */
+@AutoService(PlacementPolicy.class)
+public final class Tight extends MixPolicy<GpuDemand> {
+  /** A full machine is preferred to an empty one as much as a quarter of a GPU saved. */
+  private static final double POINTS_PER_MILLI_GPU = Binpack.FULL / 250;
+
+  /** So high that a model in demand is used last, even at the cost of some waste elsewhere. */
+  private static final double SCARCITY = 64;
+
+  /** Beyond any real machine, and small enough for the parts to add up without overflow. */
+  private static final double MOST_POINTS = 1e18;
+
+  public Tight() {
+    this(List.of());
+  }
+
+  private Tight(List<? extends RequestView> mix) {
+    super(7, "tight", "the least GPU lost for good, then the fullest machine", GpuDemand::new, mix);
+  }
+
+  @Override
+  public PlacementPolicy configure(Settings settings) {
+    return new Tight(givenMix(settings));
+  }
+
+  @Override
+  public long score(RequestView request, MachineView machine) {
+    return Binpack.fullness(request, machine)
+        + leftover(request, machine)
+        + unfed(request, machine)
+        + scarcity(request, machine);
+  }
+
+  @Override
+  public void scoreAll(ScoreSheet sheet) {
+    sheet.add("fullness", 1, sheet.scoreEach(Binpack::fullness));
+    sheet.add("device-leftover", 1, sheet.scoreEach(this::leftover));
+    sheet.add("unfed-gpu", 1, sheet.scoreEach(this::unfed));
+    sheet.add("model-scarcity", 1, sheet.scoreEach(this::scarcity));
+  }
+
+  @Override
+  public List<Integer> chooseGpus(
+      RequestView request, MachineView machine, List<Integer> candidates) {
+    int share = request.gpus().milliPerDevice();
+    if (share == GpuRequest.WHOLE) {
+      return candidates.subList(0, request.gpus().devices());
+    }
+    return List.of(
+        Collections.min(
+            candidates,
+            comparingDouble(device -> moreLeftover(machine.freeMilliGpu(device), share))));
+  }
+
+  private long leftover(RequestView request, MachineView machine) {
+    int share = request.gpus().milliPerDevice();
+    if (share == 0 || share == GpuRequest.WHOLE) {
+      return 0;
+    }
+    double least = GpuRequest.WHOLE;
+    for (int device = 0; device < machine.gpuCount(); device++) {
+      long free = machine.freeMilliGpu(device);
+      least = free >= share ? Math.min(least, moreLeftover(free, share)) : least;
+    }
+    return penalty(least);
+  }
+
+  private double moreLeftover(long free, int share) {
+    return model().leftovers.of(free - share) - model().leftovers.of(free);
+  }
+
+  private long unfed(RequestView request, MachineView machine) {
+    if (machine.gpuCount() == 0) {
+      return 0;
+    }
+    Resources free = machine.free();
+    Resources asked = request.resources();
+    double before = model().unfed(free.milliCpu(), free.memoryBytes(), free.milliGpu());
+    double after =
+        model()
+            .unfed(
+                free.milliCpu() - asked.milliCpu(),
+                free.memoryBytes() - asked.memoryBytes(),
+                free.milliGpu() - asked.milliGpu());
+    return penalty(after - before);
+  }
+
+  /** A policy is not shown the supply of a model, so the machine's own devices stand for it. */
+  private long scarcity(RequestView request, MachineView machine) {
+    long asked = request.resources().milliGpu();
+    return asked == 0
+        ? 0
+        : penalty(SCARCITY * asked * model().boundTo(machine.gpuModel()) / machine.gpuCount());
+  }
+
+  private static long penalty(double milliGpu) {
+    return -Math.round(
+        Math.max(-MOST_POINTS, Math.min(MOST_POINTS, milliGpu * POINTS_PER_MILLI_GPU)));
+  }
+}
