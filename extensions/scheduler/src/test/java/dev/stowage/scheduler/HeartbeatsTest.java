@@ -1,5 +1,6 @@
 package dev.stowage.scheduler;
 
+import static dev.stowage.scheduler.Event.Kind.FINISHED;
 import static dev.stowage.scheduler.Event.Kind.LOST;
 import static dev.stowage.scheduler.Event.Kind.MACHINE_LOST;
 import static dev.stowage.scheduler.Event.Kind.RECOVERED;
@@ -64,6 +65,8 @@ class HeartbeatsTest {
   void theOnlyMachineGetsAnotherChance() {
     host.beat(M1);
     host.submit(cpu("a", 1));
+    host.passTo(30);
+    assertThat(host.where("a")).isEqualTo("keeping-off");
     host.passTo(50);
 
     assertThat(host.seconds(STARTED)).containsExactly(0.0, 40.0);
@@ -145,5 +148,18 @@ class HeartbeatsTest {
     host.beat(M1);
 
     assertThat(host.cluster.machine("m1").orElseThrow().cordoned()).isTrue();
+  }
+
+  @Test
+  void workThatEndedByItselfBeforeItsEvictionReachedItHasFinished() {
+    ContainerId low = runOnM1(cpu("low", 4));
+    host.submit(cpu("high", 4).priority(1));
+    host.passTo(30);
+
+    assertThat(host.scheduler.finish(low)).isFalse();
+    host.scheduler.heartbeat(Heartbeat.of(M1, 30_000, List.of(), List.of(low)));
+    host.passTo(30);
+
+    assertThat(host.subjects(FINISHED)).containsExactly("low");
   }
 }

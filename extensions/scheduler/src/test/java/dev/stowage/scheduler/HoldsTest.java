@@ -14,6 +14,8 @@ import dev.stowage.spi.Affinity;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -144,5 +146,88 @@ class HoldsTest {
     host.submit(cpu("small", 1));
 
     assertThat(host.status("g-0").waiting().orElseThrow().message()).contains("m1, m2");
+  }
+
+  /**
+   * Keeps a machine busy with one small job after another, and says how many passed a large one.
+   */
+  private static int passesUntilStarted(Host host, String large, String first) {
+    Deque<String> running = new ArrayDeque<>(List.of(first));
+    for (int i = 0; i < 100; i++) {
+      if (host.status(large).container().isPresent()) {
+        return i;
+      }
+      host.submit(cpu("small" + i, 1));
+      running.add("small" + i);
+      if (running.size() > 2 && host.status(running.element()).container().isPresent()) {
+        host.finish(running.remove());
+      }
+    }
+    return Integer.MAX_VALUE;
+  }
+
+  @Test
+  void aPoorerQueueThatNeverHasToWaitCannotStarveALargeRequest() {
+    Host host = new Host(List.of(queue("a"), queue("b")), cpus("m1", 4), cpus("m2", 4));
+    host.submit(cpu("long", 4).queue("b"));
+    host.submit(cpu("first", 1).queue("a"));
+    host.submit(cpu("large", 4).queue("b"));
+    host.submit(cpu("next", 1).queue("a"));
+    host.finish("first");
+
+    assertThat(host.where("large")).isEqualTo("m2");
+  }
+
+  @Test
+  void twoLevelQueuesAreNotBothStarvedByAThird() {
+    Host host = new Host(List.of(queue("a"), queue("b"), queue("c")), cpus("m1", 4), cpus("m2", 8));
+    host.submit(cpu("a", 1).queue("a"), cpu("b", 1).queue("b"));
+    host.submit(cpu("c", 2).queue("c"), cpu("brief", 1).queue("c"));
+    host.submit(cpu("A", 8).queue("a"), cpu("B", 8).queue("b"), cpu("next", 1).queue("c"));
+
+    assertThat(Stream.of("A", "next").map(host::where)).containsExactly("next-in-line", "no-room");
+  }
+
+  @Test
+  void aHoldMovesToAMachineThatHasBecomeEmptier() {
+    Host host = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 8), cpus("m2", 8));
+    host.submit(cpu("endless", 5), cpu("wide", 7));
+    host.submit(cpu("large", 8), cpu("lingers", 1));
+    host.finish("wide");
+    host.submit(cpu("bridge", 1));
+    host.finish("lingers");
+
+    assertThat(passesUntilStarted(host, "large", "bridge")).isLessThan(25);
+  }
+
+  @Test
+  void nothingIsHeldBehindAService() {
+    Host host =
+        new Host(
+            List.of(queue("services").preemptible(false), queue("batch")),
+            cpus("m1", 4),
+            cpus("m2", 4));
+    host.submit(cpu("web", 1).queue("services"));
+    host.submit(2, cpu("wide", 4).queue("batch").gang("g", 2));
+    host.submit(7, cpu("small", 1).queue("batch"));
+
+    assertThat(host.figures("batch").running()).isEqualTo(7);
+  }
+
+  @Test
+  void aGangOfUnlikeMembersIsPackedWhereItsPolicyLeavesOneOut() {
+    Host tight = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 4), cpus("m2", 3));
+    tight.submit(cpu("a", 3).gang("g", 3), cpu("b", 2).gang("g", 3), cpu("c", 2).gang("g", 3));
+    assertThat(Stream.of("a", "b", "c").map(tight::where)).containsExactly("m2", "m1", "m1");
+
+    Host picky = new Host(cpus("m1", 8).toBuilder().label("disk", "ssd").build(), cpus("m2", 8));
+    picky.submit(
+        cpu("a", 6).gang("g", 2),
+        Work.builder(
+                Request.builder("b", Resources.ofUnits(4, 0))
+                    .require(Selector.is("disk", "ssd"))
+                    .build())
+            .gang("g", 2));
+    assertThat(Stream.of("a", "b").map(picky::where)).containsExactly("m2", "m1");
   }
 }

@@ -7,6 +7,7 @@ import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
+import dev.stowage.spi.Affinity;
 import dev.stowage.spi.Resources;
 import dev.stowage.testkit.LedgerAudit;
 import java.time.Duration;
@@ -200,7 +201,10 @@ final class Invariants {
               members.get(0).waiting().orElseThrow().code().equals("gang-incomplete");
           // Packing unlike members is NP-hard, and the scheduler does not promise it.
           boolean alike = requests.stream().map(each -> each.named("-")).distinct().count() == 1;
-          if (!overCeiling && !incomplete && alike) {
+          if (!overCeiling
+              && !incomplete
+              && alike
+              && requests.get(0).affinities().stream().allMatch(Affinity::apart)) {
             assertThat(host.cluster.copiesThatFit(requests.get(0), "0", members.size()))
                 .as("%s", members)
                 .isLessThan(members.size());

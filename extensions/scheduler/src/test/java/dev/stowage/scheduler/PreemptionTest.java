@@ -18,6 +18,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.util.List;
@@ -271,6 +272,65 @@ class PreemptionTest {
     host.submit(cpu("low", 1));
     host.submit(cpu("high", 1).priority(1));
     host.passTo(10_000);
+
+    assertThat(host.subjects(WARNED)).isEmpty();
+  }
+
+  @Test
+  void aLaterClaimsVictimSparesAnEarlierOnes() {
+    Host host = unthrottled(List.of(queue("q")), cpus("m", 8));
+    host.submit(cpu("big", 6), cpu("small", 2));
+    host.submit(2, cpu("high", 2).priority(1));
+    host.passTo(30);
+
+    assertThat(host.subjects(EVICTED)).containsExactly("big");
+    assertThat(host.subjects(STARTED))
+        .containsExactlyInAnyOrder("big", "small", "high-0", "high-1");
+  }
+
+  @Test
+  void workWithinItsGuaranteeStartsBeforeWorkThatItWouldEvict() {
+    Host host =
+        new Host(
+            List.of(
+                queue("a").guarantee(Quota.percent(50)), queue("b").guarantee(Quota.percent(50))),
+            cpus("m", 8));
+    host.submit(cpu("over", 6).queue("a"), cpu("within", 4).queue("b"));
+
+    assertThat(host.subjects(STARTED)).containsExactly("within");
+  }
+
+  @Test
+  void aLargeGangIsTheLastResort() {
+    Host host = new Host(cpus("m", 5));
+    host.submit(cpu("lone", 1));
+    host.submit(4, cpu("member", 1).gang("g", 4));
+    host.submit(cpu("high", 1).priority(1));
+
+    assertThat(host.subjects(WARNED)).containsExactly("lone");
+  }
+
+  @Test
+  void aGuaranteeOfCpuGivesNoClaimOnAnothersGuaranteedGpus() {
+    Host host =
+        new Host(
+            List.of(
+                queue("web").guarantee(cpuQuota(8)),
+                queue("ml").guarantee(cpuQuota(1).withAmount("gpu", 2000))),
+            Machine.builder("m", Resources.ofUnits(16, 0)).gpus(2, "T4").build());
+    Request both = Request.builder("ml", Resources.ofUnits(2, 0)).gpus(GpuRequest.whole(2)).build();
+    host.submit(Work.builder(both).queue("ml"));
+    host.submit(Work.builder(both.named("web")).queue("web"));
+
+    assertThat(host.subjects(WARNED)).isEmpty();
+  }
+
+  @Test
+  void aCancelledMembersPriorityLeavesItsGang() {
+    Host host = new Host(cpus("m", 2));
+    host.submit(cpu("middling", 2).priority(5), cpu("a", 1).gang("g", 2).priority(9));
+    host.scheduler.cancel("a");
+    host.submit(2, cpu("b", 1).gang("g", 2));
 
     assertThat(host.subjects(WARNED)).isEmpty();
   }

@@ -7,6 +7,7 @@ import dev.stowage.core.Request;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.HostPort;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
@@ -106,6 +107,13 @@ final class RandomWorld {
               .label("app", "shy")
               .affinity(Affinity.apartFrom(Selector.is("app", "shy"), "rack"));
       case 6 -> request.label("app", "shy");
+      case 7 ->
+          request
+              .label("app", name)
+              .affinity(
+                  Affinity.with(
+                      Selector.is("app", name),
+                      random.nextBoolean() ? "rack" : MachineView.ID_KEY));
       default -> {}
     }
     return request.build();

@@ -208,4 +208,35 @@ class WaitingTest {
       throw new IllegalStateException("out of order");
     }
   }
+
+  @Test
+  void aMachineThatIsAddedInTheMiddleOfARoundCanBeUsed() {
+    Cluster cluster = Cluster.of(List.of(cpus("m", 1)));
+    boolean[] armed = {false};
+    Cluster racing =
+        (Cluster)
+            java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Cluster.class},
+                (proxy, method, arguments) -> {
+                  // As another thread would, after the scheduler has caught up and before it
+                  // decides.
+                  if (method.getName().equals("whatIf") && armed[0]) {
+                    armed[0] = false;
+                    cluster.dropMachine("m");
+                    cluster.addMachine(cpus("m", 1));
+                    cluster.addMachine(cpus("n", 1));
+                  }
+                  return method.invoke(cluster, arguments);
+                });
+    Host raced = new Host(options -> options, racing);
+    armed[0] = true;
+
+    raced.submit(2, cpu("g", 1).gang("g", 2));
+
+    assertThat(raced.beat(cpus("m", 1)).starts()).hasSize(1);
+    assertThat(raced.beat(cpus("n", 1)).starts()).hasSize(1);
+    raced.finish("g-0", "g-1");
+    assertThat(cluster.snapshot().containers()).isEmpty();
+  }
 }

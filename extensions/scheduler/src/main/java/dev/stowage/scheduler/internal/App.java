@@ -19,6 +19,10 @@ final class App {
 
   @Nullable Consumer<Event> listener;
   Resources use = Resources.NONE;
+
+  /** Its dominant share as its lanes are filed, in a fair queue; else zero. */
+  double share;
+
   boolean hasMaster;
   int waiting;
   int disrupted;

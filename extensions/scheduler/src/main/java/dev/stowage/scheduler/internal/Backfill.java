@@ -11,6 +11,11 @@ import java.util.Set;
 final class Backfill {
   private record Candidate(Group group, Job job) implements FairOrder.Bid {
     @Override
+    public Resources amounts() {
+      return job.amounts;
+    }
+
+    @Override
     public int asked() {
       return group.asked();
     }
@@ -37,7 +42,7 @@ final class Backfill {
   /** Tries one job, and says whether there was one to try. */
   boolean step() {
     Reservation hold = parts.reservations.hold();
-    if (hold == null || hold.expectedAt <= parts.time.now()) {
+    if (hold == null || hold.openToBackfill.isEmpty() || hold.expectedAt <= parts.time.now()) {
       return false;
     }
     long window = hold.expectedAt - parts.time.now();
@@ -48,7 +53,7 @@ final class Backfill {
     Candidate next =
         parts.fairOrder.pick(
             leaf -> {
-              Group group = leaf.line.firstContender(each -> qualifies(each, window, idle));
+              Group group = leaf.line.firstContender(null, each -> qualifies(each, window, idle));
               return group == null
                   ? null
                   : new Candidate(

@@ -72,12 +72,7 @@ final class Books {
       }
       account.use = account.use.plus(amounts);
     }
-    countService(task, sign);
     job.app.use = job.app.use.plus(amounts);
     waiting.reshare(job.app);
-  }
-
-  void countService(Task task, int sign) {
-    task.run().node.services += task.job.queue.safeFromPreemption() ? sign : 0;
   }
 }

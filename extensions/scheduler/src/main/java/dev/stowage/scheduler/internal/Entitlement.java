@@ -92,14 +92,24 @@ final class Entitlement {
         return false;
       }
     }
-    return isOwedBy(other.queue);
+    return isOwedBy(other.queue) && !takesWhatIsGuaranteed(other, notYetInUse);
+  }
+
+  /** A guarantee of CPU gives no claim on GPUs that are within the other's guarantee. */
+  private boolean takesWhatIsGuaranteed(Job other, Resources notYetInUse) {
+    QueueNode theirs = other.queue.branchApartFrom(claimant.queue);
+    int both = Dimension.asked(claimant.amounts) & Dimension.asked(other.amounts);
+    int onlyTheirs =
+        Dimension.asked(theirs.guarantee)
+            & ~Dimension.asked(claimant.queue.branchApartFrom(other.queue).guarantee);
+    return (both
+            & onlyTheirs
+            & ~Dimension.asked(staying(theirs).plus(notYetInUse).minus(theirs.guarantee)))
+        != 0;
   }
 
   private boolean isOwedBy(QueueNode leaf) {
-    QueueNode branch = claimant.queue;
-    while (!leaf.isUnder(requireNonNull(branch.parent))) {
-      branch = branch.parent;
-    }
+    QueueNode branch = claimant.queue.branchApartFrom(leaf);
     // A later claim does not undo an earlier one.
     Account account = branch.account;
     Resources others = finalCheck ? account.use.minus(account.leaving) : account.projected();

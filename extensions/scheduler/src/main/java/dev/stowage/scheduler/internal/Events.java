@@ -48,7 +48,8 @@ final class Events {
   }
 
   void add(Event.Kind kind, Task task, String detail) {
-    Container run = task.run == null ? task.lost : task.run.placed;
+    Container run =
+        task.run != null ? task.run.placed : kind == Event.Kind.FINISHED ? task.lost : null;
     Event event = add(kind, task.name(), run, detail);
     if (task.job.app.listener != null) {
       untold.add(new Delivery(event, task.job.app.listener));

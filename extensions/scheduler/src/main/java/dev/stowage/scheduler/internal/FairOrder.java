@@ -22,6 +22,8 @@ final class FairOrder {
     /** The {@linkplain Dimension#asked resources} that it asks for. */
     int asked();
 
+    Resources amounts();
+
     /** Breaks ties: the lowest goes first. */
     long arrival();
   }
@@ -30,6 +32,7 @@ final class FairOrder {
   private final Fleet fleet;
   private final double[] perUnit = new double[Dimension.COUNT];
   private int contested;
+  private int bids;
 
   FairOrder(QueueTree tree, Fleet fleet) {
     this.tree = tree;
@@ -46,7 +49,7 @@ final class FairOrder {
       Function<QueueNode, @Nullable B> bidOf, Function<QueueNode, Resources> useOf) {
     contested = 0;
     B last = null;
-    int bids = 0;
+    bids = 0;
     for (QueueNode leaf : tree.leaves()) {
       B bid = bidOf.apply(leaf);
       leaf.standing.setBid(bid);
@@ -71,6 +74,18 @@ final class FairOrder {
   /** Whether the last pick was of a queue that is owed no more than another bidder. */
   boolean wasTied() {
     return tree.root.standing.tied;
+  }
+
+  /** Whether, in the last pick, two leaves' branches were level and already used something. */
+  boolean wereLevel(QueueNode leaf, QueueNode other) {
+    Standing one = leaf.branchApartFrom(other).standing;
+    Standing two = other.branchApartFrom(leaf).standing;
+    return one != two
+        && one.bid != null
+        && two.bid != null
+        && bids > 1
+        && one.share > 0
+        && one.compareNeed(two) == 0;
   }
 
   private void choose(QueueNode parent, Function<QueueNode, Resources> useOf) {
@@ -119,18 +134,21 @@ final class FairOrder {
     int guaranteed = standing.asked & Dimension.asked(queue.guarantee);
     double dominant = 0;
     double fill = guaranteed == 0 ? Double.MAX_VALUE : 0;
+    double fillWithBid = fill;
+    Resources more = standing.bid == null ? Resources.NONE : standing.bid.amounts();
     for (int i = 0; i < Dimension.COUNT; i++) {
       if ((contested >> i & 1) != 0) {
         dominant = Math.max(dominant, standing.shares[i]);
       }
       if ((guaranteed >> i & 1) != 0) {
-        fill =
-            Math.max(
-                fill, standing.shares[i] / (Dimension.ALL.get(i).of(queue.guarantee) * perUnit[i]));
+        Dimension each = Dimension.ALL.get(i);
+        double part = standing.shares[i] / (each.of(queue.guarantee) * perUnit[i]);
+        fill = Math.max(fill, part);
+        fillWithBid = Math.max(fillWithBid, part + each.share(more, queue.guarantee));
       }
     }
     standing.share = dominant / queue.spec.weight();
-    standing.fill = fill;
+    standing.setFill(fill, fillWithBid);
   }
 
   private static void sumChildren(QueueNode parent, double least) {

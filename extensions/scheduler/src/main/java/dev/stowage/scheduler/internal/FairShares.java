@@ -28,6 +28,12 @@ final class FairShares {
       this.arrival = arrival;
     }
 
+    /** A sliver is too small to count. */
+    @Override
+    public Resources amounts() {
+      return Resources.NONE;
+    }
+
     @Override
     public int asked() {
       return asked;

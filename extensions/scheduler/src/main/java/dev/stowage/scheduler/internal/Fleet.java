@@ -8,8 +8,10 @@ import dev.stowage.core.Machine;
 import dev.stowage.spi.Resources;
 import java.math.BigInteger;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,10 @@ final class Fleet {
   private final String rackLabel;
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final SetMultimap<String, String> racks = LinkedHashMultimap.create();
+
+  /** Machines that were added again, and given work, before their removal had been followed. */
+  private final Map<String, Node> returning = new HashMap<>();
+
   private final BigInteger[] totals = {BigInteger.ZERO, BigInteger.ZERO, BigInteger.ZERO};
   private Resources capacity = Resources.NONE;
   private Resources largest = Resources.NONE;
@@ -34,8 +40,13 @@ final class Fleet {
     return nodes.get(id);
   }
 
+  /**
+   * Another thread may just have added it. Its description is then among the changes still to
+   * follow.
+   */
   Node get(String id) {
-    return requireNonNull(nodes.get(id));
+    Node node = nodes.get(id);
+    return node != null ? node : put(Machine.of(id, Resources.NONE));
   }
 
   Collection<Node> nodes() {
@@ -67,7 +78,9 @@ final class Fleet {
   Node put(Machine machine) {
     Node node = nodes.get(machine.id());
     if (node == null) {
-      node = new Node(machine);
+      node = Objects.requireNonNullElseGet(returning.remove(machine.id()), () -> new Node(machine));
+      node.machine = machine;
+      node.free = Dimension.only(machine.capacity());
       nodes.put(node.id, node);
     } else {
       uncount(node);
@@ -87,7 +100,11 @@ final class Fleet {
   }
 
   void remove(String id) {
-    uncount(requireNonNull(nodes.remove(id)));
+    Node node = requireNonNull(nodes.remove(id));
+    uncount(node);
+    if (!node.tasks.isEmpty() || !node.reservations.isEmpty()) {
+      returning.put(id, node);
+    }
   }
 
   private void uncount(Node node) {

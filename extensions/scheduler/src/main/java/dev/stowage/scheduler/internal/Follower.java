@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.Event;
@@ -69,10 +70,11 @@ final class Follower {
     for (Change change = peek(); change != null; change = dropAndPeek()) {
       if (change instanceof Change.OfContainer ofContainer) {
         follow(ofContainer.before().orElse(null), ofContainer.after().orElse(null));
+        parts.progress += isOwnHold(ofContainer) ? 0 : 1;
       } else if (change instanceof Change.OfMachine ofMachine) {
         follow(ofMachine);
+        parts.progress++;
       }
-      parts.changes++;
     }
     if (sizedAt != parts.fleet.version()) {
       sizedAt = parts.fleet.version();
@@ -81,6 +83,11 @@ final class Follower {
       parts.waiting.unpark(parts.tree.masters);
       parts.wakeups.machinesChanged();
     }
+  }
+
+  private boolean isOwnHold(Change.OfContainer change) {
+    Container latest = change.after().or(change::before).orElseThrow();
+    return latest.state() == ContainerState.HELD_AHEAD && lifecycle.find(latest.name()) != null;
   }
 
   private void follow(Change.OfMachine change) {
@@ -128,6 +135,7 @@ final class Follower {
       parts.reservations.release(
           requireNonNull(task.job.reservation),
           "the room held for " + task.job.name() + " has gone");
+      parts.progress++;
     } else if (task.run != null && task.run.record.incarnation() == was.incarnation()) {
       if (after == null) {
         lifecycle.lose(task, "machine " + was.machineId() + " is gone", false);

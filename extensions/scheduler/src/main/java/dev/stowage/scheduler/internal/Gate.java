@@ -159,7 +159,7 @@ final class Gate {
       if (gang.state != Job.State.GATHERING || exceeds(gang, gang.tasks.size(), gang.size)) {
         throw new Rejected("gang-full", "gang " + name + " already has all its members");
       }
-      if (gang.app != app || gang.size != work.gangSize()) {
+      if (gang.app != app || gang.declaredSize != work.gangSize()) {
         throw new Rejected(
             "gang-mismatch",
             "the rest of gang " + name + " has another queue, application or size");

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import dev.stowage.spi.Resources;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,6 +38,11 @@ final class Group extends Ranked implements FairOrder.Bid {
   /** How many jobs it has. */
   int size() {
     return lanes.stream().mapToInt(lane -> lane.jobs.size()).sum();
+  }
+
+  @Override
+  public Resources amounts() {
+    return head.amounts;
   }
 
   @Override

@@ -45,7 +45,7 @@ final class Heartbeats {
 
   Orders receive(Heartbeat report) {
     // However late it comes, it is true.
-    report.finished().forEach(lifecycle::finish);
+    report.finished().forEach(ended -> lifecycle.finish(ended, true));
     String id = report.machine().id();
     Agent agent = agents.computeIfAbsent(id, key -> new Agent());
     boolean known = parts.fleet.find(id) != null;
@@ -134,6 +134,7 @@ final class Heartbeats {
   private boolean recover(Task task, ContainerId id, Node node) {
     boolean recovered =
         task.lost != null
+            && !task.evicted
             && task.lost.incarnation() == id.incarnation()
             && task.lost.machineId().equals(node.id)
             && Dimension.fits(task.amounts, node.free)

@@ -16,13 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the machines that will have room for a job soonest. */
 final class HoldPlanner {
-  private record Emptiness(Node node, boolean hasServices, double used)
-      implements Comparable<Emptiness> {
+  private record Emptiness(Node node, double used) implements Comparable<Emptiness> {
     @Override
     public int compareTo(Emptiness that) {
-      if (hasServices != that.hasServices) {
-        return hasServices ? 1 : -1;
-      }
+
       return used != that.used ? Double.compare(used, that.used) : node.id.compareTo(that.node.id);
     }
   }
@@ -51,7 +48,7 @@ final class HoldPlanner {
 
   /** Null if no machines would do even when empty. */
   @Nullable List<Seat> plan(WhatIf whatIf) {
-    Seating seating = new Seating(whatIf, parts.fleet);
+    Seating seating = new Seating(whatIf, parts);
     for (List<Task> kind : job.kinds()) {
       seating.begin(kind);
       if (job.tasks.size() > 1) {
@@ -101,31 +98,38 @@ final class HoldPlanner {
       if (seating.fitsWhenEmpty(node)) {
         Resources capacity = node.machine.capacity();
         double used = Dimension.dominantShare(Dimension.only(capacity).minus(node.free), capacity);
-        candidates.add(new Emptiness(node, node.services > 0, used));
+        candidates.add(new Emptiness(node, used));
       }
     }
     PriorityQueue<Emptiness> emptiestFirst = new PriorityQueue<>(candidates);
     while (!seating.done() && !emptiestFirst.isEmpty()) {
       Node node = emptiestFirst.remove().node;
-      List<Container> running = runningOn(node, seating);
-      effort += running.size() + 1;
-      if (seating.seat(node, running)) {
+      effort += node.tasks.size() + 1;
+      if (seating.suits(node) && seating.seat(node, runningOn(node, seating))) {
         unforeseen.add(node);
       }
     }
   }
 
-  /** From the ledger, since others may run containers there too. */
+  /**
+   * What may be waited for: from the ledger, since others may run containers there too. A service
+   * may never end, and a hold behind one would idle the machine for good.
+   */
   private List<Container> runningOn(Node node, Seating seating) {
-    Set<String> seated = new HashSet<>();
+    Set<String> staying = new HashSet<>();
+    if (!job.queue.safeFromPreemption()) {
+      node.tasks.stream()
+          .filter(task -> task.run().endsBy == Time.NEVER && task.job.queue.safeFromPreemption())
+          .forEach(task -> staying.add(task.name()));
+    }
     seating.seats().stream()
         .filter(seat -> seat.node() == node)
-        .forEach(seat -> seated.add(seat.task().name()));
+        .forEach(seat -> staying.add(seat.task().name()));
     return parts.cluster.machine(node.id).stream()
         .flatMap(status -> status.containers().stream())
         .filter(
             each -> each.state() == ContainerState.RUNNING || each.state() == ContainerState.PAUSED)
-        .filter(each -> !seated.contains(each.name()))
+        .filter(each -> !staying.contains(each.name()))
         .toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
 import dev.stowage.core.Request;
@@ -47,9 +48,13 @@ final class Job {
   final List<Account> accounts;
 
   State state = State.GATHERING;
+  final int declaredSize;
+
+  /** How many members it needs: those declared, less those that have ended. */
   int size;
-  int priority = Integer.MIN_VALUE;
-  boolean preemptible = true;
+
+  int priority;
+  boolean preemptible;
   Resources amounts = Resources.NONE;
 
   long arrival;
@@ -59,6 +64,9 @@ final class Job {
 
   /** How often it has been evicted for another queue. */
   int reclaims;
+
+  /** The {@link Parts#progress} at which its last claim came to nothing. */
+  long claimFellAt = -1;
 
   Reach reach = Reach.ANYWHERE;
 
@@ -80,16 +88,30 @@ final class Job {
     this.accounts = accounts;
     this.gang = first.gang().orElse(null);
     this.master = first.master();
-    this.size = first.gangSize();
+    this.declaredSize = first.gangSize();
+    this.size = declaredSize;
     this.tasks = size == 1 ? new ArrayList<>(1) : new LinkedHashSet<>();
   }
 
   void add(Task task) {
     tasks.add(task);
     amounts = tasks.size() == 1 ? task.amounts : amounts.plus(task.amounts);
-    priority = Math.max(priority, task.work.priority());
-    preemptible &= task.work.preemptible();
     kinds = null;
+  }
+
+  /** Takes its terms from its present members. */
+  void settleTerms() {
+    priority = Integer.MIN_VALUE;
+    preemptible = true;
+    for (Task task : tasks) {
+      priority = Math.max(priority, task.work.priority());
+      preemptible &= task.work.preemptible();
+    }
+  }
+
+  /** Puts a task's kind first, since others took the only room that would do for it. */
+  void promote(Task refused) {
+    kinds = kinds().stream().sorted(comparing(kind -> !kind.contains(refused))).toList();
   }
 
   void remove(Task task) {

@@ -89,6 +89,7 @@ final class Lifecycle {
 
   private void enqueue(Job job) {
     job.state = Job.State.WAITING;
+    job.settleTerms();
     job.waitingSince = time.now();
     locality.begin(job);
     waiting.enter(job);
@@ -138,6 +139,7 @@ final class Lifecycle {
         task.work.timeLimit().map(limit -> time.now() + limit.toMillis()).orElse(Time.NEVER);
     task.run = new Task.Run(placed, record, fleet.get(record.machineId()), endsBy);
     task.lost = null;
+    task.evicted = false;
     task.setDisrupted(false);
     books.countWaiting(task, -1);
     books.addRunning(task);
@@ -150,11 +152,19 @@ final class Lifecycle {
     }
   }
 
-  /** Frees the room of a run that has ended by itself; false if the report is of another run. */
-  boolean finish(ContainerId id) {
+  /**
+   * Frees the room of a run that has ended; false if the report is of another run.
+   *
+   * @param unprompted whether it is known not to have been stopped, so that it counts even if
+   *     evicted
+   */
+  boolean finish(ContainerId id, boolean unprompted) {
     Task task = tasks.get(id.name());
     Container run = task == null ? null : task.run == null ? task.lost : task.run.placed;
-    if (task == null || run == null || run.incarnation() != id.incarnation()) {
+    if (task == null
+        || run == null
+        || run.incarnation() != id.incarnation()
+        || (task.evicted && !unprompted)) {
       return false;
     }
     end(task, Event.Kind.FINISHED, "");
@@ -204,7 +214,10 @@ final class Lifecycle {
 
   void evict(Job job) {
     Reservation claim = job.neededBy.get(0);
+    Container placed = job.first().run().placed;
     requeue(job, Event.Kind.EVICTED, task -> Warnings.reason(claim));
+    job.first().lost = job.gang == null ? placed : null;
+    job.first().evicted = true;
     job.reclaims += claim.job.queue == job.queue ? 0 : 1;
     job.queue.lineage.forEach(queue -> queue.totals.evictions += job.tasks.size());
     enqueue(job);

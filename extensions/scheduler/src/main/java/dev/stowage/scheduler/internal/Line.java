@@ -55,9 +55,10 @@ final class Line {
     return firstReady;
   }
 
-  @Nullable Group firstContender(Predicate<Group> test) {
+  /** The first that passes a test, among those that rank after a group if one is given. */
+  @Nullable Group firstContender(@Nullable Group after, Predicate<Group> test) {
     if (!contenders.isEmpty()) {
-      for (Group group : contenders) {
+      for (Group group : after == null ? contenders : contenders.tailSet(after, false)) {
         if (test.test(group)) {
           return group;
         }

@@ -38,10 +38,10 @@ final class LockedScheduler implements Scheduler {
   private final Meter meter;
   private final Round round;
 
-  /** Whether anything has been submitted, cancelled or configured since the last round. */
+  /** Whether anything has been submitted since the last round. */
   private boolean told;
 
-  private long changesAtLastRound;
+  private long progressAtLastRound;
 
   LockedScheduler(
       Cluster cluster,
@@ -63,7 +63,7 @@ final class LockedScheduler implements Scheduler {
     reconfigure(queues);
     follower.start();
     told = false;
-    changesAtLastRound = parts.changes;
+    progressAtLastRound = parts.progress;
   }
 
   private void catchUp() {
@@ -84,7 +84,7 @@ final class LockedScheduler implements Scheduler {
     Task task = lifecycle.find(name);
     if (task != null) {
       lifecycle.end(task, Event.Kind.CANCELLED, "");
-      told = true;
+      parts.progress++;
     }
     return task != null;
   }
@@ -92,7 +92,7 @@ final class LockedScheduler implements Scheduler {
   @Override
   public synchronized boolean finish(ContainerId container) {
     catchUp();
-    return lifecycle.finish(container);
+    return lifecycle.finish(container, false);
   }
 
   @Override
@@ -109,7 +109,7 @@ final class LockedScheduler implements Scheduler {
   @Override
   public synchronized boolean unregister(String applicationId) {
     catchUp();
-    told = true;
+    parts.progress++;
     return applications.unregister(applicationId);
   }
 
@@ -143,18 +143,17 @@ final class LockedScheduler implements Scheduler {
             .distinct()
             .toList();
     filed.forEach(parts.waiting::leave);
-    parts.fleet.nodes().forEach(node -> node.services = 0);
     parts.tree.configure(List.copyOf(queues));
     for (Task task : lifecycle.tasks()) {
       if (task.run == null) {
         parts.books.countShape(task, 1);
-      } else {
-        parts.books.countService(task, 1);
       }
     }
+    applications.all().forEach(parts.waiting::reshare);
+    parts.tree.leaves().forEach(leaf -> parts.waiting.reshare(leaf.anonymous));
     filed.forEach(parts.waiting::enter);
     round.reviewReservations();
-    parts.changes++;
+    parts.progress++;
   }
 
   @Override
@@ -162,7 +161,7 @@ final class LockedScheduler implements Scheduler {
     parts.time.advance();
     round.run();
     told = false;
-    changesAtLastRound = parts.changes;
+    progressAtLastRound = parts.progress;
     parts.events.tell();
   }
 
@@ -170,7 +169,7 @@ final class LockedScheduler implements Scheduler {
   public synchronized Optional<Instant> nextWake() {
     boolean pending =
         told
-            || changesAtLastRound != parts.changes
+            || progressAtLastRound != parts.progress
             || follower.isBehind()
             || parts.events.anyUntold();
     long due = pending ? parts.time.now() : round.nextDue();

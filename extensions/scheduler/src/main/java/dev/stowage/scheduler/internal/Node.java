@@ -17,9 +17,6 @@ final class Node {
   /** What its warned containers will free. */
   Resources leaving = Resources.NONE;
 
-  /** How many of its tasks are in queues that are safe from preemption, and so may never end. */
-  int services;
-
   boolean sendsHeartbeats;
 
   Node(Machine machine) {

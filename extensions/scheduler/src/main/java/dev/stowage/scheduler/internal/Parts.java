@@ -23,10 +23,10 @@ final class Parts {
   final Books books;
 
   /**
-   * Rises whenever the cluster or the queues change, so that a failed search may be worth
-   * repeating.
+   * Rises when the cluster, the work or the queues change, so that a failed search may be worth
+   * repeating. The scheduler's own holds do not count, or failures could bring one another on.
    */
-  long changes;
+  long progress;
 
   Parts(Cluster cluster, InstantSource clock, Options options, List<Consumer<Event>> listeners) {
     this.cluster = cluster;

@@ -56,6 +56,11 @@ final class QueueNode {
     return steps >= 0 && lineage.get(steps) == above;
   }
 
+  /** The queue on its way to the root that is just under the parent it shares with another leaf. */
+  QueueNode branchApartFrom(QueueNode leaf) {
+    return parent == null || leaf.isUnder(parent) ? this : parent.branchApartFrom(leaf);
+  }
+
   boolean safeFromPreemption() {
     return !spec.preemptible() || (parent != null && parent.safeFromPreemption());
   }

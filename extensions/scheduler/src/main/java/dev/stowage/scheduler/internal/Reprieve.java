@@ -68,7 +68,7 @@ final class Reprieve {
     List<Job> inOrder = List.copyOf(victims);
     List<Job> dearestFirst =
         victims.stream()
-            .sorted(comparing(Job::warned).thenComparing(Job.LEAST_MISSED.reversed()))
+            .sorted(comparing(this::goesAnyway).thenComparing(Job.LEAST_MISSED.reversed()))
             .toList();
     dearestFirst.forEach(this::spareIfPossible);
     if (!(trial(victimsByNode.keySet(), seats) instanceof Accepted accepted)) {
@@ -85,9 +85,12 @@ final class Reprieve {
         new VictimSearch.Found(withDevices, inOrder.stream().filter(victims::contains).toList()));
   }
 
+  private boolean goesAnyway(Job victim) {
+    return victim.warned() && victim.neededBy.get(0) != claim;
+  }
+
   private void spareIfPossible(Job victim) {
-    boolean goesAnyway = victim.warned() && victim.neededBy.get(0) != claim;
-    Resources staying = goesAnyway ? Resources.NONE : victim.amounts;
+    Resources staying = goesAnyway(victim) ? Resources.NONE : victim.amounts;
     victims.remove(victim);
     project(victim, staying);
     if (!(withinCeilings(victim, staying) && fitsAround(victim))) {

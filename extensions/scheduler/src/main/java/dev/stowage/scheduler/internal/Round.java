@@ -1,5 +1,7 @@
 package dev.stowage.scheduler.internal;
 
+import com.google.common.primitives.Longs;
+
 /**
  * One call of {@code schedule}: takes the most urgent step, again and again, until none is left.
  */
@@ -12,9 +14,13 @@ final class Round {
   private final NextInLine nextInLine;
   private final Backfill backfill;
   private final Preemption preemption;
+  private final Claims claims;
 
-  /** The count of changes at which preemption last had nothing to do; -1 if it should look now. */
+  /** The progress at which preemption last had nothing to do; -1 if it should look now. */
   private long searchedAt;
+
+  private int newlyStuck;
+  private int passes;
 
   Round(Parts parts, Lifecycle lifecycle, Follower follower, Heartbeats heartbeats, Meter meter) {
     this.parts = parts;
@@ -22,20 +28,23 @@ final class Round {
     this.heartbeats = heartbeats;
     this.meter = meter;
     starter = new Starter(parts, lifecycle);
-    nextInLine = new NextInLine(parts, starter);
+    nextInLine = new NextInLine(parts, starter, follower);
+    claims = new Claims(parts, lifecycle, starter);
     backfill = new Backfill(parts, starter);
-    preemption = new Preemption(parts, lifecycle, follower, starter, nextInLine);
+    preemption = new Preemption(parts, follower, starter, nextInLine, claims);
   }
 
   void run() {
     nextInLine.beginRound();
     backfill.beginRound();
     searchedAt = -1;
+    passes = 0;
     meter.begin();
     try {
       while (step()) {
         meter.decided();
       }
+      nextInLine.endRound();
     } finally {
       parts.wakeups.endRound();
       meter.end();
@@ -43,13 +52,17 @@ final class Round {
   }
 
   long nextDue() {
-    return Math.min(preemption.nextDue(), Math.min(heartbeats.nextDue(), parts.locality.nextDue()));
+    return Longs.min(
+        preemption.nextDue(),
+        parts.warnings.nextDue(),
+        heartbeats.nextDue(),
+        parts.locality.nextDue());
   }
 
   /** For after the queues have changed. */
   void reviewReservations() {
     for (Reservation claim : parts.reservations.claims()) {
-      preemption.review(claim);
+      claims.review(claim);
     }
     Reservation hold = parts.reservations.hold();
     if (hold != null && Account.obstacleTo(hold.job) != null) {
@@ -67,23 +80,27 @@ final class Round {
       searchedAt = -1;
       return true;
     }
-    if (parts.waiting.takeNewlyStuck()) {
+    newlyStuck += parts.waiting.takeNewlyStuck() ? 1 : 0;
+    // A pass looks at all that are stuck, so in a round with very many they are taken in batches.
+    if (newlyStuck > passes / 8) {
       searchedAt = -1;
     }
     if (placeNext() || (searchedAt < 0 && preempt()) || backfill.step()) {
       return true;
     }
     // Last, so that a claimant that fits in room freed meanwhile spares its victims.
-    if (preemption.evictDue()) {
+    if (claims.evictDue()) {
       searchedAt = -1;
       return true;
     }
-    return searchedAt != parts.changes && preempt();
+    return (newlyStuck > 0 || searchedAt != parts.progress) && preempt();
   }
 
   private boolean preempt() {
     boolean searched = preemption.searchNext();
-    searchedAt = searched ? -1 : parts.changes;
+    searchedAt = searched ? -1 : parts.progress;
+    passes += searched ? 0 : 1;
+    newlyStuck = 0;
     return searched;
   }
 
@@ -93,7 +110,7 @@ final class Round {
       return false;
     }
     if (reservation.isClaim) {
-      preemption.startOrGiveUp(reservation);
+      claims.startOrGiveUp(reservation);
     } else if (Account.obstacleTo(reservation.job) != null) {
       parts.reservations.release(reservation, "");
     } else {
@@ -121,7 +138,8 @@ final class Round {
 
   /** Stuck jobs claim and hold before another takes the room that they could have added to. */
   private boolean makeRoomForTheStuck(Job passing) {
-    return (searchedAt < 0 && preempt()) || (passing.reservation == null && nextInLine.protect());
+    return (searchedAt < 0 && preempt())
+        || (passing.reservation == null && nextInLine.protectFrom(passing));
   }
 
   private void startOrReplan(Job job) {
@@ -129,7 +147,7 @@ final class Round {
     if (hold == null || hold.job != job) {
       starter.start(job);
     } else if (!starter.start(job) && job.reservation == hold && !starter.confirm(job)) {
-      nextInLine.replan(hold, follower);
+      nextInLine.replan(hold);
     }
   }
 }

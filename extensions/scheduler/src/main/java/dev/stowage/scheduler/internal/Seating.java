@@ -1,10 +1,12 @@
 package dev.stowage.scheduler.internal;
 
 import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Refusal;
+import dev.stowage.core.Request;
 import dev.stowage.core.WhatIf;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
@@ -19,6 +21,7 @@ import java.util.Set;
 /** Finds a job's tasks seats in a what-if, by pretending that containers have gone. */
 final class Seating {
   private final WhatIf whatIf;
+  private final Cluster cluster;
   private final Fleet fleet;
   private final List<Seat> seats = new ArrayList<>();
 
@@ -29,9 +32,10 @@ final class Seating {
   private final Deque<Task> unseated = new ArrayDeque<>();
   private final Map<Node, Boolean> suits = new HashMap<>();
 
-  Seating(WhatIf whatIf, Fleet fleet) {
+  Seating(WhatIf whatIf, Parts parts) {
     this.whatIf = whatIf;
-    this.fleet = fleet;
+    this.cluster = parts.cluster;
+    this.fleet = parts.fleet;
   }
 
   List<Seat> seats() {
@@ -75,8 +79,21 @@ final class Seating {
   boolean mightFit(Node node, Resources freed) {
     Resources room = node.free.plus(freed);
     return Dimension.fits(
-        unseated.element().amounts,
-        gained.isEmpty() ? room : room.plus(gained.getOrDefault(node, Resources.NONE)));
+            unseated.element().amounts,
+            gained.isEmpty() ? room : room.plus(gained.getOrDefault(node, Resources.NONE)))
+        && suits(node);
+  }
+
+  /** Whether the next task could go there if it were empty. */
+  boolean suits(Node node) {
+    Request request = unseated.element().request;
+    return suits.computeIfAbsent(
+        node,
+        key ->
+            (!node.machine.cordoned() || request.toleratesCordon())
+                && !(cluster.trial(Plan.builder().placeOn(request, node.id).build()).outcome()
+                        instanceof Refusal refusal
+                    && refusal.kind() == Refusal.Kind.NEVER));
   }
 
   boolean fitsWhenEmpty(Node node) {
@@ -86,17 +103,13 @@ final class Seating {
   /** Stops some containers if the next task then fits a machine, and seats all that then fit. */
   boolean seat(Node node, List<Container> going) {
     Task task = unseated.element();
-    if (!suits.computeIfAbsent(
-        node, key -> !node.machine.cordoned() || task.request.toleratesCordon())) {
-      return false;
-    }
+
     Plan.Builder plan = Plan.builder();
     List<Container> stopped = going.stream().filter(each -> !gone.contains(each.name())).toList();
     stopped.forEach(container -> plan.stop(container.name()));
     Outcome outcome =
         whatIf.commit(plan.placeAmong(task.request, task.policy, List.of(node.id)).build());
-    if (outcome instanceof Refusal refusal) {
-      suits.put(node, refusal.kind() != Refusal.Kind.NEVER);
+    if (!outcome.isAccepted()) {
       return false;
     }
     for (Container container : stopped) {

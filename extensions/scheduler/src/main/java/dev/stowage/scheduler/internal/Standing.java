@@ -22,7 +22,10 @@ final class Standing {
   double share;
 
   /** Its dominant share of its guarantee. */
-  double fill;
+  private double fill;
+
+  /** 0 if its guarantee covers its bid, 1 if it is below its guarantee, and else 2. */
+  private int tier;
 
   /** Whether its bid won only by being older, among queues that already use something. */
   boolean tied;
@@ -34,6 +37,7 @@ final class Standing {
   void setBid(FairOrder.@Nullable Bid next) {
     if (bid != next) {
       bid = next;
+      basis = -1;
     }
     asked = next == null ? 0 : next.asked();
   }
@@ -50,17 +54,19 @@ final class Standing {
     return true;
   }
 
-  private boolean belowGuarantee() {
-    return fill < 1 - SAME;
+  /** A bid that would overshoot goes after those that would not, which could evict it at once. */
+  void setFill(double now, double withBid) {
+    fill = now;
+    tier = now >= 1 - SAME ? 2 : withBid > 1 + SAME ? 1 : 0;
   }
 
   /** Negative if it is owed more than the other, and zero if they are level. */
   int compareNeed(Standing that) {
-    if (belowGuarantee() != that.belowGuarantee()) {
-      return belowGuarantee() ? -1 : 1;
+    if (tier != that.tier) {
+      return tier - that.tier;
     }
-    double mine = belowGuarantee() ? fill : share;
-    double theirs = belowGuarantee() ? that.fill : that.share;
+    double mine = tier < 2 ? fill : share;
+    double theirs = tier < 2 ? that.fill : that.share;
     return Math.abs(mine - theirs) <= SAME * mine ? 0 : mine < theirs ? -1 : 1;
   }
 }

@@ -9,6 +9,7 @@ import dev.stowage.core.PolicyException;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.Event;
+import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,8 +78,7 @@ final class Starter {
     for (int i = 0; i < TRIES; i++) {
       // A what-if first, so that a learning policy hears of the job once, however often it is
       // refused.
-      Attempt attempt =
-          guarded(job, () -> parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders)));
+      Attempt attempt = guarded(job, () -> bestAttempt(job, holders));
       if (attempt == null) {
         return null;
       }
@@ -97,13 +97,36 @@ final class Starter {
     return null;
   }
 
-  private Attempt attempt(WhatIf whatIf, Job job, List<Task> holders) {
+  private Attempt bestAttempt(Job job, List<Task> holders) {
+    Attempt first = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, false));
+    // Nothing is gained if its very first member found no room.
+    if (first.refused == null
+        || job.kinds().size() == 1
+        || first.refused.equals(job.kinds().get(0).get(0))) {
+      return first;
+    }
+    Attempt next = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, true));
+    if (next.plan == null) {
+      job.promote(first.refused);
+      next = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, false));
+    }
+    return next.plan == null ? first : next;
+  }
+
+  private Attempt attempt(WhatIf whatIf, Job job, List<Task> holders, boolean tightly) {
+    Map<Node, Resources> taken = tightly ? new HashMap<>() : Map.of();
+    if (tightly && job.reservation != null) {
+      job.reservation.nodes.forEach((node, held) -> taken.put(node, Resources.NONE.minus(held)));
+    }
     if (job.reservation != null) {
       job.tasks.forEach(task -> whatIf.release(task.name()));
     }
     holders.forEach(task -> whatIf.release(task.name()));
     for (List<Task> kind : job.kinds()) {
-      for (Task task : kind) {
+      if (tightly && !TightPacking.place(whatIf, kind, parts.fleet, taken)) {
+        return new Attempt(null, null, null);
+      }
+      for (Task task : tightly ? List.<Task>of() : kind) {
         if (parts.locality.place(whatIf, task) instanceof Refusal refusal) {
           return new Attempt(null, refusal, task);
         }

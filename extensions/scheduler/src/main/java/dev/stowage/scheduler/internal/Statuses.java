@@ -91,6 +91,12 @@ final class Statuses {
     if (job.reservation != null) {
       return whileReserved(job.reservation);
     }
+    if (shape.state != Shape.State.OPEN
+        && job.tasks.stream().anyMatch(task -> !task.request.equals(task.booked))) {
+      return new Why(
+          "keeping-off",
+          "for now it keeps off a machine that failed to start it, and no other can take it");
+    }
     if (shape.state == Shape.State.NEVER
         || (!job.lane.group.ready && !parts.fleet.largeEnoughFor(job))) {
       return new Why(
@@ -119,7 +125,9 @@ final class Statuses {
       case ANYWHERE ->
           new Why(
               "no-room",
-              "no machine can take " + (job.gang == null ? "it" : "all of its gang") + " now");
+              job.gang == null
+                  ? "no machine can take it now"
+                  : "no room was found for all of its gang");
     };
   }
 

@@ -27,6 +27,9 @@ final class Task {
   /** The run that was lost, while the task waits and its machine may still turn up with it. */
   @Nullable Container lost;
 
+  /** Whether that run was evicted, and so must not carry on. */
+  boolean evicted;
+
   private boolean disrupted;
 
   Task(Work work, Request booked, String policy, Job job) {

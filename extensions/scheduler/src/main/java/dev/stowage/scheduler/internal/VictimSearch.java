@@ -9,7 +9,9 @@ import com.google.common.collect.Iterators;
 import dev.stowage.core.Container;
 import dev.stowage.core.WhatIf;
 import dev.stowage.spi.Resources;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -77,7 +79,7 @@ final class VictimSearch {
   }
 
   private Optional<List<Seat>> seat(WhatIf whatIf) {
-    Seating seating = new Seating(whatIf, parts.fleet);
+    Seating seating = new Seating(whatIf, parts);
     if (displaced != null) {
       seating.release(displaced);
     }
@@ -208,11 +210,19 @@ final class VictimSearch {
                 .takeWhile(each -> Entitlement.outranks(job, each))
                 .iterator());
     return new AbstractIterator<>() {
+      /** Gangs with more members than the job, which come last since each would go whole. */
+      private final Deque<Job> dear = new ArrayDeque<>();
+
       @Override
       protected @Nullable Job computeNext() {
-        for (int throttled = 0; throttled < PATIENCE && all.hasNext(); effort++) {
-          Job candidate = all.next();
-          if (!victims.contains(candidate) && entitlement.mayEvict(candidate)) {
+        for (int throttled = 0;
+            throttled < PATIENCE && (all.hasNext() || !dear.isEmpty());
+            effort++) {
+          boolean fresh = all.hasNext();
+          Job candidate = fresh ? all.next() : dear.remove();
+          if (fresh && candidate.tasks.size() > job.tasks.size()) {
+            dear.add(candidate);
+          } else if (!victims.contains(candidate) && entitlement.mayEvict(candidate)) {
             int debts = Dimension.asked(candidate.amounts) & inDebt;
             if (debts == 0) {
               effort++;

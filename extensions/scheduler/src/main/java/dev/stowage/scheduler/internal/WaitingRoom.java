@@ -13,6 +13,9 @@ final class WaitingRoom {
   /** How much later a job as large as the largest machine counts as arriving, by size. */
   private static final double MILLIS_PER_MACHINE = 600_000;
 
+  private static final int FEW_LANES = 32;
+  private static final double SLACK = 0.05;
+
   private final Fleet fleet;
   private final Wakeups wakeups;
   private final Map<Shape.Key, Shape> shapes = new HashMap<>();
@@ -72,13 +75,22 @@ final class WaitingRoom {
     enter(job);
   }
 
-  /** Moves an application's lanes after its use has changed. */
+  /**
+   * Moves an application's lanes after its use has changed; if it has very many, only now and then.
+   */
   void reshare(App app) {
-    if (!app.lanes.isEmpty()) {
-      for (Lane lane : app.lanes) {
-        unfile(lane);
-        file(lane);
-      }
+    double share =
+        app.queue.spec.order() == QueueSpec.Order.FAIR
+            ? Dimension.dominantShare(app.use, fleet.capacity())
+            : 0;
+    if (share == app.share
+        || (app.lanes.size() > FEW_LANES && Math.abs(share - app.share) < SLACK * app.share)) {
+      return;
+    }
+    app.share = share;
+    for (Lane lane : app.lanes) {
+      unfile(lane);
+      file(lane);
     }
   }
 
@@ -97,8 +109,7 @@ final class WaitingRoom {
       lane.app.lanes.remove(lane);
     } else {
       lane.head = lane.jobs.first();
-      boolean fair = group.queue.spec.order() == QueueSpec.Order.FAIR;
-      lane.share = fair ? Dimension.dominantShare(lane.app.use, fleet.capacity()) : 0;
+      lane.share = lane.app.share;
       group.lanes.add(lane);
     }
     if (group.lanes.isEmpty()) {
