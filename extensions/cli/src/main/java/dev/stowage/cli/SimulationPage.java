@@ -277,8 +277,7 @@ final class SimulationPage {
               .toList();
       series.add(new Page.Series(run.policy(), series.size(), List.of(), seconds));
     }
-    return new Page.Chart(
-        "bars", "Why work waited, summed over containers", "", "time", codes, series);
+    return new Page.Chart("bars", "Why containers waited", "", "time", codes, series);
   }
 
   private Page.Chart heat(Run run) {

@@ -4,6 +4,8 @@
 
 const content = JSON.parse(document.getElementById('data').textContent);
 const drawn = [];
+const FONT = 'system-ui, sans-serif';
+const LARGEST_CELL = 44;
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -50,7 +52,7 @@ function axis(colours, name, more) {
 function frame(colours, trigger, lines) {
   return {
     animation: false,
-    textStyle: { fontFamily: 'system-ui, sans-serif' },
+    textStyle: { fontFamily: FONT },
     tooltip: {
       trigger, confine: true, backgroundColor: colours.card, borderColor: colours.rule,
       textStyle: { color: colours.text, fontSize: 13 },
@@ -99,7 +101,7 @@ function bars(chart, colours) {
     legend: legend(colours),
     grid: { left: 6, right: 18, top: 12, bottom: 48, containLabel: true },
     xAxis: axis(colours, y.name, { nameLocation: 'middle', nameGap: 24, splitNumber: 3 }),
-    yAxis: axis(colours, '', { type: 'category', data: chart.labels, inverse: true, axisLabel: { color: colours.text }, splitLine: { show: false } }),
+    yAxis: axis(colours, '', { type: 'category', data: chart.labels, inverse: true, axisLabel: { color: colours.text, fontFamily: FONT }, splitLine: { show: false } }),
     series: chart.series.map((each) => ({
       type: 'bar', name: each.name, color: colours.colour(each.colour), barMaxWidth: 16,
       data: each.ys.map((value) => value / y.size),
@@ -111,13 +113,13 @@ function heat(chart, colours, plot) {
   const [{ ys, colour }] = chart.series;
   const width = plot.clientWidth;
   const height = plot.clientHeight - 50;
-  const columns = Math.min(ys.length, Math.ceil(Math.sqrt((ys.length * width) / height)));
+  const columns = Math.min(ys.length, Math.max(Math.floor(width / LARGEST_CELL), Math.ceil(Math.sqrt((ys.length * width) / height))));
   const rows = Math.ceil(ys.length / columns);
-  const side = Math.min(44, width / columns, height / rows);
+  const side = Math.min(LARGEST_CELL, width / columns, height / rows);
   const cells = (count, inverse) => ({ type: 'category', show: false, inverse, data: Array.from({ length: count }, (_, i) => i) });
   return {
     ...frame(colours, 'item', (at) => [chart.labels[at.dataIndex], `${at.value[2]}${chart.y}`]),
-    grid: { left: (width - columns * side) / 2, top: 10, width: columns * side, height: rows * side },
+    grid: { left: (width - columns * side) / 2, top: 8 + (height - rows * side) / 2, width: columns * side, height: rows * side },
     xAxis: cells(columns, false),
     yAxis: cells(rows, true),
     visualMap: {
@@ -156,7 +158,7 @@ function showSection(section) {
     return element('div', 'card', element('h3', '', chart.title), plot);
   });
   document.getElementById('sections').append(
-    element('section', '', element('h2', '', section.title), element('p', 'note', section.note), element('div', 'charts', ...cards)));
+    element('section', '', element('h2', '', section.title), element('p', 'note', section.note), element('div', cards.length === 4 ? 'charts pairs' : 'charts', ...cards)));
 }
 
 function draw() {

@@ -1,0 +1,71 @@
+package dev.stowage.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+class CompareCommandTest {
+  @TempDir Path folder;
+
+  private Run compare(Object... more) throws IOException {
+    Path machines = Files.writeString(folder.resolve("m.csv"), "a,10,10\nb,10,10");
+    Path containers = Files.writeString(folder.resolve("c.csv"), "name,cpu,memory_mb\nc,3,1");
+    return Run.of(
+        Stream.concat(
+                Stream.of("compare", "--machines", machines, "--containers", containers),
+                Stream.of(more))
+            .toArray());
+  }
+
+  @Test
+  void onTheSamplesItOpensWithTheWinner() {
+    Run run =
+        Run.of(
+            "compare",
+            "--machines",
+            Run.SAMPLES.resolve("gpu-machines.csv"),
+            "--containers",
+            Run.SAMPLES.resolve("gpu-containers.csv"),
+            "--policy",
+            "binpack,fgd,tight",
+            "--seeds",
+            3);
+
+    assertThat(run.err()).isEmpty();
+    assertThat(run.out().lines().findFirst().orElseThrow())
+        .matches("tight allocates 9\\d\\.\\d% of the GPU, \\d\\.\\d\\d points more than \\w+\\.");
+  }
+
+  @Test
+  void jsonAndCsvHaveEachFigure() throws IOException {
+    JsonNode json = compare("--policy", "0,binpack", "--fill", 105, "-o", "json").json();
+
+    assertThat(json.get("answer").asString())
+        .isEqualTo("most-free-cpu allocates 90.0% of the CPU, as does binpack.");
+    assertThat(json.at("/policies/1/stranded/cpu/mean").asDouble()).isEqualTo(10);
+    assertThat(json.at("/policies/1/curves/cpu")).hasSize(106);
+    assertThat(compare("-o", "csv").out())
+        .contains(
+            "most-free-cpu,allocated,cpu,90.00,0.00\n", "most-free-cpu,fewest_machines,,1.0,0.0\n");
+  }
+
+  @Test
+  void aSettingGoesToThePoliciesThatReadIt() throws IOException {
+    assertThat(compare("--policy", "binpack,tight", "--set", "learn=true").status()).isZero();
+    compare("--policy", "binpack,tight", "--set", "lern=true").assertBadInput("no setting 'lern'");
+  }
+
+  @Test
+  void badOptionsAreNamed() throws IOException {
+    compare("--seeds", 0).assertBadInput("seeds must be from 1");
+    compare("--fill", -5).assertBadInput("fill must be from 1");
+    compare("--fill-of", "gpu").assertBadInput("ask for no gpu");
+    compare("--report", folder.resolve("c.csv")).assertBadInput("one of the inputs");
+  }
+}
