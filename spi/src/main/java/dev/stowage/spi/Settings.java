@@ -1,6 +1,7 @@
 package dev.stowage.spi;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the user set for a policy. Reading a key is what makes it known, so read every key in {@link
@@ -13,6 +14,9 @@ public interface Settings {
 
   /** Requests like those that will come, in no meaningful order; empty if the host gave none. */
   List<? extends RequestView> mix();
+
+  /** How many GPU devices of each model the cluster started with. */
+  Map<String, Long> gpusByModel();
 
   /** The text set for a key, or the fallback. */
   String getString(String key, String fallback);

@@ -11,14 +11,18 @@ import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.internal.ledger.FrozenCluster;
 import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.CallbackGuard;
+import dev.stowage.core.internal.policy.Outlook;
 import dev.stowage.core.internal.policy.PolicyInstances;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -100,8 +104,22 @@ public final class ClusterBuilder implements Cluster.Builder {
     CallbackGuard guard = new CallbackGuard();
     PolicyInstances instances =
         new PolicyInstances(
-            policies == null ? Policies.discover() : policies, settings, seed, mix, ledger, guard);
+            policies == null ? Policies.discover() : policies,
+            settings,
+            new Outlook(seed, mix, gpusByModel(ledger)),
+            ledger,
+            guard);
     return new LockedCluster(
         ledger, instances, guard, gpuSharing, journal, new Listeners(onListenerFailure));
+  }
+
+  private static Map<String, Long> gpusByModel(Ledger ledger) {
+    Map<String, Long> counts = new TreeMap<>();
+    for (MachineState machine : ledger.fleet().inOrder()) {
+      if (machine.gpuCount() > 0) {
+        counts.merge(machine.gpuModel(), (long) machine.gpuCount(), Long::sum);
+      }
+    }
+    return Collections.unmodifiableMap(counts);
   }
 }

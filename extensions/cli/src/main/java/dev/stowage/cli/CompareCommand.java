@@ -117,6 +117,12 @@ final class CompareCommand implements Callable<Integer> {
             .seeds(options.seed(), seeds)
             .compactionSeeds(compactionSeeds)
             .ticker(System::nanoTime);
+    if (comparison.leftOut() > 0) {
+      streams.warn(
+          containersFile
+              + ": left out, as larger than every machine: "
+              + Words.count(comparison.leftOut(), "container"));
+    }
     if (resource != null) {
       comparison.resource(resource);
     }

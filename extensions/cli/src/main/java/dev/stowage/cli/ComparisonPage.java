@@ -27,7 +27,8 @@ final class ComparisonPage {
             .toList();
     return new Page.Content(
         "Policy comparison",
-        report.method(),
+        report.method()
+            + " Stranded is what is left free where the workload cannot use it. Fewest machines is how few hold the file once. Read it beside the allocation: past capacity, a policy can gain by having no room for large requests.",
         Page.fileNames(inputs),
         report.table(),
         List.of(
@@ -39,30 +40,30 @@ final class ComparisonPage {
                     curves(report, resource, "The whole run", 0))),
             new Page.Section(
                 "Machines at the end",
-                "One square for each machine, as listed, on the first seed. A stronger colour is more idle "
+                "One square for each machine that has any, as listed, on the first seed. A stronger colour is more idle "
                     + Words.resource(resource)
                     + ".",
                 results.stream().map(result -> heat(result, machines, resource)).toList()),
             new Page.Section("The other resources", "", others)));
   }
 
-  /** A little before the first policy falls a point behind the demand. */
+  /** Some way before even the best policy falls clearly behind the demand. */
   private static int parting(ComparisonReport report) {
     int first =
         IntStream.rangeClosed(0, report.fill())
             .filter(
                 arrived ->
                     report.policies().stream()
-                        .anyMatch(
+                        .allMatch(
                             entry ->
                                 requireNonNull(entry.curves().get(report.resource()))
                                         .get(arrived)
                                         .mean()
                                         .doubleValue()
-                                    < arrived - 1))
+                                    < arrived - 3))
             .findFirst()
             .orElse(0);
-    return Math.max(0, (first - 3) / 5 * 5);
+    return Math.max(0, (first - 15) / 10 * 10);
   }
 
   private static Page.Chart curves(

@@ -1,7 +1,5 @@
 package dev.stowage.cli;
 
-import static java.util.Comparator.comparingDouble;
-
 import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
 import dev.stowage.simulator.PackingResult;
@@ -32,7 +30,7 @@ record ComparisonReport(String answer, String resource, int fill, int seeds, Lis
 
     @Override
     public String toString() {
-      return mean + " ± " + deviation;
+      return deviation.signum() == 0 ? mean.toString() : mean + " ± " + deviation;
     }
   }
 
@@ -57,7 +55,7 @@ record ComparisonReport(String answer, String resource, int fill, int seeds, Lis
             .toList();
     List<Entry> entries = results.stream().map(result -> entry(result, resources, fill)).toList();
     return new ComparisonReport(
-        answer(results, resource, fill, seeds), resource, fill, seeds, entries);
+        ComparisonAnswer.of(results, resource, fill), resource, fill, seeds, entries);
   }
 
   private static Entry entry(PackingResult result, List<String> resources, int fill) {
@@ -77,37 +75,6 @@ record ComparisonReport(String answer, String resource, int fill, int seeds, Lis
                 IntStream.rangeClosed(0, fill)
                     .mapToObj(arrived -> Figure.percent(result.allocated(each, arrived)))
                     .toList()));
-  }
-
-  private static String answer(List<PackingResult> results, String resource, int fill, int seeds) {
-    List<PackingResult> ranked =
-        results.stream()
-            .sorted(comparingDouble(each -> -each.allocated(resource, fill).mean()))
-            .toList();
-    Statistic best = ranked.get(0).allocated(resource, fill);
-    String claim =
-        ranked.get(0).policy()
-            + " allocates "
-            + Words.rounded(best.mean(), 1)
-            + "% of the "
-            + Words.resource(resource);
-    if (ranked.size() == 1) {
-      return claim + ".";
-    }
-    Statistic next = ranked.get(1).allocated(resource, fill);
-    double lead = best.mean() - next.mean();
-    if (lead < 0.005) {
-      return claim + ", as does " + ranked.get(1).policy() + ".";
-    }
-    // Two standard errors of the difference.
-    boolean clear =
-        seeds > 1 && lead > 2 * Math.hypot(best.deviation(), next.deviation()) / Math.sqrt(seeds);
-    return claim
-        + ", "
-        + Words.rounded(lead, 2)
-        + " points more than "
-        + ranked.get(1).policy()
-        + (clear ? "." : ", which may be chance; try more seeds.");
   }
 
   /** The header, then a row for each policy. */

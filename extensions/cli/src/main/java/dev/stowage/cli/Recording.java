@@ -15,8 +15,8 @@ import java.util.function.Function;
 /** What the charts of one simulated run need, in memory that does not grow with its events. */
 final class Recording {
   /**
-   * Totals up to one moment. The resource-seconds are by resource, then by queue in the figures'
-   * order.
+   * Totals up to one moment after the first submission. The resource-seconds are by resource, then
+   * by queue in the figures' order.
    */
   record Sample(double seconds, List<double[]> resourceSeconds, long evictions, int waiting) {}
 
@@ -33,6 +33,7 @@ final class Recording {
 
   private final Map<String, MachineUse> machines = new HashMap<>();
   private final Function<String, Resources> amountsOf;
+  private Duration start = Duration.ZERO;
   private Map<String, Integer> lastReasons = Map.of();
 
   Recording(Function<String, Resources> amountsOf) {
@@ -60,7 +61,8 @@ final class Recording {
   }
 
   void sample(Duration time, Figures figures) {
-    double seconds = time.toMillis() / 1000.0;
+    start = samples.isEmpty() ? time : start;
+    double seconds = time.minus(start).toMillis() / 1000.0;
     double passed = samples.isEmpty() ? 0 : seconds - samples.get(samples.size() - 1).seconds;
     lastReasons.forEach((code, count) -> secondsByReason.merge(code, count * passed, Double::sum));
     lastReasons = figures.waitingByReason();
@@ -76,11 +78,15 @@ final class Recording {
     samples.add(new Sample(seconds, resourceSeconds, root.evictions(), root.waiting()));
   }
 
+  /** In seconds, from the first submission. */
+  double length() {
+    return samples.isEmpty() ? 0 : samples.get(samples.size() - 1).seconds;
+  }
+
   /** A machine's mean use over the run. */
   double meanUse(String machineId, String resource) {
     MachineUse use = machines.get(machineId);
-    double length =
-        samples.isEmpty() ? 0 : samples.get(samples.size() - 1).seconds - samples.get(0).seconds;
+    double length = length();
     return use == null || length == 0 ? 0 : use.summed[Words.RESOURCES.indexOf(resource)] / length;
   }
 }

@@ -138,8 +138,10 @@ final class SimulateCommand implements Callable<Integer> {
           (policy, builder) ->
               runs.add(run(policy, builder.get().machines(machines).build(), work, queues, csv)));
       if (page != null) {
-        SimulationPage charts = new SimulationPage(runs, machines);
-        Page.write(page.writer(), charts.answer(), charts.content(inputs));
+        Page.write(
+            page.writer(),
+            SimulationAnswer.of(runs),
+            new SimulationPage(runs, machines).content(inputs));
         page.keep();
       }
       if (events != null) {

@@ -7,9 +7,9 @@ import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.simulator.SimulationResult;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,54 +47,11 @@ final class SimulationPage {
             comparingDouble(each -> runs.get(0).result.allocated(each).orElse(-1)));
   }
 
-  String answer() {
-    List<Run> ranked =
-        runs.stream()
-            .sorted(
-                Comparator.<Run>comparingInt(run -> -run.result.finished())
-                    .thenComparing(run -> run.root().waitTime(95))
-                    .thenComparing(run -> run.result.endTime()))
-            .toList();
-    Run best = ranked.get(0);
-    String finished =
-        best.policy()
-            + " finishes "
-            + best.result.finished()
-            + " of "
-            + Words.count(best.report.submitted(), "container");
-    String waits = "95% start within " + Words.duration(best.root().waitTime(95));
-    if (ranked.size() == 1) {
-      return finished + ", and " + waits + ".";
-    }
-    Run next = ranked.get(1);
-    if (best.result.finished() > next.result.finished()) {
-      return finished
-          + ", "
-          + (best.result.finished() - next.result.finished())
-          + " more than "
-          + next.policy()
-          + ".";
-    }
-    if (!Words.duration(best.root().waitTime(95))
-        .equals(Words.duration(next.root().waitTime(95)))) {
-      return "Under "
-          + best.policy()
-          + ", "
-          + waits
-          + ", against "
-          + Words.duration(next.root().waitTime(95))
-          + " under "
-          + next.policy()
-          + ".";
-    }
-    return best.policy() + " and " + next.policy() + " are level: " + waits + ".";
-  }
-
   Page.Content content(List<Path> inputs) {
     String name = Words.resource(resource);
     return new Page.Content(
         "Simulation",
-        "Allocation is a mean over time. Waits are within 1%, and a restart has a wait of its own.",
+        "Time runs from the first submission, and allocation is a mean over it. Waits are of the containers that started, within 1%, and a restart has a wait of its own.",
         Page.fileNames(inputs),
         table(),
         List.of(
@@ -114,7 +71,7 @@ final class SimulationPage {
                     + name
                     + " of the busiest queues, up to "
                     + MOST_QUEUES
-                    + ". Above the dashed line a queue is borrowing.",
+                    + ". Above its guarantee, if it has one, a queue is borrowing.",
                 queues()),
             new Page.Section(
                 "Waits and evictions",
@@ -129,7 +86,7 @@ final class SimulationPage {
                     reasons())),
             new Page.Section(
                 "Machines",
-                "One square for each machine, as listed. A stronger colour is more of its "
+                "One square for each machine that has any, as listed. A stronger colour is more of its "
                     + name
                     + " allocated, over the whole run.",
                 runs.stream().map(this::heat).toList())));
@@ -147,7 +104,7 @@ final class SimulationPage {
             Words.resource(resource) + " %",
             "Median wait",
             "95th percentile",
-            "Ends at"));
+            "Lasts"));
     for (Run run : runs) {
       rows.add(
           Stream.of(
@@ -157,13 +114,17 @@ final class SimulationPage {
                   run.result.leftWaiting().size(),
                   run.root().evictions(),
                   Words.rounded(100 * run.result.allocated(resource).orElse(0), 1),
-                  Words.duration(run.root().waitTime(50)),
-                  Words.duration(run.root().waitTime(95)),
-                  Words.duration(run.result.endTime()))
+                  waitAt(run, 50),
+                  waitAt(run, 95),
+                  Words.duration(Duration.ofMillis(Math.round(1000 * run.recording.length()))))
               .map(Object::toString)
               .toList());
     }
     return rows;
+  }
+
+  private static String waitAt(Run run, int percentile) {
+    return run.root().starts() == 0 ? "-" : Words.duration(run.root().waitTime(percentile));
   }
 
   private record Points(List<Number> xs, List<Number> ys) {
@@ -200,7 +161,11 @@ final class SimulationPage {
       Recording.Sample from = samples.get(i - 1);
       Recording.Sample to = samples.get(i);
       double used = to.resourceSeconds().get(r)[queue] - from.resourceSeconds().get(r)[queue];
-      points.add(from.seconds(), percent(used / (to.seconds() - from.seconds())));
+      double mean = percent(used / (to.seconds() - from.seconds()));
+      points.add(from.seconds(), mean);
+      if (i == samples.size() - 1) {
+        points.add(to.seconds(), mean);
+      }
     }
     return points;
   }
@@ -214,7 +179,7 @@ final class SimulationPage {
 
   private static Points waits(Run run) {
     Points points = new Points();
-    IntStream.rangeClosed(0, 100)
+    IntStream.rangeClosed(0, run.root().starts() == 0 ? -1 : 100)
         .forEach(
             percentile ->
                 points.add(percentile, run.root().waitTime(percentile).toMillis() / 1000.0));
@@ -223,16 +188,7 @@ final class SimulationPage {
 
   private List<Page.Chart> queues() {
     List<QueueFigures> queues = runs.get(0).result.figures().queues();
-    double end =
-        runs.stream()
-            .mapToDouble(run -> run.result.endTime().toMillis() / 1000.0)
-            .max()
-            .orElseThrow();
-    double start =
-        runs.get(0).recording.samples.stream()
-            .mapToDouble(Recording.Sample::seconds)
-            .findFirst()
-            .orElse(0);
+    double end = runs.stream().mapToDouble(run -> run.recording.length()).max().orElseThrow();
     return IntStream.range(1, queues.size())
         .filter(
             i ->
@@ -248,11 +204,13 @@ final class SimulationPage {
                   lines(queues.get(i).path(), "time", "% of the cluster", run -> use(run, i));
               BigDecimal guarantee =
                   Words.rounded(percent((double) queues.get(i).guarantee().get(resource)), 2);
-              chart
-                  .series()
-                  .add(
-                      new Page.Series(
-                          "guarantee", -1, List.of(start, end), List.of(guarantee, guarantee)));
+              if (guarantee.signum() > 0) {
+                chart
+                    .series()
+                    .add(
+                        new Page.Series(
+                            "guarantee", -1, List.of(0, end), List.of(guarantee, guarantee)));
+              }
               return chart;
             })
         .toList();

@@ -61,10 +61,6 @@ function frame(colours, trigger, lines) {
   };
 }
 
-function legend(colours) {
-  return { type: 'scroll', bottom: 0, icon: 'roundRect', itemWidth: 14, itemHeight: 4, textStyle: { color: colours.text } };
-}
-
 function lines(chart, colours) {
   const x = scaleOf(chart.x, chart.series.flatMap((each) => each.xs));
   const y = scaleOf(chart.y, chart.series.flatMap((each) => each.ys));
@@ -74,14 +70,13 @@ function lines(chart, colours) {
       `${number(at[0].value[0])} ${x.name}`,
       ...at.map((each) => `${chart.series[each.seriesIndex].name}: ${number(each.value[1])} ${y.name}`),
     ]),
-    legend: legend(colours),
-    grid: { left: 6, right: 14, top: 34, bottom: 48, containLabel: true },
+    grid: { left: 6, right: 14, top: 34, bottom: 24, containLabel: true },
     xAxis: axis(colours, x.name, {
       min: 'dataMin', max: 'dataMax', nameLocation: 'middle', nameGap: 24, splitLine: { show: false },
       axisLabel: { color: colours.muted, formatter: tick, hideOverlap: true, showMaxLabel: chart.x !== 'time' },
     }),
     yAxis: axis(colours, y.name, {
-      scale: zoomed, minInterval: chart.y === 'containers' ? 1 : 0,
+      scale: zoomed, max: ({ max }) => (y.name.startsWith('%') && max > 97 && max <= 100 ? 100 : null), minInterval: chart.y === 'containers' ? 1 : 0,
       nameTextStyle: { color: colours.muted, align: 'left', padding: [0, 0, 0, -20] },
     }),
     series: chart.series.map((each) => ({
@@ -98,8 +93,7 @@ function bars(chart, colours) {
   const y = scaleOf(chart.y, chart.series.flatMap((each) => each.ys));
   return {
     ...frame(colours, 'item', (at) => [`${chart.series[at.seriesIndex].name}: ${number(at.value)} ${y.name}`]),
-    legend: legend(colours),
-    grid: { left: 6, right: 18, top: 12, bottom: 48, containLabel: true },
+    grid: { left: 6, right: 18, top: 12, bottom: 24, containLabel: true },
     xAxis: axis(colours, y.name, { nameLocation: 'middle', nameGap: 24, splitNumber: 3 }),
     yAxis: axis(colours, '', { type: 'category', data: chart.labels, inverse: true, axisLabel: { color: colours.text, fontFamily: FONT }, splitLine: { show: false } }),
     series: chart.series.map((each) => ({
@@ -135,6 +129,12 @@ function heat(chart, colours, plot) {
   };
 }
 
+function swatch(colour) {
+  const made = element('span', 'swatch');
+  made.dataset.colour = colour;
+  return made;
+}
+
 function showTable() {
   const [header, ...rows] = content.table;
   const cell = (text) => {
@@ -143,7 +143,7 @@ function showTable() {
   };
   document.getElementById('summary').append(
     element('tr', '', ...header.map((text) => element('th', '', text))),
-    ...rows.map(([name, ...figures]) => element('tr', '', element('td', '', element('span', 'swatch'), name), ...figures.map(cell))));
+    ...rows.map(([name, ...figures], i) => element('tr', '', element('td', '', swatch(i), name), ...figures.map(cell))));
 }
 
 function showSection(section) {
@@ -155,7 +155,8 @@ function showSection(section) {
       plot.setAttribute('aria-label', `${section.title}: ${chart.title}`);
       drawn.push({ chart, plot });
     }
-    return element('div', 'card', element('h3', '', chart.title), plot);
+    const keys = empty || chart.type === 'heat' ? [] : chart.series.map((each) => element('span', '', swatch(each.colour), each.name));
+    return element('div', 'card', element('h3', '', chart.title), plot, element('p', 'legend', ...keys));
   });
   document.getElementById('sections').append(
     element('section', '', element('h2', '', section.title), element('p', 'note', section.note), element('div', cards.length === 4 ? 'charts pairs' : 'charts', ...cards)));
@@ -163,7 +164,7 @@ function showSection(section) {
 
 function draw() {
   const colours = theme();
-  document.querySelectorAll('.swatch').forEach((swatch, i) => { swatch.style.background = colours.colour(i); });
+  document.querySelectorAll('.swatch').forEach((each) => { each.style.background = colours.colour(Number(each.dataset.colour)); });
   for (const { chart, plot } of drawn) {
     const instance = echarts.getInstanceByDom(plot) ?? echarts.init(plot);
     instance.resize();

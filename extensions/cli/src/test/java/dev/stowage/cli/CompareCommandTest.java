@@ -1,10 +1,12 @@
 package dev.stowage.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +41,7 @@ class CompareCommandTest {
 
     assertThat(run.err()).isEmpty();
     assertThat(run.out().lines().findFirst().orElseThrow())
-        .matches("tight allocates 9\\d\\.\\d% of the GPU, \\d\\.\\d\\d points more than \\w+\\.");
+        .matches("tight allocates 9\\d\\.\\d% of the GPU, \\d\\.\\d\\d points more than \\w+\\..*");
   }
 
   @Test
@@ -67,5 +69,33 @@ class CompareCommandTest {
     compare("--fill", -5).assertBadInput("fill must be from 1");
     compare("--fill-of", "gpu").assertBadInput("ask for no gpu");
     compare("--report", folder.resolve("c.csv")).assertBadInput("one of the inputs");
+  }
+
+  @Test
+  void whereAllocationIsLevelTheFewestMachinesDecide() throws IOException {
+    Path machines =
+        Files.writeString(
+            folder.resolve("m.csv"),
+            IntStream.range(0, 20).mapToObj(i -> "m" + i + ",8,8\n").collect(joining()));
+    Path containers =
+        Files.writeString(
+            folder.resolve("c.csv"),
+            IntStream.range(0, 24)
+                .mapToObj(i -> "c" + i + "," + (i % 6 == 0 ? 8 : 1) + ",0\n")
+                .collect(joining("", "name,cpu,memory_mb\n", "")));
+
+    Run run =
+        Run.of(
+            "compare",
+            "--machines",
+            machines,
+            "--containers",
+            containers,
+            "--policy",
+            "0,2",
+            "--fill",
+            10);
+
+    assertThat(run.out()).startsWith("binpack holds the workload on 7 machines, against ");
   }
 }

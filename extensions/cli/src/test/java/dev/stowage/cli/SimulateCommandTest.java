@@ -124,4 +124,16 @@ class SimulateCommandTest {
     assertThat(events).hasContent("earlier");
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("m.csv", "w.csv", "events.csv");
   }
+
+  @Test
+  void aReportOpensWithWhatNeverRanAndCountsTimeFromTheFirstSubmission() throws IOException {
+    Path page = folder.resolve("page.html");
+
+    Run.of(arguments("a,1,1,1700000000,600\nb,9,1,1700000000,1", "--report", page));
+
+    assertThat(Files.readString(page))
+        .contains(
+            "<h1>most-free-cpu finishes 1 of 2 containers; the rest never ran, most often for never-fits.",
+            "\"10 min\"]");
+  }
 }

@@ -3,12 +3,14 @@ package dev.stowage.simulator;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,13 +37,29 @@ final class Arrivals {
   private final List<Machine> machines;
   final List<Request> workload;
 
+  /**
+   * How many are left out, as no policy could place them and each could end the arrivals by itself.
+   */
+  final int tooLarge;
+
   Arrivals(List<Machine> machines, List<Request> workload) {
     if (machines.isEmpty() || workload.isEmpty()) {
       throw new IllegalArgumentException(
           "a comparison needs at least one machine and one container");
     }
     this.machines = machines;
-    this.workload = workload.stream().sorted(comparing(Request::name)).toList();
+    List<Resources> sizes = machines.stream().map(Machine::capacity).distinct().toList();
+    Map<Resources, Boolean> fits = new HashMap<>();
+    this.workload =
+        workload.stream()
+            .filter(
+                request ->
+                    fits.computeIfAbsent(
+                        request.resources(),
+                        asked -> sizes.stream().anyMatch(size -> !size.minus(asked).anyNegative())))
+            .sorted(comparing(Request::name))
+            .toList();
+    this.tooLarge = workload.size() - this.workload.size();
   }
 
   static double capacity(List<Machine> machines, String resource) {
@@ -50,22 +68,21 @@ final class Arrivals {
         .sum();
   }
 
-  /**
-   * Without those that are larger than the whole cluster, which would end the arrivals by
-   * themselves.
-   */
-  private List<Request> plausible(String resource) {
-    double capacity = capacity(machines, resource);
-    return workload.stream()
-        .filter(request -> (double) request.resources().get(resource) <= capacity)
-        .toList();
+  /** The same, as a cluster would book them. */
+  Arrivals asBookedBy(Cluster cluster) {
+    return new Arrivals(machines, workload.stream().map(cluster::asBooked).toList());
+  }
+
+  /** Under another's id, a machine would meet other requests' wishes. */
+  private static boolean namesMachines(Request request) {
+    return !request.isPlain()
+        && (request.machineSelector().toString() + request.preferences())
+            .contains(MachineView.ID_KEY);
   }
 
   private double demandShare(String resource) {
     double demand =
-        plausible(resource).stream()
-            .mapToDouble(request -> (double) request.resources().get(resource))
-            .sum();
+        workload.stream().mapToDouble(request -> (double) request.resources().get(resource)).sum();
     return demand == 0 ? 0 : demand / capacity(machines, resource);
   }
 
@@ -92,10 +109,7 @@ final class Arrivals {
     // Neighbouring seeds start java.util.Random with like numbers.
     Random random = new Random(new SplittableRandom(seed).nextLong());
     List<String> ids = new ArrayList<>(machines.stream().map(Machine::id).toList());
-    if (workload.stream()
-        .noneMatch(
-            request ->
-                request.machineSelector().requiredValues().containsKey(MachineView.ID_KEY))) {
+    if (workload.stream().noneMatch(Arrivals::namesMachines)) {
       Collections.shuffle(ids, random);
     }
     List<Machine> renamed = new ArrayList<>();
@@ -124,16 +138,12 @@ final class Arrivals {
     }
     double capacity = capacity(machines, resource);
     double room = capacity * fill / 100;
-    List<Request> pool = plausible(resource);
     List<Request> arrivals = new ArrayList<>();
     for (int i = 0; ; i++) {
-      Request next = i < once.size() ? once.get(i) : pool.get(random.nextInt(pool.size()));
-      double asked = (double) next.resources().get(resource);
-      if (asked <= capacity) {
-        room -= asked;
-        if (room < 0) {
-          return arrivals;
-        }
+      Request next = i < once.size() ? once.get(i) : workload.get(random.nextInt(workload.size()));
+      room -= (double) next.resources().get(resource);
+      if (room < 0) {
+        return arrivals;
       }
       arrivals.add(next);
     }

@@ -66,6 +66,11 @@ public final class Comparison {
     return resource;
   }
 
+  /** How many of the workload are larger than every machine, and so take no part. */
+  public int leftOut() {
+    return arrivals.tooLarge;
+  }
+
   /** How many seeds, counting up from the first; 10 from 0 unless set. */
   public Comparison seeds(long first, int count) {
     seeds = within("the number of seeds", count, 1, 1000);
@@ -79,7 +84,9 @@ public final class Comparison {
     return this;
   }
 
-  /** A source of nanoseconds, such as {@code System::nanoTime}, for the decision times. */
+  /**
+   * A source of nanoseconds, such as {@code System::nanoTime}, without which decision times are 0.
+   */
   public Comparison ticker(LongSupplier nanos) {
     ticker = requireNonNull(nanos, "nanos");
     return this;
@@ -97,20 +104,24 @@ public final class Comparison {
    * @throws PolicyException if one throws
    */
   public List<PackingResult> run(List<String> policies) {
+    if (policies.isEmpty()) {
+      return List.of();
+    }
+    Arrivals booked = arrivals.asBookedBy(clusters.apply(policies.get(0)).build());
     int compactions = Math.min(seeds, compactionSeeds);
     double total = policies.size() * (seeds + 8.0 * compactions);
     double done = 0;
     List<Packings> results = policies.stream().map(Packings::new).toList();
     for (int i = 0; i < seeds; i++) {
       long seed = firstSeed + i;
-      Arrivals.Draw draw = arrivals.draw(seed, resource, fill);
+      Arrivals.Draw draw = booked.draw(seed, resource, fill);
       for (Packings result : results) {
         Function<List<Machine>, Cluster> clusterOf =
             machines ->
                 clusters
                     .apply(result.policy())
                     .machines(machines)
-                    .mix(arrivals.workload)
+                    .mix(booked.workload)
                     .seed(seed)
                     .build();
         result.add(

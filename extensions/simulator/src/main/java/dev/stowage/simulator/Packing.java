@@ -39,18 +39,20 @@ final class Packing {
     Arrays.setAll(capacity, i -> Arrivals.capacity(draw.machines(), Comparison.RESOURCES.get(i)));
     Curves curves = new Curves(Comparison.RESOURCES.indexOf(resource), fill);
     int refusals = 0;
-    long nanos = 0;
-    for (Request request : draw.filling()) {
+    long[] nanos = new long[draw.filling().size()];
+    for (int i = 0; i < nanos.length; i++) {
+      Request request = draw.filling().get(i);
       long start = ticker.getAsLong();
       boolean placed = cluster.place(request, policy).isAccepted();
-      nanos += ticker.getAsLong() - start;
+      nanos[i] = ticker.getAsLong() - start;
       refusals += placed ? 0 : 1;
-      curves.add(
-          request.resources(), placed ? cluster.asBooked(request).resources() : Resources.NONE);
+      curves.add(request.resources(), placed ? request.resources() : Resources.NONE);
     }
     allocated = curves.means();
     refused = 100.0 * refusals / Math.max(1, draw.filling().size());
-    decisionNanos = (double) nanos / Math.max(1, draw.filling().size());
+    // The median, which the JVM's warm-up and pauses hardly move.
+    Arrays.sort(nanos);
+    decisionNanos = nanos.length == 0 ? 0 : (double) nanos[nanos.length / 2];
     Snapshot end = cluster.snapshot();
     draw.ownIds().forEach((id, own) -> free.put(own, end.machine(id).orElseThrow().free()));
     measureStranded(cluster, policy, end.machines(), draw.once());
@@ -104,8 +106,7 @@ final class Packing {
     }
 
     void add(Resources asked, Resources placed) {
-      double more = (double) asked.get(Comparison.RESOURCES.get(measure));
-      arrived += more <= capacity[measure] ? more : 0;
+      arrived += (double) asked.get(Comparison.RESOURCES.get(measure));
       int column = (int) Math.round(percent(arrived, measure));
       steps[column]++;
       for (int r = 0; r < COUNT; r++) {

@@ -29,7 +29,7 @@ public interface PackingResult {
    */
   Optional<Statistic> fewestMachines();
 
-  /** The mean time of a decision; zero without a ticker. */
+  /** The median time of a decision; zero without a ticker. */
   Statistic decisionNanos();
 
   /** What each machine had free at the end of the first seed, by its own id, as listed. */

@@ -30,7 +30,7 @@ import java.util.TreeSet;
 /** One run of a simulation: the host that a scheduler would have, with a clock that jumps. */
 final class Replay {
   private static final long NEVER = Long.MAX_VALUE;
-  private static final int SAMPLES = 240;
+  private static final int SAMPLES = 200;
 
   private record End(long millis, Container run) {}
 
@@ -53,19 +53,22 @@ final class Replay {
   private long now;
   private long lastChange;
   private int finished;
-  private long nextSample;
+  private long sampledAt;
+  private long instantsUnseen;
+  private long sampleStride;
   private long sampleGap;
   private int samples;
 
   Replay(Simulation plan) {
     this.plan = plan;
-    nextSample = plan.work.isEmpty() ? NEVER : plan.work.get(0).submitMillis;
-    long latestEnd =
+    long first = plan.work.isEmpty() ? 0 : plan.work.get(0).submitMillis;
+    long last =
         plan.work.stream()
             .mapToLong(each -> each.submitMillis + each.durationMillis)
             .max()
-            .orElse(NEVER);
-    sampleGap = 1 + Math.max(0, Math.min(plan.until, latestEnd) - nextSample) / SAMPLES;
+            .orElse(0);
+    sampleGap = 1 + Math.max(0, Math.min(plan.until, last) - first) / SAMPLES;
+    sampleStride = 1 + 2L * plan.work.size() / SAMPLES;
     unsubmitted = new ArrayDeque<>(plan.work);
     actions =
         new ArrayDeque<>(
@@ -106,13 +109,24 @@ final class Replay {
     return result(scheduler);
   }
 
+  /**
+   * Samples the state that lasts until a time, if much has happened or much time would pass unseen.
+   */
   private void sampleBefore(long time, Scheduler scheduler) {
-    while (plan.sampler != null && nextSample < time) {
-      now = nextSample;
+    instantsUnseen++;
+    boolean begun = unsubmitted.size() < plan.work.size();
+    if (plan.sampler == null || !begun || time == now) {
+      return;
+    }
+    if (samples == 0 || instantsUnseen >= sampleStride || time - sampledAt >= sampleGap) {
       plan.sampler.accept(Duration.ofMillis(now), scheduler.figures());
-      nextSample += sampleGap;
+      sampledAt = now;
+      instantsUnseen = 0;
       // A run can be far longer than its workload suggests.
-      sampleGap *= ++samples >= SAMPLES && samples % (SAMPLES / 2) == 0 ? 2 : 1;
+      if (++samples >= 2 * SAMPLES && samples % SAMPLES == 0) {
+        sampleGap *= 2;
+        sampleStride *= 2;
+      }
     }
   }
 

@@ -82,11 +82,11 @@ public final class Simulation {
   }
 
   /**
-   * Takes the scheduler's figures at some hundreds of times, from the first submission to the end.
-   * They come further apart as a run outlasts its workload.
+   * Adds a taker of the scheduler's figures at some hundreds of times, from the first submission to
+   * the end. They are closest where most happens, and no long quiet stretch is missed.
    */
   public Simulation sample(BiConsumer<Duration, Figures> taker) {
-    sampler = requireNonNull(taker, "taker");
+    sampler = sampler == null ? requireNonNull(taker, "taker") : sampler.andThen(taker);
     return this;
   }
 

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -57,7 +61,7 @@ class ComparisonTest {
   @Test
   void aClusterThatIsTooSmallIsClonedAndWhatFitsNowhereIsLeftOut() {
     List<Request> workload = new ArrayList<>(copies(7, Request.of("c", Resources.ofUnits(4, 0))));
-    workload.add(Request.of("absurd", Resources.ofUnits(1_000_000, 0)));
+    workload.add(Request.of("absurd", Resources.ofUnits(7, 0)));
 
     PackingResult result =
         Comparison.of(machines(2, 4, 1, 0, "m"), workload).run(List.of("0")).get(0);
@@ -132,7 +136,6 @@ class ComparisonTest {
         .toList();
   }
 
-  /** None of these was used in choosing the weights of tight. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -153,6 +156,55 @@ class ComparisonTest {
     List<Double> allocated =
         results.stream().map(result -> result.allocated("gpu", 130).mean()).toList();
     assertThat(allocated.get(0)).as("%s", allocated).isEqualTo(Collections.max(allocated));
+  }
+
+  @Test
+  void namingTheOnlyModelChangesNothingForTight() {
+    List<Machine> machines = new ArrayList<>(machines(10, 96, 768, 8, "A100"));
+    machines(40, 24, 192, 2, "A100")
+        .forEach(small -> machines.add(small.named("small" + small.id())));
+
+    Stream<Map<String, Resources>> free =
+        Stream.of("", " A100")
+            .map(
+                model ->
+                    Comparison.of(machines, mix("60 8 32 1000" + model + "; 8 64 256 8000"))
+                        .seeds(0, 1)
+                        .run(List.of("tight"))
+                        .get(0)
+                        .freeAtEnd());
+
+    assertThat(free.distinct()).hasSize(1);
+  }
+
+  @Test
+  void aConstraintOnIdsKeepsItsMeaning() {
+    List<Machine> two =
+        List.of(
+            Machine.of("big", Resources.ofUnits(90, 0)),
+            Machine.of("small", Resources.ofUnits(10, 0)));
+    Request picky =
+        Request.builder("c", Resources.ofUnits(1, 0))
+            .require(Selector.is(MachineView.ID_KEY, "small").negate())
+            .build();
+
+    assertThat(
+            Comparison.of(two, List.of(picky))
+                .run(List.of("0"))
+                .get(0)
+                .allocated("cpu", 130)
+                .values())
+        .containsOnly(90.0);
+  }
+
+  @Test
+  void withoutSharingAShareIsAWholeDeviceOfDemand() {
+    Comparison comparison =
+        Comparison.of(machines(50, 8, 8, 2, "T4"), mix("10 0 0 250"))
+            .clusters(policy -> Cluster.builder().gpuSharing(false))
+            .fill(50);
+
+    assertThat(comparison.run(List.of("0")).get(0).allocated("gpu", 50).mean()).isEqualTo(50);
   }
 
   @Test

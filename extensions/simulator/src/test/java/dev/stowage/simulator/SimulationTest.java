@@ -10,6 +10,8 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -116,5 +118,21 @@ class SimulationTest {
         .endsWith("10 MACHINE_REMOVED m", "10 LOST a m", "20 MACHINE_ADDED n", "20 STARTED a n");
     assertThat(result.finished()).isZero();
     assertThat(result.allocated("cpu")).hasValue((4 * 10 + 4 * 90) / (4 * 10 + 8 * 90.0));
+  }
+
+  @Test
+  void samplesCatchABriefRushInALongRun() {
+    Map<Long, Integer> waiting = new TreeMap<>();
+
+    onFourCpus(
+            timed(cpu("service", 3), 0, 10_000_000),
+            timed(cpu("a", 1), 5, 10),
+            timed(cpu("b", 1), 5, 10))
+        .sample(
+            (time, figures) ->
+                waiting.put(time.toSeconds(), figures.waitingByReason().getOrDefault("no-room", 0)))
+        .run();
+
+    assertThat(waiting).isEqualTo(Map.of(0L, 0, 5L, 1, 15L, 0, 25L, 0, 10_000_000L, 0));
   }
 }

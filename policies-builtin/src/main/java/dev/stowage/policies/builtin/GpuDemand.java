@@ -10,10 +10,10 @@ final class GpuDemand {
 
   private final double milliCpuPerMilliGpu;
   private final double bytesPerMilliGpu;
-  private final Map<String, Double> boundToModel = new HashMap<>();
+  private final Map<String, Double> pressure = new HashMap<>();
   private final boolean any;
 
-  GpuDemand(Mix mix) {
+  GpuDemand(Mix mix, Map<String, Long> supply) {
     List<Mix.Entry> entries =
         mix.entries().stream().filter(entry -> entry.kind().gpus().devices() > 0).toList();
     leftovers = new Leftovers(entries);
@@ -28,8 +28,14 @@ final class GpuDemand {
     for (Mix.Entry entry : entries) {
       List<String> models = entry.kind().gpus().models();
       models.forEach(
-          model -> boundToModel.merge(model, milliGpu(entry) / total / models.size(), Double::sum));
+          model -> pressure.merge(model, milliGpu(entry) / total / models.size(), Double::sum));
     }
+    double devices = supply.values().stream().mapToDouble(Long::doubleValue).sum();
+    // A model that came later is taken to be as common as each of the others.
+    double usual = 1.0 / Math.max(1, Math.max(supply.size(), pressure.size()));
+    pressure.replaceAll(
+        (model, demand) ->
+            demand / (supply.containsKey(model) ? supply.get(model) / devices : usual));
   }
 
   private static double milliGpu(Mix.Entry entry) {
@@ -52,9 +58,10 @@ final class GpuDemand {
   }
 
   /**
-   * The share of all GPU demand that names this model, split evenly where a request names several.
+   * The share of all GPU demand that names this model, over its share of the devices. A request
+   * that names several is split evenly between them.
    */
-  double boundTo(String model) {
-    return boundToModel.getOrDefault(model, 0.0);
+  double pressureOn(String model) {
+    return pressure.getOrDefault(model, 0.0);
   }
 }

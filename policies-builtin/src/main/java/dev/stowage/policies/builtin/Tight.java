@@ -12,6 +12,7 @@ import dev.stowage.spi.ScoreSheet;
 import dev.stowage.spi.Settings;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Places where the least GPU is lost for good: left over on a device, or without the CPU and memory
@@ -23,23 +24,28 @@ public final class Tight extends MixPolicy<GpuDemand> {
   /** A full machine is preferred to an empty one as much as a quarter of a GPU saved. */
   private static final double POINTS_PER_MILLI_GPU = Binpack.FULL / 250;
 
-  /** So high that a model in demand is used last, even at the cost of some waste elsewhere. */
-  private static final double SCARCITY = 64;
+  /** Using a model that others want all of is as bad as wasting half as much. */
+  private static final double SCARCITY = 0.5;
 
   /** Beyond any real machine, and small enough for the parts to add up without overflow. */
   private static final double MOST_POINTS = 1e18;
 
   public Tight() {
-    this(List.of());
+    this(List.of(), Map.of());
   }
 
-  private Tight(List<? extends RequestView> mix) {
-    super(7, "tight", "the least GPU lost for good, then the fullest machine", GpuDemand::new, mix);
+  private Tight(List<? extends RequestView> mix, Map<String, Long> supply) {
+    super(
+        7,
+        "tight",
+        "the least GPU lost for good, then the fullest machine",
+        seen -> new GpuDemand(seen, supply),
+        mix);
   }
 
   @Override
   public PlacementPolicy configure(Settings settings) {
-    return new Tight(givenMix(settings));
+    return new Tight(givenMix(settings), settings.gpusByModel());
   }
 
   @Override
@@ -104,12 +110,9 @@ public final class Tight extends MixPolicy<GpuDemand> {
     return penalty(after - before);
   }
 
-  /** A policy is not shown the supply of a model, so the machine's own devices stand for it. */
   private long scarcity(RequestView request, MachineView machine) {
     long asked = request.resources().milliGpu();
-    return asked == 0
-        ? 0
-        : penalty(SCARCITY * asked * model().boundTo(machine.gpuModel()) / machine.gpuCount());
+    return asked == 0 ? 0 : penalty(SCARCITY * asked * model().pressureOn(machine.gpuModel()));
   }
 
   private static long penalty(double milliGpu) {

@@ -13,14 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Settings that note which keys a policy reads, which is how unknown keys are found. */
 final class GivenSettings implements Settings {
   private final Map<String, String> values;
-  private final long seed;
-  private final List<Request> mix;
+  private final Outlook outlook;
   private final Map<String, String> defaultsRead = new TreeMap<>();
 
-  GivenSettings(Map<String, String> values, long seed, List<Request> mix) {
-    this.mix = List.copyOf(mix);
+  GivenSettings(Map<String, String> values, Outlook outlook) {
     this.values = Map.copyOf(values);
-    this.seed = seed;
+    this.outlook = outlook;
   }
 
   Map<String, String> defaultsRead() {
@@ -29,12 +27,17 @@ final class GivenSettings implements Settings {
 
   @Override
   public long seed() {
-    return seed;
+    return outlook.seed();
   }
 
   @Override
   public List<Request> mix() {
-    return mix;
+    return outlook.mix();
+  }
+
+  @Override
+  public Map<String, Long> gpusByModel() {
+    return outlook.gpusByModel();
   }
 
   @Override

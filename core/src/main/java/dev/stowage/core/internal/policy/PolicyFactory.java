@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.PolicyInfo;
-import dev.stowage.core.Request;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.Settings;
-import java.util.List;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
@@ -63,18 +61,18 @@ public record PolicyFactory(
 
   @Override
   public Map<String, String> settings() {
-    GivenSettings none = new GivenSettings(Map.of(), 0, List.of());
+    GivenSettings none = new GivenSettings(Map.of(), Outlook.ofSeed(0));
     configured(none);
     return none.defaultsRead();
   }
 
   @Override
   public PlacementPolicy newInstance(Map<String, String> settings, long seed) {
-    return newInstance(settings, seed, List.of());
+    return newInstance(settings, Outlook.ofSeed(seed));
   }
 
-  PlacementPolicy newInstance(Map<String, String> settings, long seed, List<Request> mix) {
-    GivenSettings given = new GivenSettings(settings, seed, mix);
+  PlacementPolicy newInstance(Map<String, String> settings, Outlook outlook) {
+    GivenSettings given = new GivenSettings(settings, outlook);
     PlacementPolicy policy = configured(given);
     Set<String> known = given.defaultsRead().keySet();
     for (String key : new TreeSet<>(settings.keySet())) {

@@ -2,19 +2,16 @@ package dev.stowage.core.internal.policy;
 
 import dev.stowage.core.Policies;
 import dev.stowage.core.PolicyInfo;
-import dev.stowage.core.Request;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.spi.PlacementPolicy;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** One cluster's policies, each made when it is first chosen. */
 public final class PolicyInstances {
   private final Policies policies;
-  private final long seed;
-  private final List<Request> mix;
+  private final Outlook outlook;
   private final Ledger ledger;
   private final CallbackGuard guard;
   private final Map<PolicyInfo, GuardedPolicy> byInfo = new HashMap<>();
@@ -24,13 +21,11 @@ public final class PolicyInstances {
   public PolicyInstances(
       Policies policies,
       Map<String, Map<String, String>> settings,
-      long seed,
-      List<Request> mix,
+      Outlook outlook,
       Ledger ledger,
       CallbackGuard guard) {
     this.policies = policies;
-    this.seed = seed;
-    this.mix = mix;
+    this.outlook = outlook;
     this.ledger = ledger;
     this.guard = guard;
     // One policy may have been configured both by id and by name.
@@ -54,7 +49,7 @@ public final class PolicyInstances {
     PlacementPolicy policy;
     guard.enter();
     try {
-      policy = ((PolicyFactory) info).newInstance(settings, seed, mix);
+      policy = ((PolicyFactory) info).newInstance(settings, outlook);
     } finally {
       guard.exit();
     }
