@@ -41,7 +41,10 @@ final class SimulationAnswer {
           + ".";
     }
     if (finished < most.report().submitted()) {
-      return claim + "; the rest never ran, most often for " + commonestCause(most.report()) + ".";
+      return claim
+          + "; the rest never ran, most often because of "
+          + commonestCause(most.report())
+          + ".";
     }
     if (finished == 0) {
       return "The workload is empty.";

@@ -133,7 +133,7 @@ class SimulateCommandTest {
 
     assertThat(Files.readString(page))
         .contains(
-            "<h1>most-free-cpu finishes 1 of 2 containers; the rest never ran, most often for never-fits.",
+            "<h1>most-free-cpu finishes 1 of 2 containers; the rest never ran, most often because of never-fits.",
             "\"10 min\"]");
   }
 }

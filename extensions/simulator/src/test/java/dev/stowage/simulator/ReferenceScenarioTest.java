@@ -20,11 +20,17 @@ class ReferenceScenarioTest {
   private long guarantee;
   private long returningUse;
   private Duration recoveredAt = ReferenceScenario.LENGTH;
+  private long warnedWhileRecovering;
   private int lost;
 
   private void watch(LogEntry entry) {
     if (entry.container().startsWith("services.")) {
       ofServices.merge(entry.kind(), 1, Integer::sum);
+    }
+    if (entry.kind() == LogEntry.Kind.WARNED
+        && entry.time().compareTo(ReferenceScenario.TEAM_RETURNS) >= 0
+        && entry.time().compareTo(recoveredAt) < 0) {
+      warnedWhileRecovering += milliCpus.get(entry.container());
     }
     lost += entry.kind() == LogEntry.Kind.LOST ? 1 : 0;
     if (entry.container().startsWith("batch.t0/") && entry.kind() == LogEntry.Kind.STARTED) {
@@ -75,10 +81,13 @@ class ReferenceScenarioTest {
     assertThat(root.running()).isBetween(230_000, 270_000);
     assertThat(lost).isGreaterThan(1000);
     assertThat(result.allocatedWhileWaiting("cpu").orElseThrow()).isGreaterThan(0.9);
+    // Victims are not exactly the size needed, and other queues draw on the bucket too.
+    assertThat(warnedWhileRecovering).isLessThan(guarantee * 105 / 100);
     // A full bucket gives 2% at once and 2% more each minute; the last warning then has its grace.
+    double bucket = guarantee * 2 / ReferenceScenario.RETURNING_PERCENT;
     assertThat(recovery)
         .isLessThanOrEqualTo(
-            ofSeconds(Math.round(60 * (ReferenceScenario.RETURNING_PERCENT - 2) / 2) + 30));
+            ofSeconds(Math.round(60 * (warnedWhileRecovering - bucket) / bucket) + 30 + 1));
     assertThat(interactiveWait).isLessThan(ofSeconds(2));
     assertThat(ofServices).doesNotContainKeys(LogEntry.Kind.WARNED, LogEntry.Kind.EVICTED);
     assertThat(figures.queue("services").orElseThrow().running()).isEqualTo(25_000);

@@ -42,14 +42,14 @@ abstract class MixPolicy<M> extends BuiltinPolicy implements LearningPolicy {
     return model;
   }
 
-  /** Each new model empties the engine's caches, so one is made only for every 5% more. */
+  /** Each new model empties the engine's caches, so one is made only for every tenth more. */
   @Override
   public final boolean learn(RequestView request) {
     if (given) {
       return false;
     }
     seen.add(request);
-    if (20 * seen.size() <= 21 * modelled.size()) {
+    if (10 * seen.size() <= 11 * modelled.size()) {
       return false;
     }
     modelled = seen.copy();
