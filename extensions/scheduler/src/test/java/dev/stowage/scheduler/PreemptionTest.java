@@ -18,14 +18,20 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.spi.Affinity;
 import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class PreemptionTest {
   private static final List<QueueSpec.Builder> A_HAS_ONE_GPU =
@@ -333,5 +339,52 @@ class PreemptionTest {
     host.submit(2, cpu("b", 1).gang("g", 2));
 
     assertThat(host.subjects(WARNED)).isEmpty();
+  }
+
+  @Test
+  @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void claimsThatAHoldOnAnotherMachineKeepsAwayMoveItRatherThanLoop() {
+    Host host =
+        new Host(
+            List.of(queue("a").guarantee(Quota.percent(50)), queue("b")),
+            cpus("m0", 8).toBuilder().label("rack", "r").build(),
+            cpus("m1", 4).toBuilder().label("rack", "r").build());
+    host.cluster.placeOn(Request.of("fixed", Resources.ofUnits(5, 0)), "m0").orThrow();
+    host.submit(
+        Work.builder(Request.builder("big", Resources.ofUnits(8, 0)).label("app", "x").build())
+            .queue("b"),
+        cpu("passing", 1).queue("b"));
+    assertThat(host.where("big")).isEqualTo("next-in-line");
+    Function<Integer, Work.Builder> shy =
+        cpus ->
+            Work.builder(
+                    Request.builder("shy" + cpus, Resources.ofUnits(cpus, 0))
+                        .affinity(Affinity.apartFrom(Selector.is("app", "x"), "rack"))
+                        .require(Selector.is(MachineView.ID_KEY, "m1"))
+                        .build())
+                .queue("a");
+
+    host.submit(shy.apply(1), shy.apply(2));
+
+    assertThat(Stream.of("shy1", "shy2").map(host::where)).containsOnly("m1");
+  }
+
+  @Test
+  void nobodyIsWarnedOverAndOverForAGangWhoseHoldsWouldNotBeConfirmed() {
+    Host host = unthrottled(List.of(queue("q")), cpus("m0", 4), cpus("m1", 4));
+    host.submit(cpu("low", 4));
+    Request clingy =
+        Request.builder("a", Resources.ofUnits(4, 0))
+            .label("app", "x")
+            .affinity(Affinity.with(Selector.is("app", "x"), MachineView.ID_KEY))
+            .build();
+    Request other = Request.builder("b", Resources.ofUnits(3, 0)).label("app", "x").build();
+    host.submit(
+        Work.builder(clingy).gang("g", 2).priority(1),
+        Work.builder(other).gang("g", 2).priority(1));
+    host.passTo(3600);
+
+    assertThat(host.subjects(SPARED)).isEmpty();
+    assertThat(host.scheduler.nextWake()).isEmpty();
   }
 }

@@ -21,6 +21,7 @@ import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -215,7 +216,7 @@ class WaitingTest {
     boolean[] armed = {false};
     Cluster racing =
         (Cluster)
-            java.lang.reflect.Proxy.newProxyInstance(
+            Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Cluster.class},
                 (proxy, method, arguments) -> {
