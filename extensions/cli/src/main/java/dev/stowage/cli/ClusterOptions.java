@@ -43,7 +43,10 @@ final class ClusterOptions {
     return builders(policies, List.of(policy)).values().iterator().next().get();
   }
 
-  /** The same for several policies, by name. Each gets the settings that it reads. */
+  /**
+   * The same for several policies, by name, or by id where two share a name. Each gets the settings
+   * that it reads.
+   */
   Map<String, Supplier<Cluster.Builder>> builders(Policies policies, List<String> chosen) {
     checkArgument(!chosen.isEmpty(), "--policy names no policy");
     List<PolicyInfo> infos =
@@ -58,12 +61,15 @@ final class ClusterOptions {
               Maps.filterKeys(
                   settings, key -> !known.contains(key) || info.settings().containsKey(key)));
       info.newInstance(own, seed);
+      boolean shared =
+          policies.list().stream().filter(each -> each.name().equals(info.name())).count() > 1;
+      String choice = shared ? Integer.toString(info.id()) : info.name();
       builders.put(
-          info.name(),
+          choice,
           () ->
               Cluster.builder()
                   .policies(policies)
-                  .configure(info.name(), own)
+                  .configure(choice, own)
                   .seed(seed)
                   .gpuSharing(!noGpuSharing));
     }
