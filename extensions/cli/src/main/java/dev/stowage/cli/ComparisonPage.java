@@ -88,24 +88,12 @@ final class ComparisonPage {
   }
 
   private static Page.Chart heat(PackingResult result, List<Machine> machines, String resource) {
-    List<Machine> shown =
-        machines.stream().filter(machine -> machine.capacity().get(resource) > 0).toList();
-    List<BigDecimal> idle =
-        shown.stream()
-            .map(
-                machine ->
-                    Words.rounded(
-                        100.0
-                            * requireNonNull(result.freeAtEnd().get(machine.id())).get(resource)
-                            / machine.capacity().get(resource),
-                        0))
-            .toList();
-    return new Page.Chart(
-        "heat",
+    return Page.heat(
         result.policy(),
-        "",
         "% idle",
-        shown.stream().map(Machine::id).toList(),
-        List.of(new Page.Series("", 1, List.of(), idle)));
+        1,
+        machines,
+        resource,
+        machine -> (double) requireNonNull(result.freeAtEnd().get(machine.id())).get(resource));
   }
 }

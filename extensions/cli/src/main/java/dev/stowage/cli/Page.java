@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.html.HtmlEscapers;
 import com.google.common.io.Resources;
+import dev.stowage.core.Machine;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.core.json.JsonWriteFeature;
@@ -69,6 +72,33 @@ final class Page {
         SLOT.matcher(read("report.html"))
             .replaceAll(
                 slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1))))));
+  }
+
+  /** A heat map of the machines that have a resource, from an amount of it for each. */
+  static Chart heat(
+      String title,
+      String unit,
+      int colour,
+      List<Machine> machines,
+      String resource,
+      ToDoubleFunction<Machine> amountOf) {
+    List<Machine> shown =
+        machines.stream().filter(machine -> machine.capacity().get(resource) > 0).toList();
+    List<BigDecimal> percents =
+        shown.stream()
+            .map(
+                machine ->
+                    Words.rounded(
+                        100 * amountOf.applyAsDouble(machine) / machine.capacity().get(resource),
+                        0))
+            .toList();
+    return new Chart(
+        "heat",
+        title,
+        "",
+        unit,
+        shown.stream().map(Machine::id).toList(),
+        List.of(new Series("", colour, List.of(), percents)));
   }
 
   static List<String> fileNames(List<Path> files) {

@@ -239,24 +239,12 @@ final class SimulationPage {
   }
 
   private Page.Chart heat(Run run) {
-    List<Machine> shown =
-        machines.stream().filter(machine -> machine.capacity().get(resource) > 0).toList();
-    List<BigDecimal> used =
-        shown.stream()
-            .map(
-                machine ->
-                    Words.rounded(
-                        100
-                            * run.recording.meanUse(machine.id(), resource)
-                            / machine.capacity().get(resource),
-                        0))
-            .toList();
-    return new Page.Chart(
-        "heat",
+    return Page.heat(
         run.policy(),
-        "",
         "% allocated",
-        shown.stream().map(Machine::id).toList(),
-        List.of(new Page.Series("", 0, List.of(), used)));
+        0,
+        machines,
+        resource,
+        machine -> run.recording.meanUse(machine.id(), resource));
   }
 }

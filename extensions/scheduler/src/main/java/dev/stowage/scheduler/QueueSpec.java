@@ -63,7 +63,7 @@ public final class QueueSpec {
     for (QueueSpec queue : queues) {
       checkArgument(names.add(queue.name), "two queues under one parent are named %s", queue.name);
     }
-    for (String resource : List.of(Resources.CPU, Resources.MEMORY, Resources.GPU)) {
+    for (String resource : Quota.RESOURCES) {
       double sum =
           queues.stream()
               .mapToDouble(queue -> queue.guarantee().percentOf(resource).orElse(0))
@@ -238,7 +238,7 @@ public final class QueueSpec {
     /** The queue. */
     public QueueSpec build() {
       checkSiblings(children);
-      for (String resource : List.of(Resources.CPU, Resources.MEMORY, Resources.GPU)) {
+      for (String resource : Quota.RESOURCES) {
         checkArgument(
             guarantee.amountOf(resource).orElse(0)
                 <= ceiling.amountOf(resource).orElse(Long.MAX_VALUE),

@@ -19,8 +19,7 @@ public final class Quota {
   /** Names no resource: as a guarantee nothing, and as a ceiling no limit. */
   public static final Quota NONE = new Quota(Map.of(), Map.of());
 
-  private static final List<String> RESOURCES =
-      List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
+  static final List<String> RESOURCES = List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private final Map<String, Long> amounts;
   private final Map<String, Double> percents;

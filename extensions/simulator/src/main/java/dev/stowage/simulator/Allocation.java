@@ -1,16 +1,15 @@
 package dev.stowage.simulator;
 
+import static dev.stowage.simulator.Comparison.RESOURCES;
+
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import dev.stowage.spi.Resources;
-import java.util.List;
 import java.util.OptionalDouble;
 
 /** Adds up, over time, how much of the cluster is allocated. */
 final class Allocation {
-  private static final List<String> RESOURCES =
-      List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private final double[] capacity = new double[RESOURCES.size()];
   private final double[] use = new double[RESOURCES.size()];

@@ -77,7 +77,7 @@ final class Leftovers {
         Arrays.stream(sizes)
             .reduce(WHOLE, (a, b) -> BigInteger.valueOf(a).gcd(BigInteger.valueOf(b)).intValue());
     double[] weights = wanted.clone();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS && sizes.length > 0; round++) {
       double[] ways = ways(weights, grain);
       double[] used = normalized(uses(weights, ways, grain));
       // Keeps the weight of a full device near 1, so that nothing overflows.

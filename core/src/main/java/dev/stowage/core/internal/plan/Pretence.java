@@ -43,7 +43,7 @@ final class Pretence extends StepFactory<Outcome> implements WhatIf {
     this.usable = usable;
   }
 
-  Outcome apply(List<Step> steps) {
+  private Outcome apply(List<Step> steps) {
     checkState(usable, "a what-if can be used only inside the call that made it");
     guard.checkNotInCallback();
     int before = pinned.size();

@@ -39,7 +39,7 @@ final class Account {
     for (int i = 0; i < Dimension.COUNT; i++) {
       Dimension each = Dimension.ALL.get(i);
       long asked = each.of(job.amounts);
-      // What has been promised counts its own reservation, which needs to give way to no other.
+      // A job with a reservation has its promise already, and gives way to no other.
       long others = each.of(use) + (job.reservation == null ? each.of(claimed) + each.of(held) : 0);
       if (asked > 0 && asked > each.of(ceiling) - others && !isFirstMaster(others)) {
         return false;

@@ -32,7 +32,7 @@ final class Entitlement {
 
   Entitlement(Job claimant) {
     this.claimant = claimant;
-    this.finalCheck = claimant.reservation != null && claimant.reservation.isClaim;
+    this.finalCheck = claimant.claim() != null;
   }
 
   /** A quick test that rules out most jobs. */

@@ -138,6 +138,11 @@ final class Job {
     return gang != null ? "gang " + gang : first().name();
   }
 
+  /** Its reservation, if room is being freed for it by preemption. */
+  @Nullable Reservation claim() {
+    return reservation != null && reservation.isClaim ? reservation : null;
+  }
+
   boolean warned() {
     return !neededBy.isEmpty();
   }

@@ -122,7 +122,7 @@ final class Lifecycle {
   /** Takes back a lone task that was lost, and says whether the ledger agreed. */
   boolean recover(Task task) {
     Container lost = requireNonNull(task.lost);
-    dropReservation(task.job, task.name() + " was found running");
+    dropReservation(task.job, " was found running");
     if (!(cluster.adopt(task.booked, lost.machineId(), lost.devices())
         instanceof Accepted adopted)) {
       return false;
@@ -182,7 +182,7 @@ final class Lifecycle {
   /** Forgets a task whose container, if it had one, has left the ledger. */
   void ended(Task task, Event.Kind kind, String detail) {
     Job job = task.job;
-    dropReservation(job, job.name() + " no longer waits");
+    dropReservation(job, " no longer waits");
     events.add(kind, task, detail);
     if (task.run != null) {
       stopped(task);
@@ -208,7 +208,7 @@ final class Lifecycle {
 
   private void dropReservation(Job job, String why) {
     if (job.reservation != null) {
-      reservations.release(job.reservation, why);
+      reservations.release(job.reservation, job.name() + why);
     }
   }
 

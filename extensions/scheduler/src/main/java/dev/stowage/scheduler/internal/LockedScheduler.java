@@ -62,7 +62,6 @@ final class LockedScheduler implements Scheduler {
     gate.checkPolicy(options.policy());
     reconfigure(queues);
     follower.start();
-    told = false;
     progressAtLastRound = parts.progress;
   }
 

@@ -51,9 +51,7 @@ final class Preemption {
     Group group =
         parts.options.preemption()
             ? parts.fairOrder.pick(
-                leaf ->
-                    leaf.line.firstContender(
-                        passedTo.isEmpty() ? null : passedTo.get(leaf), this::isDue),
+                leaf -> leaf.line.firstContender(passedTo.get(leaf), this::isDue),
                 leaf -> leaf.account.projected())
             : null;
     inPass = group != null;
@@ -137,7 +135,7 @@ final class Preemption {
   private boolean wouldStart(VictimSearch.Found found, @Nullable Reservation released) {
     Plan.Builder plan = Plan.builder();
     if (released != null) {
-      released.job.tasks.forEach(task -> plan.release(task.name()));
+      released.releaseIn(plan);
     }
     found
         .seats()

@@ -53,10 +53,7 @@ final class Reading implements Figures {
   private static QueueFigures read(Parts parts, QueueNode queue, Resources fairShare) {
     QueueTotals totals = queue.totals;
     totals.accrue(queue.account.use, parts.time.now());
-    Distribution waits = new Distribution();
-    parts.tree.all().stream()
-        .filter(each -> each.isUnder(queue))
-        .forEach(each -> waits.add(each.totals.waits));
+    Distribution waits = addWaits(queue, new Distribution());
     return new OfQueue(
         queue.path,
         queue.guarantee,
@@ -70,6 +67,11 @@ final class Reading implements Figures {
         totals.waiting,
         waits,
         totals.evictions);
+  }
+
+  private static Distribution addWaits(QueueNode queue, Distribution sum) {
+    queue.children.forEach(child -> addWaits(child, sum));
+    return sum.add(queue.totals.waits);
   }
 
   private record OfQueue(

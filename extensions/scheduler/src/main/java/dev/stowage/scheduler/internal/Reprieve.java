@@ -46,7 +46,7 @@ final class Reprieve {
     this.job = job;
     this.seats = seats;
     this.victims = new LinkedHashSet<>(victims);
-    this.claim = job.reservation != null && job.reservation.isClaim ? job.reservation : null;
+    this.claim = job.claim();
     this.seatsByNode = Multimaps.index(seats, Seat::node);
     for (QueueNode queue : job.queue.lineage) {
       projected.put(

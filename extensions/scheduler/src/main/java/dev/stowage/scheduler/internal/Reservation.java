@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import dev.stowage.core.Operations;
 import dev.stowage.spi.Resources;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,5 +28,10 @@ final class Reservation {
   Reservation(Job job, boolean isClaim) {
     this.job = job;
     this.isClaim = isClaim;
+  }
+
+  /** Releases its holds in a what-if, or in a plan that is to be tried. */
+  void releaseIn(Operations<?> steps) {
+    job.tasks.forEach(task -> steps.release(task.name()));
   }
 }

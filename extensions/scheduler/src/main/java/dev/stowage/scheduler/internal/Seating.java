@@ -43,7 +43,7 @@ final class Seating {
   }
 
   void release(Reservation reservation) {
-    reservation.job.tasks.forEach(task -> whatIf.release(task.name()));
+    reservation.releaseIn(whatIf);
     reservation.nodes.forEach((node, held) -> gained.merge(node, held, Resources::plus));
   }
 

@@ -32,8 +32,7 @@ final class Shape {
       boolean claiming,
       @Nullable Job holder) {
     static Key of(Job job) {
-      Reservation reservation = job.reservation;
-      boolean claiming = reservation != null && reservation.isClaim;
+      boolean claiming = job.claim() != null;
       boolean alone = job.tasks.size() == 1;
       return new Key(
           alone
@@ -44,7 +43,7 @@ final class Shape {
           job.reach,
           job.reach == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
           claiming,
-          reservation != null && !(claiming && alone) ? job : null);
+          job.reservation != null && !(claiming && alone) ? job : null);
     }
   }
 

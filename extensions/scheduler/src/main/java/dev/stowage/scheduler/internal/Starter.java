@@ -9,7 +9,6 @@ import dev.stowage.core.PolicyException;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.Event;
-import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,40 +97,56 @@ final class Starter {
   }
 
   private Attempt bestAttempt(Job job, List<Task> holders) {
-    Attempt first = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, false));
+    Attempt first = attempt(job, holders, this::placeByPolicy);
     // Nothing is gained if its very first member found no room.
     if (first.refused == null
         || job.kinds().size() == 1
         || first.refused.equals(job.kinds().get(0).get(0))) {
       return first;
     }
-    Attempt next = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, true));
+    Attempt next = attempt(job, holders, this::placeTightly);
     if (next.plan == null) {
       job.promote(first.refused);
-      next = parts.cluster.whatIf(whatIf -> attempt(whatIf, job, holders, false));
+      next = attempt(job, holders, this::placeByPolicy);
     }
     return next.plan == null ? first : next;
   }
 
-  private Attempt attempt(WhatIf whatIf, Job job, List<Task> holders, boolean tightly) {
-    Map<Node, Resources> taken = tightly ? new HashMap<>() : Map.of();
-    if (tightly && job.reservation != null) {
-      job.reservation.nodes.forEach((node, held) -> taken.put(node, Resources.NONE.minus(held)));
-    }
-    if (job.reservation != null) {
-      job.tasks.forEach(task -> whatIf.release(task.name()));
-    }
-    holders.forEach(task -> whatIf.release(task.name()));
+  /**
+   * A way to place a job's tasks in a what-if. It gives the failure, or null if all were placed.
+   */
+  private interface Placing {
+    @Nullable Attempt placeAll(WhatIf whatIf, Job job);
+  }
+
+  private @Nullable Attempt placeByPolicy(WhatIf whatIf, Job job) {
     for (List<Task> kind : job.kinds()) {
-      if (tightly && !TightPacking.place(whatIf, kind, parts.fleet, taken)) {
-        return new Attempt(null, null, null);
-      }
-      for (Task task : tightly ? List.<Task>of() : kind) {
+      for (Task task : kind) {
         if (parts.locality.place(whatIf, task) instanceof Refusal refusal) {
           return new Attempt(null, refusal, task);
         }
       }
     }
+    return null;
+  }
+
+  private @Nullable Attempt placeTightly(WhatIf whatIf, Job job) {
+    return TightPacking.place(whatIf, job, parts.fleet) ? null : new Attempt(null, null, null);
+  }
+
+  private Attempt attempt(Job job, List<Task> holders, Placing placing) {
+    return parts.cluster.whatIf(
+        whatIf -> {
+          if (job.reservation != null) {
+            job.reservation.releaseIn(whatIf);
+          }
+          holders.forEach(task -> whatIf.release(task.name()));
+          Attempt failed = placing.placeAll(whatIf, job);
+          return failed != null ? failed : holdAgain(whatIf, holders);
+        });
+  }
+
+  private static Attempt holdAgain(WhatIf whatIf, List<Task> holders) {
     for (Task holder : holders) {
       Container hold = requireNonNull(holder.hold);
       if (whatIf.holdAhead(hold.request(), hold.machineId(), hold.devices())

@@ -68,7 +68,7 @@ final class Task {
 
   /** What the ledger and the policy go by: everything but the name. */
   Need need() {
-    return new Need(request.named("-"), policy);
+    return new Need(Books.shapeOf(request), policy);
   }
 
   record Need(Request request, String policy) {}

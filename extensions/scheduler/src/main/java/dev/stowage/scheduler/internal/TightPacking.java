@@ -6,6 +6,7 @@ import dev.stowage.core.WhatIf;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +17,26 @@ final class TightPacking {
   private TightPacking() {}
 
   /**
-   * Places tasks with one need where they leave least, so that roomier machines stay for the other
-   * members. The policy may still veto.
+   * Places each member where it leaves least, so that roomier machines stay for the others. The
+   * policy may still veto. The job's own holds must have been released in the what-if.
    *
    * @return whether all were placed
    */
-  static boolean place(WhatIf whatIf, List<Task> kind, Fleet fleet, Map<Node, Resources> taken) {
+  static boolean place(WhatIf whatIf, Job job, Fleet fleet) {
+    Map<Node, Resources> taken = new HashMap<>();
+    if (job.reservation != null) {
+      job.reservation.nodes.forEach((node, held) -> taken.put(node, Resources.NONE.minus(held)));
+    }
+    for (List<Task> kind : job.kinds()) {
+      if (!place(whatIf, kind, fleet, taken)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean place(
+      WhatIf whatIf, List<Task> kind, Fleet fleet, Map<Node, Resources> taken) {
     Resources amounts = kind.get(0).amounts;
     Function<Node, Resources> room =
         node -> node.free.minus(taken.getOrDefault(node, Resources.NONE));

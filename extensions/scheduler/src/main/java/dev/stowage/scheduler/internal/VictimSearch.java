@@ -71,7 +71,7 @@ final class VictimSearch {
         .whatIf(
             whatIf -> {
               if (displaced != null) {
-                displaced.job.tasks.forEach(task -> whatIf.release(task.name()));
+                displaced.releaseIn(whatIf);
               }
               return new Reprieve(parts.cluster, job, seats.get(), victims).fewest();
             })
