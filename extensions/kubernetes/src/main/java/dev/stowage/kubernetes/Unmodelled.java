@@ -39,6 +39,9 @@ final class Unmodelled {
         .forEach(claim -> found.add("resource claim " + claim.getName()));
     Absent.orEmpty(spec.getSchedulingGates())
         .forEach(gate -> found.add("scheduling gate " + gate.getName()));
+    if (spec.getSchedulingGroup() != null) {
+      found.add("scheduling group");
+    }
     if (!admitted && spec.getRuntimeClassName() != null) {
       found.add("runtime class " + spec.getRuntimeClassName());
     }

@@ -22,7 +22,7 @@ public interface Event {
     EVICTED,
     /** Its machine or a member of its gang went, or it never started there. It waits again. */
     LOST,
-    /** Lost work was found still running, and carries on under its old id. */
+    /** Work was found running: it was adopted, or was lost and carries on under its old id. */
     RECOVERED,
     /** Its name was taken in the cluster while it waited, and it is forgotten. */
     REJECTED,

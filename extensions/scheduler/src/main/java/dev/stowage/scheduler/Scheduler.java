@@ -35,6 +35,13 @@ public interface Scheduler {
   /** Adds all of the work or, if any is rejected, none of it. */
   Optional<Rejection> submit(List<Work> work);
 
+  /**
+   * Takes in work that is seen to be running, whatever room, ceilings and caps say. It counts
+   * towards its queue and may be evicted like any other. It replaces known work of its name, and
+   * joins those of its gang that run. Warnings to either are withdrawn.
+   */
+  Optional<Rejection> adopt(Work work, String machineId);
+
   /** Forgets work, and stops it if it runs. False if it is not known. */
   boolean cancel(String name);
 
@@ -73,7 +80,15 @@ public interface Scheduler {
    * Makes every decision that is due, then tells the listeners, which may call the scheduler. If
    * one throws, so does this, and the next call goes on with the next listener.
    */
-  void schedule();
+  default void schedule() {
+    schedule(Integer.MAX_VALUE);
+  }
+
+  /**
+   * Like {@link #schedule()}, but stops after this many starts, a gang being one. For a host that
+   * starts containers more slowly than they are placed, and wants each decision fresh.
+   */
+  void schedule(int starts);
 
   /** When {@link #schedule} next has something to do, if nothing else happens before. */
   Optional<Instant> nextWake();
@@ -97,6 +112,9 @@ public interface Scheduler {
 
     /** Whether running work may be evicted; true unless set. */
     Builder preemption(boolean enabled);
+
+    /** Whether room is held for large work that others would keep passing; true unless set. */
+    Builder holds(boolean enabled);
 
     /** The time from a warning to its eviction; 30 seconds unless set. */
     Builder gracePeriod(Duration grace);

@@ -23,6 +23,7 @@ public final class Work {
       @Nullable String policy,
       int priority,
       boolean preemptible,
+      boolean mayPreempt,
       boolean master,
       @Nullable Duration timeLimit,
       @Nullable String gang,
@@ -90,6 +91,11 @@ public final class Work {
     return terms.preemptible && !terms.master;
   }
 
+  /** Whether it may evict others. */
+  public boolean mayPreempt() {
+    return terms.mayPreempt;
+  }
+
   /** Whether it is its application's master. */
   public boolean master() {
     return terms.master;
@@ -138,6 +144,7 @@ public final class Work {
     private @Nullable String policy;
     private int priority;
     private boolean preemptible = true;
+    private boolean mayPreempt = true;
     private boolean master;
     private @Nullable Duration timeLimit;
     private @Nullable String gang;
@@ -178,6 +185,12 @@ public final class Work {
     /** Whether it may be evicted; true unless set. */
     public Builder preemptible(boolean preemptible) {
       this.preemptible = preemptible;
+      return this;
+    }
+
+    /** Whether it may evict others; true unless set. A gang may only if all its members may. */
+    public Builder mayPreempt(boolean mayPreempt) {
+      this.mayPreempt = mayPreempt;
       return this;
     }
 
@@ -232,6 +245,7 @@ public final class Work {
               policy,
               priority,
               preemptible,
+              mayPreempt,
               master,
               timeLimit,
               gang,

@@ -19,6 +19,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HoldsTest {
   private static Work.Builder limited(String name, int cpus, int seconds) {
@@ -229,5 +231,16 @@ class HoldsTest {
                     .build())
             .gang("g", 2));
     assertThat(Stream.of("a", "b").map(picky::where)).containsExactly("m2", "m1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, no-room", "false, m"})
+  void withoutHoldsSmallWorkPassesLarge(boolean holds, String small) {
+    Host host = new Host(options -> options.holds(holds), cpus("m", 4));
+    host.submit(cpu("running", 2));
+
+    host.submit(cpu("large", 4), cpu("small", 1));
+
+    assertThat(host.where("small")).isEqualTo(small);
   }
 }

@@ -387,4 +387,16 @@ class PreemptionTest {
     assertThat(host.subjects(SPARED)).isEmpty();
     assertThat(host.scheduler.nextWake()).isEmpty();
   }
+
+  @Test
+  void workThatMayNotPreemptWaitsWithoutHoldingUpItsLikes() {
+    Host host = new Host(cpus("m", 2));
+    host.submit(cpu("low", 2));
+
+    host.submit(cpu("polite", 2).priority(9).mayPreempt(false));
+    assertThat(host.subjects(WARNED)).isEmpty();
+
+    host.submit(cpu("rude", 2).priority(5));
+    assertThat(host.subjects(WARNED)).containsExactly("low");
+  }
 }

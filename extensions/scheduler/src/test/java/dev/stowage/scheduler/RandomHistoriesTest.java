@@ -4,6 +4,8 @@ import static dev.stowage.scheduler.Event.Kind.FINISHED;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,7 +81,22 @@ class RandomHistoriesTest {
                 .limit(2)
                 .forEach(host.scheduler::cancel);
         case 3 -> host.scheduler.reconfigure(world.queues());
+        case 4, 5 -> adoptOneAgain();
         default -> {}
+      }
+    }
+
+    void adoptOneAgain() {
+      List<Container> running =
+          host.cluster.snapshot().containers().stream()
+              .filter(each -> each.state() == ContainerState.RUNNING)
+              .toList();
+      if (!running.isEmpty()) {
+        Container one = running.get(random.nextInt(running.size()));
+        // A recovered run has another id on its machine than in the ledger.
+        if (host.id(one.name()).equals(ContainerId.of(one))) {
+          assertThat(host.scheduler.adopt(work.get(one.name()), one.machineId())).isEmpty();
+        }
       }
     }
 

@@ -22,6 +22,7 @@ import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.lang.reflect.Proxy;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -178,6 +179,34 @@ class WaitingTest {
     assertThat(host.subjects(POLICY_FAILED)).containsExactly("a");
     assertThat(host.status("a").waiting().orElseThrow().message()).contains("out of order");
     assertThat(host.where("b")).isEqualTo("m");
+  }
+
+  @Test
+  void theRestOfAShapeIsTriedOnceTheWorkThatItsPolicyFailedOnIsCancelled() {
+    Policies policies = Policies.discover().with(Broken::new);
+    Host host =
+        new Host(
+            options -> options.policy("broken"),
+            Cluster.builder().policies(policies).machines(List.of(cpus("m", 4))).build());
+    host.submit(cpu("a", 1), cpu("b", 1));
+
+    host.scheduler.cancel("a");
+    host.scheduler.schedule();
+
+    assertThat(host.subjects(POLICY_FAILED)).containsExactly("a", "b");
+  }
+
+  @Test
+  void aRoundThatIsCutShortAsksToGoOnAndLetsUrgentWorkIn() {
+    Host host = new Host(cpus("m", 9));
+    host.scheduler.submit(cpu("a", 1).build().copies(3));
+
+    host.scheduler.schedule(2);
+    assertThat(host.scheduler.nextWake()).contains(Instant.EPOCH);
+    host.submit(cpu("urgent", 1).priority(1));
+
+    assertThat(host.subjects(STARTED)).containsExactly("a-0", "a-1", "urgent", "a-2");
+    assertThat(host.scheduler.nextWake()).isEmpty();
   }
 
   @Test

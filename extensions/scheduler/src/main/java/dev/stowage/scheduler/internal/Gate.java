@@ -1,6 +1,7 @@
 package dev.stowage.scheduler.internal;
 
 import dev.stowage.core.PolicyException;
+import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Admission: takes a submission whole, or says why not. */
 final class Gate {
@@ -55,6 +57,44 @@ final class Gate {
     return Optional.empty();
   }
 
+  Optional<Rejection> adopt(Work work, String machineId) {
+    try {
+      Request request = parts.cluster.asBooked(work.request());
+      checkSummable(request.resources(), "it");
+      App app = appOf(work);
+      Task known = lifecycle.find(work.name());
+      if (work.master()
+          && app.hasMaster
+          && (known == null || !known.job.master || known.job.app != app)) {
+        throw new Rejected("second-master", "its application already has a master");
+      }
+      if (parts.fleet.find(machineId) == null) {
+        throw new Rejected("unknown-machine", "the cluster has no machine " + machineId);
+      }
+      Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
+      if (lifecycle.adopt(task, machineId) instanceof Refusal refusal) {
+        throw new Rejected(refusal.reasons().get(0).code(), refusal.reasons().get(0).message());
+      }
+      return Optional.empty();
+    } catch (Rejected rejected) {
+      return Optional.of(rejected.of(work.name()));
+    }
+  }
+
+  private Job jobToJoin(Work work, App app, @Nullable Task replaced) throws Rejected {
+    Job gang = work.gang().map(lifecycle::findGang).orElse(null);
+    if (gang == null || (gang.tasks.size() == 1 && gang.first().equals(replaced))) {
+      return newJob(work, app);
+    }
+    if (gang.app != app || gang.state != Job.State.RUNNING) {
+      throw new Rejected(
+          "gang-mismatch",
+          "the rest of " + gang.name() + " waits, or has another queue or application");
+    }
+    checkSummable(gang.amounts.plus(Dimension.only(work.request().resources())), "its gang");
+    return gang;
+  }
+
   /** The work of one call that has passed so far, which counts towards the caps on the rest. */
   private final class Submission {
     final Map<String, Task> tasks = new LinkedHashMap<>();
@@ -90,27 +130,6 @@ final class Gate {
       tasks.put(work.name(), new Task(work, request, policyOf(work), jobOf(work, app, request)));
     }
 
-    private App appOf(Work work) throws Rejected {
-      if (work.application().isEmpty()) {
-        return parts.tree.leafFor(work.queue().orElse(null)).anonymous;
-      }
-      App app = applications.get(work.application().get());
-      if (work.queue().isPresent() && parts.tree.leafFor(work.queue().get()) != app.queue) {
-        throw new Rejected("wrong-queue", "its application is in queue " + app.queue.path);
-      }
-      return app;
-    }
-
-    private String policyOf(Work work) throws Rejected {
-      String policy = work.policy().orElse(parts.options.policy());
-      try {
-        checkPolicy(policy);
-        return policy;
-      } catch (IllegalArgumentException | PolicyException unusable) {
-        throw new Rejected("unknown-policy", String.valueOf(unusable.getMessage()));
-      }
-    }
-
     private void checkCaps(App app, Request request) throws Rejected {
       if (exceeds(app, app.waiting, app.maxWaiting())) {
         throw new Rejected(
@@ -142,19 +161,13 @@ final class Gate {
     }
 
     private Job jobOf(Work work, App app, Request request) throws Rejected {
-      List<Account> accounts = app.queue.accounts;
-      if (work.master()) {
-        accounts = Stream.concat(Stream.of(parts.tree.masters), accounts.stream()).toList();
-      }
       if (work.gang().isEmpty()) {
-        return new Job(work, app.queue, app, accounts);
+        return newJob(work, app);
       }
       String name = work.gang().get();
       Job gang = lifecycle.findGang(name);
       if (gang == null) {
-        gang =
-            newGangs.computeIfAbsent(
-                name, key -> new Job(work, app.queue, app, app.queue.accounts));
+        gang = newGangs.computeIfAbsent(name, key -> newJob(work, app));
       }
       if (gang.state != Job.State.GATHERING || exceeds(gang, gang.tasks.size(), gang.size)) {
         throw new Rejected("gang-full", "gang " + name + " already has all its members");
@@ -169,6 +182,35 @@ final class Gate {
       checkSummable(gang.amounts.plus(more), "its gang");
       return gang;
     }
+  }
+
+  private App appOf(Work work) throws Rejected {
+    if (work.application().isEmpty()) {
+      return parts.tree.leafFor(work.queue().orElse(null)).anonymous;
+    }
+    App app = applications.get(work.application().get());
+    if (work.queue().isPresent() && parts.tree.leafFor(work.queue().get()) != app.queue) {
+      throw new Rejected("wrong-queue", "its application is in queue " + app.queue.path);
+    }
+    return app;
+  }
+
+  private String policyOf(Work work) throws Rejected {
+    String policy = work.policy().orElse(parts.options.policy());
+    try {
+      checkPolicy(policy);
+      return policy;
+    } catch (IllegalArgumentException | PolicyException unusable) {
+      throw new Rejected("unknown-policy", String.valueOf(unusable.getMessage()));
+    }
+  }
+
+  private Job newJob(Work work, App app) {
+    List<Account> accounts = app.queue.accounts;
+    if (work.master()) {
+      accounts = Stream.concat(Stream.of(parts.tree.masters), accounts.stream()).toList();
+    }
+    return new Job(work, app.queue, app, accounts);
   }
 
   private static void checkSize(QueueNode queue, Resources asked) throws Rejected {

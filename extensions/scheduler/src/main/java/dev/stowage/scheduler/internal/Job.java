@@ -55,6 +55,7 @@ final class Job {
 
   int priority;
   boolean preemptible;
+  boolean mayPreempt;
   Resources amounts = Resources.NONE;
 
   long arrival;
@@ -103,9 +104,11 @@ final class Job {
   void settleTerms() {
     priority = Integer.MIN_VALUE;
     preemptible = true;
+    mayPreempt = true;
     for (Task task : tasks) {
       priority = Math.max(priority, task.work.priority());
       preemptible &= task.work.preemptible();
+      mayPreempt &= task.work.mayPreempt();
     }
   }
 

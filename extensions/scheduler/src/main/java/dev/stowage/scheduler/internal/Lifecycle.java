@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +67,26 @@ final class Lifecycle {
     return tasks.values();
   }
 
+  /** How many jobs have started. */
+  long starts() {
+    return starts;
+  }
+
   void add(Task task) {
+    Job job = task.job;
+    enrol(task);
+    if (job.tasks.size() == job.size) {
+      arrive(job);
+      enqueue(job);
+    }
+  }
+
+  private void arrive(Job job) {
+    job.arrival = ++arrivals;
+    job.arrivedAt = time.now();
+  }
+
+  private void enrol(Task task) {
     Job job = task.job;
     if (job.tasks.isEmpty()) {
       job.waitingSince = time.now();
@@ -80,11 +101,6 @@ final class Lifecycle {
       job.app.hasMaster |= job.master;
     }
     books.countWaiting(task, 1);
-    if (job.tasks.size() == job.size) {
-      job.arrival = ++arrivals;
-      job.arrivedAt = time.now();
-      enqueue(job);
-    }
   }
 
   private void enqueue(Job job) {
@@ -134,6 +150,48 @@ final class Lifecycle {
     return true;
   }
 
+  /** Takes in a task that is seen to run, in place of any of its name, if the ledger agrees. */
+  Outcome adopt(Task task, String machineId) {
+    Task known = tasks.get(task.name());
+    Plan.Builder plan = Plan.builder();
+    if (known != null) {
+      dropReservation(known.job, " was found running");
+      dropClaimsOn(known.job);
+      if (known.run != null && !known.run.node.id.equals(machineId)) {
+        plan.stop(task.name());
+      }
+    }
+    Job job = task.job;
+    dropClaimsOn(job);
+    Outcome outcome = cluster.commit(plan.adopt(task.booked, machineId).build());
+    if (outcome instanceof Accepted accepted) {
+      if (known != null) {
+        forget(known);
+      }
+      if (job.state == Job.State.RUNNING) {
+        job.queue.evictable.remove(job);
+      } else {
+        arrive(job);
+      }
+      enrol(task);
+      job.size = job.tasks.size();
+      job.state = Job.State.RUNNING;
+      job.settleTerms();
+      Container record = accepted.containers().get(accepted.containers().size() - 1);
+      run(task, record, record);
+      task.run().confirmed = true;
+      numberStart(job);
+      events.add(Event.Kind.RECOVERED, task, "");
+    }
+    return outcome;
+  }
+
+  private void dropClaimsOn(Job victim) {
+    for (Reservation claim : List.copyOf(victim.neededBy)) {
+      reservations.release(claim, victim.name() + " has new terms");
+    }
+  }
+
   private void run(Task task, Container placed, Container record) {
     long endsBy =
         task.work.timeLimit().map(limit -> time.now() + limit.toMillis()).orElse(Time.NEVER);
@@ -181,9 +239,13 @@ final class Lifecycle {
 
   /** Forgets a task whose container, if it had one, has left the ledger. */
   void ended(Task task, Event.Kind kind, String detail) {
-    Job job = task.job;
-    dropReservation(job, " no longer waits");
+    dropReservation(task.job, " no longer waits");
     events.add(kind, task, detail);
+    forget(task);
+  }
+
+  private void forget(Task task) {
+    Job job = task.job;
     if (task.run != null) {
       stopped(task);
       job.size--;
@@ -193,6 +255,7 @@ final class Lifecycle {
     } else {
       books.countWaiting(task, -1);
       if (job.state == Job.State.WAITING) {
+        waiting.retryWithout(job);
         dequeue(job, Job.State.GATHERING);
       }
     }

@@ -38,7 +38,7 @@ final class LockedScheduler implements Scheduler {
   private final Meter meter;
   private final Round round;
 
-  /** Whether anything has been submitted since the last round. */
+  /** Whether anything has been submitted since the last round, or that was cut short. */
   private boolean told;
 
   private long progressAtLastRound;
@@ -75,6 +75,13 @@ final class LockedScheduler implements Scheduler {
     catchUp();
     told = true;
     return gate.submit(work);
+  }
+
+  @Override
+  public synchronized Optional<Rejection> adopt(Work work, String machineId) {
+    catchUp();
+    told = true;
+    return gate.adopt(work, machineId);
   }
 
   @Override
@@ -156,10 +163,10 @@ final class LockedScheduler implements Scheduler {
   }
 
   @Override
-  public synchronized void schedule() {
+  public synchronized void schedule(int starts) {
+    checkArgument(starts > 0, "the number of starts must be positive, not %s", starts);
     parts.time.advance();
-    round.run();
-    told = false;
+    told = !round.run(starts);
     progressAtLastRound = parts.progress;
     parts.events.tell();
   }

@@ -56,7 +56,9 @@ final class NextInLine {
   }
 
   private @Nullable Group next() {
-    return parts.fairOrder.pick(leaf -> leaf.line.firstContender(null, this::mayHold));
+    return parts.options.holds()
+        ? parts.fairOrder.pick(leaf -> leaf.line.firstContender(null, this::mayHold))
+        : null;
   }
 
   /** Acts for a refused job that another is about to pass, and says whether it did. */

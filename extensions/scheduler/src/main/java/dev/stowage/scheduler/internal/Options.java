@@ -4,6 +4,7 @@ package dev.stowage.scheduler.internal;
 record Options(
     String policy,
     boolean preemption,
+    boolean holds,
     long grace,
     double preemptionRate,
     double mastersShare,

@@ -64,6 +64,7 @@ final class Preemption {
   private boolean isDue(Group group) {
     Job job = group.head;
     if (group.ready
+        || !job.mayPreempt
         || job.claimFellAt == parts.progress
         || (job.master && !parts.tree.masters.admits(job))
         || !Entitlement.mayClaim(job)) {

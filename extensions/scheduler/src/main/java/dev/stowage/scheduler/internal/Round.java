@@ -7,6 +7,7 @@ import com.google.common.primitives.Longs;
  */
 final class Round {
   private final Parts parts;
+  private final Lifecycle lifecycle;
   private final Follower follower;
   private final Heartbeats heartbeats;
   private final Meter meter;
@@ -24,6 +25,7 @@ final class Round {
 
   Round(Parts parts, Lifecycle lifecycle, Follower follower, Heartbeats heartbeats, Meter meter) {
     this.parts = parts;
+    this.lifecycle = lifecycle;
     this.follower = follower;
     this.heartbeats = heartbeats;
     this.meter = meter;
@@ -34,7 +36,9 @@ final class Round {
     preemption = new Preemption(parts, follower, starter, nextInLine, claims);
   }
 
-  void run() {
+  /** Says whether it ran out of steps, rather than of starts. */
+  boolean run(int mostStarts) {
+    long enough = lifecycle.starts() + mostStarts;
     nextInLine.beginRound();
     backfill.beginRound();
     searchedAt = -1;
@@ -43,8 +47,12 @@ final class Round {
     try {
       while (step()) {
         meter.decided();
+        if (lifecycle.starts() >= enough) {
+          return false;
+        }
       }
       nextInLine.endRound();
+      return true;
     } finally {
       parts.wakeups.endRound();
       meter.end();

@@ -24,6 +24,7 @@ public final class SchedulerBuilder implements Scheduler.Builder {
   private List<QueueSpec> queues = List.of(QueueSpec.builder(QueueTree.DEFAULT).build());
   private String policy = "binpack";
   private boolean preemption = true;
+  private boolean holds = true;
   private long grace = 30_000;
   private double preemptionRate = 0.02;
   private double mastersShare = 0.1;
@@ -60,6 +61,12 @@ public final class SchedulerBuilder implements Scheduler.Builder {
   @Override
   public Scheduler.Builder preemption(boolean enabled) {
     preemption = enabled;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder holds(boolean enabled) {
+    holds = enabled;
     return this;
   }
 
@@ -127,6 +134,7 @@ public final class SchedulerBuilder implements Scheduler.Builder {
         new Options(
             policy,
             preemption,
+            holds,
             grace,
             preemptionRate,
             mastersShare,

@@ -27,6 +27,7 @@ final class Shape {
       List<Task.Need> needs,
       List<Integer> counts,
       boolean master,
+      boolean mayPreempt,
       Job.Reach reach,
       List<String> near,
       boolean claiming,
@@ -40,6 +41,7 @@ final class Shape {
               : job.kinds().stream().map(kind -> kind.get(0).need()).toList(),
           alone ? List.of(1) : job.kinds().stream().map(List::size).toList(),
           job.master,
+          job.mayPreempt,
           job.reach,
           job.reach == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
           claiming,
@@ -55,6 +57,8 @@ final class Shape {
 
   /** What its policy threw when it was last tried. */
   @Nullable String failure;
+
+  @Nullable Job failedFor;
 
   /** The {@link Fleet#version} at which a gang was found small enough for the cluster. */
   long sizedAt = -1;

@@ -182,6 +182,7 @@ final class Starter {
     } catch (PolicyException broken) {
       Shape shape = requireNonNull(job.lane).group.shape;
       shape.failure = String.valueOf(broken.getMessage());
+      shape.failedFor = job;
       parts.waiting.refuse(shape, Shape.State.BLOCKED);
       parts.events.add(Event.Kind.POLICY_FAILED, job.first(), shape.failure);
       return null;

@@ -68,6 +68,14 @@ final class WaitingRoom {
     file(lane);
   }
 
+  /** A job is about to be forgotten. If its policy threw, the rest of its shape may fare better. */
+  void retryWithout(Job job) {
+    Shape shape = requireNonNull(job.lane).group.shape;
+    if (shape.failedFor == job) {
+      wakeups.open(shape);
+    }
+  }
+
   /** Files a job anew around a change to what its shape is made from. */
   void change(Job job, Runnable change) {
     leave(job);

@@ -109,9 +109,10 @@ final class Wakeups {
     shape.unwatch.clear();
   }
 
-  private void open(Shape shape) {
+  void open(Shape shape) {
     forget(shape);
     shape.failure = null;
+    shape.failedFor = null;
     shape.logEpoch = -1;
     shape.setState(Shape.State.OPEN);
   }
