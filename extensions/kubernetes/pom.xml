@@ -10,12 +10,12 @@
   </parent>
 
   <artifactId>stowage-kubernetes</artifactId>
-  <description>Reads Kubernetes manifests and dumps into Stowage types.</description>
+  <description>Reads Kubernetes manifests, and schedules a live cluster.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-core</artifactId>
+      <artifactId>stowage-scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>
@@ -35,6 +35,16 @@
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-model-scheduling</artifactId>
       <version>${fabric8.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <version>${fabric8.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>

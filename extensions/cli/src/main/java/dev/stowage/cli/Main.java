@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import dev.stowage.core.PolicyException;
 import dev.stowage.formats.InputException;
+import dev.stowage.kubernetes.KubeException;
 import dev.stowage.kubernetes.ManifestException;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -53,6 +54,7 @@ public final class Main {
             .addSubcommand(new ExplainCommand(streams))
             .addSubcommand(new CompareCommand(streams))
             .addSubcommand(new SimulateCommand(streams))
+            .addSubcommand(new KubeCommand(streams))
             .addSubcommand(new PoliciesCommand(streams))
             .addSubcommand(new VerifyCommand(streams))
             .setOut(new PrintWriter(streams.out()))
@@ -81,6 +83,7 @@ public final class Main {
   private static int failed(Streams streams, Exception e) throws Exception {
     if (e instanceof InputException
         || e instanceof ManifestException
+        || e instanceof KubeException
         || e instanceof PolicyException
         || e instanceof IllegalArgumentException) {
       return streams.fail(String.valueOf(e.getMessage()));

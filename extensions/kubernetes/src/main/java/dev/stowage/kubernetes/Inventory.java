@@ -6,6 +6,14 @@ import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.Documents.Document;
+import dev.stowage.kubernetes.internal.translate.Absent;
+import dev.stowage.kubernetes.internal.translate.BadField;
+import dev.stowage.kubernetes.internal.translate.Binder;
+import dev.stowage.kubernetes.internal.translate.Identity;
+import dev.stowage.kubernetes.internal.translate.Keys;
+import dev.stowage.kubernetes.internal.translate.KnownPod;
+import dev.stowage.kubernetes.internal.translate.Nodes;
+import dev.stowage.kubernetes.internal.translate.Pods;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -253,12 +261,7 @@ final class Inventory {
         Maps.filterKeys(
             namespaces.getOrDefault(request.labels().get(Keys.NAMESPACE), Map.of()),
             translator.namespaceKeys()::contains);
-    if (labels.isEmpty()) {
-      return request;
-    }
-    Request.Builder labelled = request.toBuilder();
-    labels.forEach((key, value) -> labelled.label((Keys.NAMESPACE_LABEL + key).intern(), value));
-    return labelled.build();
+    return Pods.inNamespace(request, labels);
   }
 
   private void warn(String what, List<String> items) {

@@ -1,5 +1,8 @@
 package dev.stowage.kubernetes;
 
+import dev.stowage.kubernetes.internal.translate.Absent;
+import dev.stowage.kubernetes.internal.translate.BadField;
+import dev.stowage.kubernetes.internal.translate.KnownPod;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,6 +3,11 @@ package dev.stowage.kubernetes;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.math.IntMath;
+import dev.stowage.kubernetes.internal.translate.Absent;
+import dev.stowage.kubernetes.internal.translate.BadField;
+import dev.stowage.kubernetes.internal.translate.Identity;
+import dev.stowage.kubernetes.internal.translate.UnknownFields;
+import dev.stowage.kubernetes.internal.translate.Unmodelled;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;

@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import dev.stowage.spi.Resources;
 import io.fabric8.kubernetes.api.model.Container;

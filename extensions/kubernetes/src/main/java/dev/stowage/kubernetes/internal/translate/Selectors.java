@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import static com.google.common.base.Preconditions.checkArgument;
 

@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,12 +11,12 @@ import io.fabric8.kubernetes.api.model.NodeStatus;
 import java.util.Map;
 
 /** A node as a machine. Its conditions play no part, as in kube-scheduler; their taints do. */
-final class Nodes {
+public final class Nodes {
   private static final String GPU_MODEL = "nvidia.com/gpu.product";
 
   private Nodes() {}
 
-  static Machine translate(String name, Node node) {
+  public static Machine translate(String name, Node node) {
     NodeStatus status = requireNonNullElse(node.getStatus(), new NodeStatus());
     NodeSpec spec = requireNonNullElse(node.getSpec(), new NodeSpec());
     Quantities allocatable = Quantities.of("status.allocatable", status.getAllocatable());
@@ -51,7 +51,7 @@ final class Nodes {
     return machine.build();
   }
 
-  static Taint.Effect effect(String name) {
+  public static Taint.Effect effect(String name) {
     return switch (name) {
       case "NoSchedule" -> Taint.Effect.NO_SCHEDULE;
       case "PreferNoSchedule" -> Taint.Effect.PREFER_NO_SCHEDULE;

@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,20 +7,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A field cannot be translated. Its path grows as the exception passes out through each level. */
-final class BadField extends RuntimeException {
+public final class BadField extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final String path;
   private final String problem;
 
-  BadField(String path, String problem) {
+  public BadField(String path, String problem) {
     super(path + ": " + problem);
     this.path = path;
     this.problem = problem;
   }
 
   /** Translates a field, blaming it for what Stowage's own types reject. */
-  static <T> T in(String field, Supplier<T> translation) {
+  public static <T> T in(String field, Supplier<T> translation) {
     try {
       return translation.get();
     } catch (BadField inner) {
@@ -41,7 +41,7 @@ final class BadField extends RuntimeException {
     return translated;
   }
 
-  static <T> T required(String field, @Nullable T value) {
+  public static <T> T required(String field, @Nullable T value) {
     if (value == null) {
       throw new BadField(field, "is missing");
     }

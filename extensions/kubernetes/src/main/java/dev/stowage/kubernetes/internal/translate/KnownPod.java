@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param order its object's place in the input
  * @param unmodelled see {@link Unmodelled}
  */
-record KnownPod(
+public record KnownPod(
     Request request,
     Request onceBound,
     String node,
@@ -31,14 +31,14 @@ record KnownPod(
     int order,
     List<String> unmodelled) {
   /** A priority as given: a number, or else a class, which may be empty. */
-  record Priority(@Nullable Integer value, String className) {
-    static Priority of(PodSpec spec) {
+  public record Priority(@Nullable Integer value, String className) {
+    public static Priority of(PodSpec spec) {
       return new Priority(spec.getPriority(), Absent.orEmpty(spec.getPriorityClassName()).intern());
     }
   }
 
   /** Empty for a pod that has finished, or is being deleted before it was ever bound. */
-  static Optional<KnownPod> of(Identity id, Pod pod, Pods translator, int order) {
+  public static Optional<KnownPod> of(Identity id, Pod pod, Pods translator, int order) {
     PodSpec spec = BadField.required("spec", pod.getSpec());
     PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
     ObjectMeta metadata = pod.getMetadata();
@@ -89,7 +89,7 @@ record KnownPod(
         : owner;
   }
 
-  boolean isTerminating() {
+  public boolean isTerminating() {
     return request.labels().containsKey(Keys.TERMINATING);
   }
 }

@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Volume;
@@ -8,14 +8,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Finds what bears on a waiting pod's placement but that Stowage does not model. */
-final class Unmodelled {
+public final class Unmodelled {
   private Unmodelled() {}
 
   /**
    * With {@code admitted}, the spec has been through an API server, which applies its runtime
    * class.
    */
-  static List<String> in(PodSpec spec, boolean admitted) {
+  public static List<String> in(PodSpec spec, boolean admitted) {
     List<String> found = new ArrayList<>();
     for (Volume volume : Absent.orEmpty(spec.getVolumes())) {
       if (volume.getPersistentVolumeClaim() != null) {

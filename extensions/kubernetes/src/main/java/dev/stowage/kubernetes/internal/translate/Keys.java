@@ -1,23 +1,24 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 /**
  * Label keys. Those with an {@code @} are Stowage's own; Kubernetes allows no such key, so none can
  * clash.
  */
-final class Keys {
-  static final String NAMESPACE = "@namespace";
+public final class Keys {
+  public static final String NAMESPACE = "@namespace";
 
   /** Followed by the key of a label of the pod's namespace. */
-  static final String NAMESPACE_LABEL = "@namespace/";
+  public static final String NAMESPACE_LABEL = "@namespace/";
 
   static final String TERMINATING = "@terminating";
 
   /** The workload that a pod belongs to, as {@code Deployment/cart}. */
   static final String OWNER = "@owner";
 
-  static final String HOSTNAME = "kubernetes.io/hostname";
+  public static final String HOSTNAME = "kubernetes.io/hostname";
   static final String ZONE = "topology.kubernetes.io/zone";
-  static final String TEMPLATE_HASH = "pod-template-hash";
+  public static final String TEMPLATE_HASH = "pod-template-hash";
+  public static final String NAMESPACE_NAME = "kubernetes.io/metadata.name";
   static final String UNSCHEDULABLE = "node.kubernetes.io/unschedulable";
 
   private Keys() {}

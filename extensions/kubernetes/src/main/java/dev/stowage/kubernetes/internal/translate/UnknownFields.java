@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -10,7 +10,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds misspelt and misplaced fields, which would otherwise vanish without a word. */
-final class UnknownFields {
+public final class UnknownFields {
   private static final String UNKNOWN = "getAdditionalProperties";
 
   /** The model has no common type for "has fields", so its getters are looked up. */
@@ -27,7 +27,7 @@ final class UnknownFields {
   private UnknownFields() {}
 
   /** Their paths, without list indexes. */
-  static List<String> in(String path, Object model) {
+  public static List<String> in(String path, Object model) {
     Set<String> found = new TreeSet<>();
     collect(path, model, found);
     return found.stream().map(field -> "unknown field " + field).toList();

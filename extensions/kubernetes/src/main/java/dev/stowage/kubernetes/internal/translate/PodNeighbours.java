@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -105,7 +105,7 @@ final class PodNeighbours {
   }
 
   private String namespaceKey(String key) {
-    if (key.equals("kubernetes.io/metadata.name")) {
+    if (key.equals(Keys.NAMESPACE_NAME)) {
       return Keys.NAMESPACE;
     }
     namespaceKeys.add(key);

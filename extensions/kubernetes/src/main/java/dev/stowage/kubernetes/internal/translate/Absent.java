@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import java.util.List;
 import java.util.Map;
@@ -7,19 +7,19 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The model leaves out what the manifest does. These give the API's defaults. */
-final class Absent {
+public final class Absent {
   private Absent() {}
 
-  static <T> List<T> orEmpty(@Nullable List<T> list) {
+  public static <T> List<T> orEmpty(@Nullable List<T> list) {
     return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
   }
 
-  static String orEmpty(@Nullable String text) {
+  public static String orEmpty(@Nullable String text) {
     return text == null ? "" : text;
   }
 
   /** A label with no value has the empty one. */
-  static Map<String, String> labels(@Nullable Map<String, String> labels) {
+  public static Map<String, String> labels(@Nullable Map<String, String> labels) {
     Map<String, String> copy = new TreeMap<>();
     if (labels != null) {
       labels.forEach((key, value) -> copy.put(key, orEmpty(value)));
@@ -27,7 +27,7 @@ final class Absent {
     return copy;
   }
 
-  static boolean isTrue(@Nullable Boolean flag) {
+  public static boolean isTrue(@Nullable Boolean flag) {
     return flag != null && flag;
   }
 }

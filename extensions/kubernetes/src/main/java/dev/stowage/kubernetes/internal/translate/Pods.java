@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -27,21 +27,23 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A pod's spec as a request, with the defaults that the API server would fill in. */
-final class Pods {
+public final class Pods {
   private static final Taint CORDON = new Taint(Keys.UNSCHEDULABLE, "", Taint.Effect.NO_SCHEDULE);
 
   /** The namespace labels that selectors have asked about, which pods must then carry. */
   private final Set<String> namespaceKeys = new TreeSet<>();
 
-  Set<String> namespaceKeys() {
+  public Set<String> namespaceKeys() {
     return namespaceKeys;
   }
 
   /**
+   * A pod as a request.
+   *
    * @param labels the pod's, with Stowage's own {@link Keys}
    * @param status that of a bound pod; null for one that waits
    */
-  Request translate(
+  public Request translate(
       String name, Map<String, String> labels, PodSpec spec, @Nullable PodStatus status) {
     if (Absent.orEmpty(spec.getContainers()).isEmpty()) {
       throw new BadField("containers", "is missing");
@@ -72,6 +74,17 @@ final class Pods {
       addNodeRules(spec, request);
     }
     return request.build();
+  }
+
+  /** A pod with labels of its namespace, for the selectors that ask about them. */
+  public static Request inNamespace(Request pod, Map<String, String> namespaceLabels) {
+    if (namespaceLabels.isEmpty()) {
+      return pod;
+    }
+    Request.Builder labelled = pod.toBuilder();
+    namespaceLabels.forEach(
+        (key, value) -> labelled.label((Keys.NAMESPACE_LABEL + key).intern(), value));
+    return labelled.build();
   }
 
   private static List<HostPort> hostPorts(PodSpec spec) {

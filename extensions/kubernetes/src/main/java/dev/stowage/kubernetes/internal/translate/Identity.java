@@ -1,4 +1,4 @@
-package dev.stowage.kubernetes;
+package dev.stowage.kubernetes.internal.translate;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.Map;
@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What names an object. A cluster-wide one has an empty namespace. */
-record Identity(String kind, String namespace, String name) {
+public record Identity(String kind, String namespace, String name) {
   private static final Set<String> CLUSTER_WIDE = Set.of("Node", "Namespace", "PriorityClass");
 
-  static Identity of(String kind, JsonNode metadata) {
+  public static Identity of(String kind, JsonNode metadata) {
     String name = metadata.path("name").asString("");
     String namespace = metadata.path("namespace").asString("");
     return new Identity(
@@ -20,7 +20,7 @@ record Identity(String kind, String namespace, String name) {
   }
 
   /** The object that controls this one, if any. */
-  @Nullable Identity controller(ObjectMeta metadata) {
+  public @Nullable Identity controller(ObjectMeta metadata) {
     return Absent.orEmpty(metadata.getOwnerReferences()).stream()
         .filter(owner -> Absent.isTrue(owner.getController()))
         .map(
@@ -34,12 +34,13 @@ record Identity(String kind, String namespace, String name) {
   }
 
   /** A pod's name in Stowage. */
-  String qualified() {
+  public String qualified() {
     return namespace.isEmpty() ? name : namespace + "/" + name;
   }
 
   /** These labels, with those that say which namespace and workload a pod is in. */
-  Map<String, String> podLabels(@Nullable Map<String, String> own, @Nullable Identity owner) {
+  public Map<String, String> podLabels(
+      @Nullable Map<String, String> own, @Nullable Identity owner) {
     Map<String, String> labels = Absent.labels(own);
     labels.put(Keys.NAMESPACE, namespace);
     if (owner != null) {

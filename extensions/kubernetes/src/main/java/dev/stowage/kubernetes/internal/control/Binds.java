@@ -1,0 +1,155 @@
+package dev.stowage.kubernetes.internal.control;
+
+import com.google.common.collect.Lists;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Plan;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Takes each grant from the scheduler to the API server, and learns what came of it. */
+final class Binds {
+  /** Few enough that a decision is still fresh when it is sent. */
+  private static final int MOST_SENT = 64;
+
+  private static final int MOST_UNSENT = 64;
+
+  private final World world;
+  private final Cluster cluster;
+  private final Bookings bookings;
+  private final Timers timers;
+  private final Calls calls;
+  private final Duration settleTime;
+  private final Set<PodState> unsent = new LinkedHashSet<>();
+
+  /** Nodes that have changed under the grants that are not sent yet. */
+  private Set<String> disturbed = new HashSet<>();
+
+  private int sent;
+
+  Binds(
+      World world,
+      Cluster cluster,
+      Bookings bookings,
+      Timers timers,
+      Calls calls,
+      Duration settleTime) {
+    this.world = world;
+    this.cluster = cluster;
+    this.bookings = bookings;
+    this.timers = timers;
+    this.calls = calls;
+    this.settleTime = settleTime;
+  }
+
+  /** How many more grants are welcome. None until it is worth a round. */
+  int wanted() {
+    return unsent.size() > MOST_UNSENT / 2 ? 0 : MOST_UNSENT - unsent.size();
+  }
+
+  void granted(PodState pod, String node) {
+    bookings.granted(pod, node);
+    unsent.add(pod);
+  }
+
+  void disturb(String node) {
+    if (!unsent.isEmpty()) {
+      disturbed.add(node);
+    }
+  }
+
+  /** Takes back a grant that has not been sent, with those of its gang. Says whether it could. */
+  boolean revoke(PodState pod) {
+    if (!unsent.contains(pod) || !pod.isAssumed()) {
+      return false;
+    }
+    for (PodState each : List.copyOf(Gangs.nameOf(pod).map(world::members).orElse(Set.of(pod)))) {
+      if (unsent.remove(each)) {
+        world.assume(each, "");
+      }
+    }
+    return true;
+  }
+
+  /** Takes back the grants that others have spoilt, the newest first. */
+  void review() {
+    if (disturbed.isEmpty()) {
+      return;
+    }
+    for (PodState pod : Lists.reverse(List.copyOf(unsent))) {
+      if (pod.isAssumed() && disturbed.contains(pod.assumed) && !stillFits(pod)) {
+        revoke(pod);
+        bookings.sync();
+      }
+    }
+    disturbed = new HashSet<>();
+  }
+
+  private boolean stillFits(PodState pod) {
+    return pod.booked != null
+        && cluster
+            .trial(Plan.builder().stop(pod.name).placeOn(pod.booked.request(), pod.assumed).build())
+            .outcome()
+            .isAccepted();
+  }
+
+  void send() {
+    for (Iterator<PodState> pods = unsent.iterator(); sent < MOST_SENT && pods.hasNext(); ) {
+      PodState pod = pods.next();
+      pods.remove();
+      if (pod.isAssumed()) {
+        String node = pod.assumed;
+        sent++;
+        calls.bind(pod.seen, node, reply -> answered(pod, node, reply));
+      }
+    }
+  }
+
+  private void answered(PodState pod, String node, Reply reply) {
+    sent--;
+    if (reply.kind() == Reply.Kind.DONE) {
+      calls.note(pod.seen, Calls.Note.SCHEDULED, "bound to " + node);
+    } else if (!pod.isAssumed()) {
+      return;
+    } else if (reply.kind() == Reply.Kind.BUSY) {
+      unsent.add(pod);
+      disturb(node);
+    } else if (reply.kind() == Reply.Kind.UNKNOWN) {
+      askLater(pod, reply.detail());
+    } else {
+      failed(pod, reply.detail());
+    }
+  }
+
+  /** The room stays taken until the bind can no longer land, and the API server says it has not. */
+  private void askLater(PodState pod, String cause) {
+    timers.after(
+        settleTime,
+        () -> {
+          if (pod.isAssumed()) {
+            calls.findNode(pod.seen, reply -> found(pod, cause, reply));
+          }
+        });
+  }
+
+  private void found(PodState pod, String cause, Reply reply) {
+    if (!pod.isAssumed()) {
+      return;
+    }
+    if (reply.kind() == Reply.Kind.DONE && !reply.detail().isEmpty()) {
+      world.assume(pod, reply.detail());
+      disturb(reply.detail());
+    } else if (reply.kind() == Reply.Kind.DONE || reply.kind() == Reply.Kind.GONE) {
+      failed(pod, cause);
+    } else {
+      askLater(pod, cause);
+    }
+  }
+
+  private void failed(PodState pod, String cause) {
+    bookings.setBack(pod, new Why(Why.BIND_FAILED, cause));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.stowage.kubernetes.internal.control;
+
+import static java.time.Duration.ofMinutes;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Turns the scheduler's warnings into evictions. The victims of one round are all tried first, so
+ * that none goes for a claim that a disruption budget would stop. A victim keeps its room in the
+ * ledger, and its claimant waits, until the pod has gone.
+ */
+final class Evictions {
+  /** How long past its deadline a terminating pod is still waited for. */
+  private static final Duration PATIENCE = ofMinutes(1);
+
+  /** Victims that were warned together. */
+  private static final class Batch {
+    final List<PodState> pods = new ArrayList<>();
+    int unanswered;
+  }
+
+  private record Victim(Batch batch, String reason) {}
+
+  private final World world;
+  private final Intents intents;
+  private final Binds binds;
+  private final Timers timers;
+  private final Calls calls;
+
+  /** Warned and not yet tried, with the reason. */
+  private final Map<PodState, String> fresh = new LinkedHashMap<>();
+
+  private final Map<PodState, Victim> tried = new HashMap<>();
+  private final Deque<Batch> answered = new ArrayDeque<>();
+
+  Evictions(World world, Intents intents, Binds binds, Timers timers, Calls calls) {
+    this.world = world;
+    this.intents = intents;
+    this.binds = binds;
+    this.timers = timers;
+    this.calls = calls;
+  }
+
+  void warned(PodState pod, String reason) {
+    tried.remove(pod);
+    fresh.put(pod, reason);
+  }
+
+  /** A pod has begun to terminate. On a dead node it may never finish. */
+  void leaving(PodState pod, Instant deadline) {
+    pod.shielded = false;
+    timers.at(deadline.plus(PATIENCE), () -> setShielded(pod, true));
+  }
+
+  /** Tries the new victims. */
+  void tryFresh() {
+    Batch batch = new Batch();
+    for (Iterator<Map.Entry<PodState, String>> all = fresh.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<PodState, String> entry = all.next();
+      PodState pod = entry.getKey();
+      boolean needed = mustGo(pod) && !binds.revoke(pod) && !pod.node().isEmpty();
+      if (needed && pod.isAssumed()) {
+        // Evicting a pod whose bind then fails would delete one that took no room.
+        continue;
+      }
+      if (needed) {
+        batch.pods.add(pod);
+        tried.put(pod, new Victim(batch, entry.getValue()));
+      }
+      all.remove();
+    }
+    batch.unanswered = batch.pods.size();
+    batch.pods.forEach(pod -> tryOne(pod, batch));
+  }
+
+  private boolean mustGo(PodState pod) {
+    return pod.seen.deadline() == null && intents.isWarned(pod);
+  }
+
+  private void tryOne(PodState pod, Batch batch) {
+    calls.tryEviction(
+        pod.seen,
+        reply -> {
+          if (reply.kind() == Reply.Kind.BUSY) {
+            tryOne(pod, batch);
+            return;
+          }
+          shieldUnlessGoing(pod, reply);
+          if (--batch.unanswered == 0) {
+            answered.add(batch);
+          }
+        });
+  }
+
+  /** Call once refusals are booked, and before the scheduler can warn the same pods afresh. */
+  void evictAllowed() {
+    for (Batch batch = answered.poll(); batch != null; batch = answered.poll()) {
+      for (PodState pod : batch.pods) {
+        Victim victim = tried.get(pod);
+        if (victim != null && victim.batch == batch) {
+          tried.remove(pod);
+          evict(pod, victim.reason);
+        }
+      }
+    }
+  }
+
+  private void evict(PodState pod, String reason) {
+    if (!mustGo(pod)) {
+      return;
+    }
+    calls.evict(
+        pod.seen,
+        reply -> {
+          switch (reply.kind()) {
+            case DONE -> calls.note(pod.seen, Calls.Note.PREEMPTED, "evicted " + reason);
+            case BUSY -> fresh.put(pod, reason);
+            default -> shieldUnlessGoing(pod, reply);
+          }
+        });
+  }
+
+  /** New terms withdraw the claims on it, and their claimants look for other victims. */
+  private void shieldUnlessGoing(PodState pod, Reply reply) {
+    if (reply.kind() == Reply.Kind.DONE
+        || reply.kind() == Reply.Kind.GONE
+        || pod.shielded
+        || pod.seen.deadline() != null) {
+      return;
+    }
+    calls.note(pod.seen, Calls.Note.EVICTION_REFUSED, "not evicted: " + reply.detail());
+    setShielded(pod, true);
+    timers.after(
+        pod.shields.take(),
+        () -> {
+          if (pod.seen.deadline() == null) {
+            setShielded(pod, false);
+          }
+        });
+  }
+
+  private void setShielded(PodState pod, boolean shielded) {
+    pod.shielded = shielded;
+    world.touch(pod);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.stowage.kubernetes.internal.control;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.stowage.core.Request;
+import dev.stowage.kubernetes.internal.translate.Pods;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.WorkStatus;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Says how each pod should be booked, given all that is known. */
+final class Intents {
+  static final String QUEUE = "stowage.dev/queue";
+
+  private final World world;
+  private final Scheduler scheduler;
+  private final Set<String> leaves = new HashSet<>();
+
+  Intents(World world, Scheduler scheduler, List<QueueSpec> queues) {
+    this.world = world;
+    this.scheduler = scheduler;
+    queues.forEach(this::addLeaves);
+  }
+
+  private void addLeaves(QueueSpec queue) {
+    if (queue.children().isEmpty()) {
+      leaves.add(queue.name());
+    }
+    queue.children().forEach(this::addLeaves);
+  }
+
+  /** Null if it should not be booked. For a pod that waits, this also notes why. */
+  @Nullable Booking of(PodState pod, Gangs gangs) {
+    pod.keptBack = pod.waits() ? obstacleTo(pod, gangs) : null;
+    Request request = pod.seen.request();
+    Map<String, String> namespace = world.namespaces.get(pod.seen.id().namespace());
+    if (request == null) {
+      return null;
+    }
+    if (!pod.node().isEmpty()) {
+      return world.nodes.containsKey(pod.node())
+          ? new Booking(
+              Pods.inNamespace(request, requireNonNullElse(namespace, Map.of())),
+              pod.node(),
+              pod.ours ? whileRunning(pod) : null)
+          : null;
+    }
+    // Its namespace comes by another watch, and affinities may ask about its labels.
+    if (!pod.waits() || pod.keptBack != null || namespace == null) {
+      return null;
+    }
+    SeenPod seen = pod.seen;
+    return new Booking(
+        Pods.inNamespace(request, namespace),
+        "",
+        new Booking.Terms(
+            queueOf(seen), seen.priority(), true, seen.mayPreempt(), gangs.toStartWith(pod)));
+  }
+
+  private static @Nullable Why obstacleTo(PodState pod, Gangs gangs) {
+    if (pod.seen.obstacle() != null) {
+      return pod.seen.obstacle();
+    }
+    return pod.setback != null ? pod.setback : gangs.obstacleTo(pod);
+  }
+
+  private Booking.Terms whileRunning(PodState pod) {
+    SeenPod seen = pod.seen;
+    String queue = queueOf(seen);
+    boolean leaving = seen.deadline() != null;
+    return new Booking.Terms(
+        queue,
+        leaving ? priorityWhileLeaving(pod) : seen.priority(),
+        !pod.shielded,
+        seen.mayPreempt(),
+        leaving && pod.shielded ? null : Gangs.toRunWith(pod, queue));
+  }
+
+  /**
+   * A pod that is going anyway is the first victim, so that nobody is evicted for room that is
+   * about to be free. But new terms would withdraw a claim that already waits for it.
+   */
+  private int priorityWhileLeaving(PodState pod) {
+    return pod.booked != null && isWarned(pod)
+        ? requireNonNull(pod.booked.terms()).priority()
+        : Integer.MIN_VALUE;
+  }
+
+  boolean isWarned(PodState pod) {
+    return pod.managed
+        && pod.booked != null
+        && !pod.booked.waits()
+        && scheduler.status(pod.name).flatMap(WorkStatus::evictionTime).isPresent();
+  }
+
+  private @Nullable String queueOf(SeenPod pod) {
+    if (leaves.isEmpty()) {
+      return null;
+    }
+    String namespace = pod.id().namespace();
+    String label = pod.label(QUEUE);
+    return label != null ? label : leaves.contains(namespace) ? namespace : null;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.stowage.kubernetes.internal.control;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+
+import org.jspecify.annotations.Nullable;
+
+/** One pod, by UID, for as long as it needs room. */
+final class PodState {
+  final String name;
+  final boolean ours;
+  SeenPod seen;
+  boolean gone;
+
+  /** The node that it was granted, until the watch shows it bound or the bind is known to fail. */
+  String assumed = "";
+
+  /** What the ledger and the scheduler have been told. */
+  @Nullable Booking booked;
+
+  /** Whether the scheduler took that booking. If not, the pod is only in the ledger. */
+  boolean managed;
+
+  /** Why it is kept from the scheduler, for as long as its back-off lasts. */
+  @Nullable Why setback;
+
+  /** Why it is kept from the scheduler, for whatever cause. */
+  @Nullable Why keptBack;
+
+  /** Whether it may not be a victim for now. */
+  boolean shielded;
+
+  final Backoff retries = new Backoff(ofSeconds(1), ofSeconds(30));
+  final Backoff shields = new Backoff(ofSeconds(15), ofMinutes(5));
+
+  PodState(SeenPod seen, boolean ours) {
+    this.name = seen.name();
+    this.seen = seen;
+    this.ours = ours;
+  }
+
+  /** Where it takes room, or empty. */
+  String node() {
+    return seen.node().isEmpty() ? assumed : seen.node();
+  }
+
+  boolean waits() {
+    return ours && !gone && !seen.gated() && node().isEmpty();
+  }
+
+  /** Whether it has a grant that the watch has not confirmed. */
+  boolean isAssumed() {
+    return !gone && !assumed.isEmpty();
+  }
+}

@@ -1,0 +1,204 @@
+package dev.stowage.kubernetes.internal.control;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Explanation;
+import dev.stowage.core.PolicyException;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Request;
+import dev.stowage.core.Verdict;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.WorkStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells waiting pods why, sparingly. A new code is written soon, with an Event. New words for the
+ * same code are written ever more rarely, and what the pod already says is never written again.
+ */
+final class Reports {
+  private static final Duration TICK = ofMillis(200);
+  private static final Duration SWEEP = ofSeconds(10);
+  private static final Duration LONGEST_SILENCE = ofMinutes(5);
+  private static final int LOOKS_PER_TICK = 512;
+  private static final int MOST_SENT = 64;
+
+  /** Each asks every node. */
+  private static final int EXPLANATIONS_PER_TICK = 8;
+
+  /** What a waiting pod has been told. */
+  private static final class Told {
+    final Backoff pauses = new Backoff(SWEEP, LONGEST_SILENCE);
+    String text;
+    Instant quietUntil = Instant.MIN;
+    boolean sending;
+
+    Told(String text) {
+      this.text = text;
+    }
+
+    boolean hasCodeOf(Why why) {
+      return text.startsWith(why.code() + ": ");
+    }
+  }
+
+  private final Cluster cluster;
+  private final Scheduler scheduler;
+  private final String policy;
+  private final Timers timers;
+  private final Calls calls;
+  private final Map<PodState, Told> waiting = new LinkedHashMap<>();
+  private final Set<PodState> due = new LinkedHashSet<>();
+  private boolean ticking;
+  private int sent;
+
+  Reports(Cluster cluster, Scheduler scheduler, String policy, Timers timers, Calls calls) {
+    this.cluster = cluster;
+    this.scheduler = scheduler;
+    this.policy = policy;
+    this.timers = timers;
+    this.calls = calls;
+    timers.after(SWEEP, this::sweep);
+  }
+
+  /** A pod waits, perhaps for a new reason. */
+  void consider(PodState pod) {
+    waiting.computeIfAbsent(pod, key -> new Told(pod.seen.told()));
+    due.add(pod);
+  }
+
+  /** How many pods wait for each code. */
+  Map<String, Integer> countByCode() {
+    Map<String, Integer> counts = new TreeMap<>(scheduler.figures().waitingByReason());
+    for (PodState pod : waiting.keySet()) {
+      if (pod.waits() && pod.keptBack != null) {
+        counts.merge(pod.keptBack.code(), 1, Integer::sum);
+      }
+    }
+    return counts;
+  }
+
+  private void sweep() {
+    waiting.keySet().removeIf(pod -> !pod.waits());
+    due.addAll(waiting.keySet());
+    timers.after(SWEEP, this::sweep);
+  }
+
+  /** Call when the scheduler has just been asked. */
+  void tick() {
+    if (ticking || due.isEmpty()) {
+      return;
+    }
+    ticking = true;
+    timers.after(TICK, () -> ticking = false);
+    Map<Request, Optional<String>> explained = new HashMap<>();
+    List<PodState> untried = new ArrayList<>();
+    int looks = 0;
+    for (Iterator<PodState> pods = due.iterator();
+        pods.hasNext()
+            && looks < LOOKS_PER_TICK
+            && sent < MOST_SENT
+            && explained.size() < EXPLANATIONS_PER_TICK; ) {
+      PodState pod = pods.next();
+      pods.remove();
+      if (pod.waits()) {
+        looks++;
+        Why why = brief(pod);
+        if (why != null) {
+          report(pod, why, explained);
+        } else if (pod.managed) {
+          untried.add(pod);
+        }
+      }
+    }
+    due.addAll(untried);
+  }
+
+  private @Nullable Why brief(PodState pod) {
+    return pod.keptBack != null
+        ? pod.keptBack
+        : scheduler
+            .status(pod.name)
+            .flatMap(WorkStatus::waiting)
+            .filter(wait -> !wait.code().equals("not-tried"))
+            .map(wait -> new Why(wait.code(), wait.message()))
+            .orElse(null);
+  }
+
+  private void report(PodState pod, Why brief, Map<Request, Optional<String>> explained) {
+    Told told = requireNonNull(waiting.get(pod));
+    boolean news = !told.hasCodeOf(brief);
+    if (told.sending || (!news && timers.now().isBefore(told.quietUntil))) {
+      return;
+    }
+    told.quietUntil = timers.now().plus(told.pauses.take());
+    Why why =
+        brief.lacksRoom()
+            ? explained
+                .computeIfAbsent(requireNonNull(pod.booked).request().named("-"), this::explain)
+                .map(words -> new Why(brief.code(), words))
+                .orElse(brief)
+            : brief;
+    if (why.text().equals(told.text)) {
+      return;
+    }
+    sent++;
+    told.sending = true;
+    calls.markWaiting(pod.seen, why, reply -> answered(pod, told, why, reply));
+  }
+
+  private void answered(PodState pod, Told told, Why why, Reply reply) {
+    sent--;
+    told.sending = false;
+    if (reply.kind() != Reply.Kind.DONE) {
+      // The next sweep tries again, or the change to the pod that this conflicted with.
+      told.quietUntil = Instant.MIN;
+      return;
+    }
+    if (!told.hasCodeOf(why)) {
+      calls.note(pod.seen, Calls.Note.FAILED_SCHEDULING, why.text());
+    }
+    told.text = why.text();
+  }
+
+  /** Empty if some node would take it, as when it is the rest of its gang that finds no room. */
+  private Optional<String> explain(Request request) {
+    try {
+      Explanation explanation = cluster.explain(request, policy);
+      return explanation.chosen().isPresent() ? Optional.empty() : Optional.of(words(explanation));
+    } catch (PolicyException broken) {
+      return Optional.empty();
+    }
+  }
+
+  private static String words(Explanation explanation) {
+    Verdict nearest = explanation.nearestMiss().orElse(null);
+    if (nearest == null) {
+      return "the cluster has no nodes";
+    }
+    return "0/%s nodes can take it (%s). The nearest is %s: %s"
+        .formatted(
+            explanation.verdicts().size(),
+            explanation.machinesByReason().entrySet().stream()
+                .map(count -> count.getValue() + " " + count.getKey())
+                .collect(joining(", ")),
+            nearest.machineId(),
+            nearest.reasons().stream().map(Reason::message).collect(joining("; ")));
+  }
+}

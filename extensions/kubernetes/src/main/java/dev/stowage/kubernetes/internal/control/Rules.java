@@ -1,0 +1,43 @@
+package dev.stowage.kubernetes.internal.control;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * How a controller schedules.
+ *
+ * @param queues empty for one queue that takes every pod
+ * @param settleTime how long after it is sent a call can still take effect
+ */
+public record Rules(
+    String schedulerName,
+    String policy,
+    List<QueueSpec> queues,
+    boolean preemption,
+    Duration settleTime) {
+  /** Long enough never to end: a victim's room is free when its pod has gone, and not before. */
+  private static final Duration GRACE = Duration.ofDays(365_000);
+
+  /** No limit in effect. Disruption budgets are the brake. */
+  private static final double PREEMPTION_RATE = 1e9;
+
+  /** Throws {@link IllegalArgumentException} for a wrong policy or queue. */
+  public Scheduler scheduler(Cluster cluster, InstantSource clock, Consumer<Event> listener) {
+    Scheduler.Builder builder =
+        Scheduler.builder(cluster, clock)
+            .policy(policy)
+            .listener(listener)
+            .preemption(preemption)
+            .gracePeriod(GRACE)
+            .preemptionRate(PREEMPTION_RATE)
+            // Pods do not say when they end, so a hold could idle a node for good.
+            .holds(false);
+    return (queues.isEmpty() ? builder : builder.queues(queues)).build();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.stowage.kubernetes.internal.live;
+
+import dev.stowage.kubernetes.internal.control.Observation;
+import dev.stowage.kubernetes.internal.control.SeenPod;
+import dev.stowage.kubernetes.internal.translate.BadField;
+import dev.stowage.kubernetes.internal.translate.Binder;
+import dev.stowage.kubernetes.internal.translate.Keys;
+import dev.stowage.kubernetes.internal.translate.Nodes;
+import io.fabric8.kubernetes.api.model.Node;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Turns watched objects, or null for those that have gone, into what a controller is told. */
+public final class Observations {
+  private Observations() {}
+
+  public static Observation ofPod(String name, @Nullable JsonNode pod) {
+    return new Observation.OfPod(name, pod == null ? null : SeenPod.of(pod));
+  }
+
+  public static Observation ofNode(String name, @Nullable JsonNode node, Consumer<String> log) {
+    try {
+      return new Observation.OfNode(
+          name, node == null ? null : Nodes.translate(name, Binder.bind(node, Node.class)));
+    } catch (BadField | IllegalArgumentException | ArithmeticException e) {
+      log.accept("node " + name + " is not used, as it cannot be read: " + e.getMessage());
+      return new Observation.OfNode(name, null);
+    }
+  }
+
+  public static Observation ofNamespace(String name, @Nullable JsonNode namespace) {
+    if (namespace == null) {
+      return new Observation.OfNamespace(name, null);
+    }
+    Map<String, String> labels = new TreeMap<>();
+    namespace
+        .path("metadata")
+        .path("labels")
+        .forEachEntry((key, value) -> labels.put(key, value.asString("")));
+    // Every pod carries this one already.
+    labels.remove(Keys.NAMESPACE_NAME);
+    return new Observation.OfNamespace(name, labels);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.stowage.kubernetes.internal.live;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.RateLimiter;
+import dev.stowage.kubernetes.internal.control.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Sends requests from a few threads: at a limited rate, the urgent first, and only while leading.
+ */
+final class Outbox {
+  private static final int SENDERS = 16;
+  private static final int MOST_NOTES = 20_000;
+
+  enum Urgency {
+    /** Binds and evictions. */
+    ACTION,
+    CONDITION,
+    /** Events, of which the oldest are dropped if too many wait. */
+    NOTE
+  }
+
+  /**
+   * @param call its name in the metrics
+   * @param read makes a reply of a success
+   */
+  record Letter(
+      Urgency urgency,
+      String call,
+      String method,
+      String path,
+      Supplier<@Nullable Object> body,
+      Function<JsonNode, String> read,
+      Consumer<Reply> then) {}
+
+  private final ApiServer api;
+  private final BooleanSupplier leading;
+  private final Duration timeout;
+  private final RateLimiter rate;
+  private final Metrics metrics;
+  private final Map<Urgency, Deque<Letter>> waiting = new EnumMap<>(Urgency.class);
+
+  /** One permit for each letter that waits. */
+  private final Semaphore letters = new Semaphore(0);
+
+  private final List<Thread> senders = new ArrayList<>();
+  private volatile long pausedUntil = System.nanoTime();
+  private long doubtUntil = System.nanoTime();
+  private int underWay;
+  private boolean closed;
+
+  Outbox(ApiServer api, Setup setup, BooleanSupplier leading, Metrics metrics, Threads threads) {
+    this.api = api;
+    this.leading = leading;
+    this.metrics = metrics;
+    timeout = setup.rules().settleTime();
+    rate = RateLimiter.create(setup.requestsPerSecond());
+    for (Urgency urgency : Urgency.values()) {
+      waiting.put(urgency, new ArrayDeque<>());
+    }
+    for (int i = 0; i < SENDERS; i++) {
+      senders.add(threads.start("send-" + i, this::sendAll));
+    }
+  }
+
+  synchronized void post(Letter letter) {
+    Deque<Letter> queue = requireNonNull(waiting.get(letter.urgency));
+    queue.add(letter);
+    if (letter.urgency == Urgency.NOTE && queue.size() > MOST_NOTES) {
+      queue.remove();
+    } else {
+      letters.release();
+    }
+  }
+
+  private void sendAll() throws InterruptedException {
+    while (true) {
+      letters.acquire();
+      rate.acquire();
+      while (pausedUntil - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.sleep(pausedUntil - System.nanoTime());
+      }
+      Letter letter = takeMostUrgent();
+      if (letter == null) {
+        return;
+      }
+      Reply reply = send(letter);
+      settled(letter, reply);
+      letter.then.accept(reply);
+    }
+  }
+
+  private synchronized @Nullable Letter takeMostUrgent() {
+    if (closed || !leading.getAsBoolean()) {
+      return null;
+    }
+    underWay++;
+    return waiting.values().stream()
+        .filter(queue -> !queue.isEmpty())
+        .findFirst()
+        .orElseThrow()
+        .remove();
+  }
+
+  private synchronized void settled(Letter letter, Reply reply) {
+    underWay--;
+    if (letter.urgency == Urgency.ACTION && reply.kind() == Reply.Kind.UNKNOWN) {
+      doubtUntil = System.nanoTime() + timeout.toNanos();
+    }
+    if (closed) {
+      notifyAll();
+    }
+  }
+
+  private Reply send(Letter letter) {
+    long began = System.nanoTime();
+    Reply reply;
+    try {
+      reply = replyTo(letter, api.send(letter.method, letter.path, letter.body.get(), timeout));
+    } catch (IOException e) {
+      reply = new Reply(Reply.Kind.UNKNOWN, String.valueOf(e.getMessage()));
+    }
+    metrics.requested(letter.call, reply.kind(), System.nanoTime() - began);
+    return reply;
+  }
+
+  private Reply replyTo(Letter letter, ApiServer.Response response) {
+    if (response.isOk()) {
+      return new Reply(Reply.Kind.DONE, letter.read.apply(response.body()));
+    }
+    // A disruption budget also says 429, and gives itself as the cause.
+    for (JsonNode cause : response.body().path("details").path("causes")) {
+      if (cause.path("reason").asString("").equals("DisruptionBudget")) {
+        return new Reply(Reply.Kind.REFUSED, cause.path("message").asString(response.message()));
+      }
+    }
+    if (response.code() == 429) {
+      pausedUntil = System.nanoTime() + response.retryAfter().toNanos();
+      return new Reply(Reply.Kind.BUSY, response.message());
+    }
+    Reply.Kind kind = response.code() == 404 ? Reply.Kind.GONE : Reply.Kind.REFUSED;
+    return new Reply(response.code() >= 500 ? Reply.Kind.UNKNOWN : kind, response.message());
+  }
+
+  /** Sends no more, and waits for what is under way. Says whether nothing can still take effect. */
+  synchronized boolean close() throws InterruptedException {
+    closed = true;
+    try {
+      while (underWay > 0) {
+        wait();
+      }
+    } finally {
+      senders.forEach(Thread::interrupt);
+    }
+    return doubtUntil - System.nanoTime() <= 0;
+  }
+}

@@ -1,0 +1,185 @@
+package dev.stowage.kubernetes.internal.live;
+
+import static java.time.Duration.ofSeconds;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.kubernetes.internal.control.Calls;
+import dev.stowage.kubernetes.internal.control.Controller;
+import dev.stowage.kubernetes.internal.control.Observation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** One time as the leader: watches afresh, and drives a new controller on the calling thread. */
+final class Term {
+  private static final Duration WATCH_TIME = ofSeconds(40);
+  private static final Duration COUNT_EVERY = ofSeconds(2);
+  private static final long LONGEST_SLEEP_MILLIS = 100;
+  private static final List<String> WATCHED = List.of("nodes", "pods", "namespaces");
+
+  private final ApiServer api;
+  private final Setup setup;
+  private final Metrics metrics;
+  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
+  private final Set<String> blindTo = new HashSet<>(WATCHED);
+  private final Map<String, String> complaints = new HashMap<>();
+
+  /** What is seen before everything is in sight for the first time. */
+  private final List<Observation> backlog = new ArrayList<>();
+
+  private @Nullable Controller controller;
+  private Instant nextCount = Instant.MIN;
+
+  Term(ApiServer api, Setup setup, Metrics metrics) {
+    this.api = api;
+    this.setup = setup;
+    this.metrics = metrics;
+  }
+
+  /** Runs an action on the controller's thread. */
+  void execute(Runnable action) {
+    inbox.add(action);
+  }
+
+  void run(Calls calls, Threads threads, BooleanSupplier goingOn) throws InterruptedException {
+    List<Thread> watches =
+        List.of(
+            watch(
+                threads, "nodes", "", (name, node) -> Observations.ofNode(name, node, setup.log())),
+            watch(
+                threads,
+                "pods",
+                "status.phase!=Succeeded,status.phase!=Failed",
+                Observations::ofPod),
+            watch(threads, "namespaces", "", Observations::ofNamespace));
+    try {
+      while (goingOn.getAsBoolean()) {
+        metrics.beat();
+        takeNews();
+        if (blindTo.isEmpty()) {
+          step(calls);
+        }
+      }
+    } finally {
+      watches.forEach(Thread::interrupt);
+      metrics.setInSight(false);
+      metrics.setWaiting(Map.of());
+    }
+  }
+
+  private void takeNews() throws InterruptedException {
+    Instant now = Instant.now();
+    Instant wake = now.plusMillis(LONGEST_SLEEP_MILLIS);
+    if (controller != null && blindTo.isEmpty()) {
+      wake = Collections.min(List.of(wake, controller.nextWake()));
+    }
+    Runnable first =
+        inbox.poll(
+            Duration.between(now, wake).toMillis() + (wake.isAfter(now) ? 1 : 0),
+            TimeUnit.MILLISECONDS);
+    if (first != null) {
+      List<Runnable> news = new ArrayList<>(List.of(first));
+      inbox.drainTo(news);
+      news.forEach(Runnable::run);
+    }
+  }
+
+  private void step(Calls calls) {
+    if (controller == null) {
+      controller = begin(calls);
+    }
+    controller.step();
+    if (setup.address() != null && Instant.now().isAfter(nextCount)) {
+      nextCount = Instant.now().plus(COUNT_EVERY);
+      metrics.setWaiting(controller.waitingByCode());
+    }
+  }
+
+  /** The cluster starts with its machines, since policies are told of those when they are made. */
+  private Controller begin(Calls calls) {
+    Map<String, Machine> machines = new HashMap<>();
+    for (Observation each : backlog) {
+      if (each instanceof Observation.OfNode node) {
+        machines.compute(node.name(), (name, before) -> node.machine());
+      }
+    }
+    Cluster cluster = setup.clusters().get().machines(machines.values()).build();
+    Controller fresh = new Controller(setup.rules(), cluster, InstantSource.system(), calls);
+    backlog.forEach(fresh::observe);
+    backlog.clear();
+    setup
+        .log()
+        .accept(
+            "scheduling for "
+                + setup.rules().schedulerName()
+                + " on "
+                + machines.size()
+                + " nodes");
+    return fresh;
+  }
+
+  private void observe(Observation observation) {
+    if (controller == null) {
+      backlog.add(observation);
+    } else {
+      controller.observe(observation);
+    }
+  }
+
+  private void setSight(String resource, @Nullable String complaint) {
+    if (complaint == null) {
+      blindTo.remove(resource);
+      if (complaints.remove(resource) != null) {
+        setup.log().accept("watching " + resource + " again");
+      }
+    } else {
+      blindTo.add(resource);
+      if (!complaint.equals(complaints.put(resource, complaint))) {
+        setup.log().accept("pausing, as " + resource + " cannot be watched: " + complaint);
+      }
+    }
+    metrics.setInSight(blindTo.isEmpty());
+  }
+
+  private Thread watch(
+      Threads threads,
+      String resource,
+      String fieldSelector,
+      BiFunction<String, @Nullable JsonNode, Observation> translation) {
+    Watch.Listener listener =
+        new Watch.Listener() {
+          @Override
+          public void seen(String key, @Nullable JsonNode object) {
+            Observation observation = translation.apply(key, object);
+            execute(() -> observe(observation));
+          }
+
+          @Override
+          public void inSight() {
+            execute(() -> setSight(resource, null));
+          }
+
+          @Override
+          public void outOfSight(String cause) {
+            execute(() -> setSight(resource, cause));
+          }
+        };
+    return threads.start(
+        "watch-" + resource, new Watch(api, resource, fieldSelector, WATCH_TIME, listener)::follow);
+  }
+}
