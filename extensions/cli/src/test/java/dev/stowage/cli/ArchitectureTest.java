@@ -28,7 +28,8 @@ class ArchitectureTest {
     "dev.stowage.core..",
     "dev.stowage.policies..",
     "dev.stowage.scheduler..",
-    "dev.stowage.simulator.."
+    "dev.stowage.simulator..",
+    "dev.stowage.kubernetes.internal.control"
   };
   private static final String[] EXPORTED = {
     "dev.stowage.spi",
@@ -49,7 +50,7 @@ class ArchitectureTest {
     "scheduler, dev.stowage.spi dev.stowage.core com.google.common.. org.HdrHistogram",
     "simulator, dev.stowage.spi dev.stowage.core dev.stowage.scheduler",
     "formats, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.simulator org.apache.commons.csv org.yaml.. javax.xml.. org.w3c.dom org.xml.sax..",
-    "kubernetes, dev.stowage.spi dev.stowage.core com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
+    "kubernetes, dev.stowage.spi dev.stowage.core dev.stowage.scheduler io.micrometer.. com.sun.net.httpserver com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
     "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.scheduler dev.stowage.simulator dev.stowage.formats dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
   })
   void eachModuleUsesOnlyWhatIsBelowIt(String module, String allowed) {

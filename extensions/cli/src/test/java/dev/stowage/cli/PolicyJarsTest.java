@@ -1,13 +1,13 @@
 package dev.stowage.cli;
 
+import static dev.stowage.cli.PolicyJars.classes;
+import static dev.stowage.cli.PolicyJars.jar;
+import static dev.stowage.cli.PolicyJars.registered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stowage.spi.PlacementPolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -16,54 +16,8 @@ import tools.jackson.databind.JsonNode;
 class PolicyJarsTest {
   @TempDir Path folder;
 
-  private Path classes(String name, int id, String body) throws IOException {
-    Path classes = Files.createDirectories(folder.resolve(name));
-    String source =
-        """
-        import dev.stowage.spi.*;
-        public class %s implements PlacementPolicy {
-          public int id() { return %s; }
-          public String name() { return "%s"; }
-          public long score(RequestView request, MachineView machine) { %s }
-        }
-        """
-            .formatted(name, id, name, body);
-    tool(
-        "javac",
-        "-proc:none",
-        "-cp",
-        System.getProperty("java.class.path"),
-        Files.writeString(classes.resolve(name + ".java"), source));
-    return classes;
-  }
-
-  private static Path registered(Path classes) throws IOException {
-    Files.writeString(
-        Files.createDirectories(classes.resolve("META-INF/services"))
-            .resolve(PlacementPolicy.class.getName()),
-        classes.getFileName() + "\n");
-    return classes;
-  }
-
-  private static Path jar(Path classes) {
-    Path jar = classes.resolveSibling(classes.getFileName() + ".jar");
-    tool("jar", "cf", jar, "-C", classes, ".");
-    return jar;
-  }
-
   private Path policy(String name, int id, String body) throws IOException {
-    return jar(registered(classes(name, id, body)));
-  }
-
-  private static void tool(String name, Object... args) {
-    assertThat(
-            ToolProvider.findFirst(name)
-                .orElseThrow()
-                .run(
-                    System.out,
-                    System.err,
-                    Arrays.stream(args).map(Object::toString).toArray(String[]::new)))
-        .isZero();
+    return PolicyJars.policy(folder, name, id, body);
   }
 
   @Test
@@ -154,12 +108,12 @@ class PolicyJarsTest {
     Run.of("policies", "--policy-path", "gone.jar").assertBadInput("gone.jar: no such file");
     Run.of("policies", "--policy-path", Run.SAMPLES.resolve("machines.csv"))
         .assertBadInput("not a jar");
-    Run.of("policies", "--policy-path", jar(classes("Unlisted", 100, "return 0;")))
+    Run.of("policies", "--policy-path", jar(classes(folder, "Unlisted", 100, "return 0;")))
         .assertBadInput("Unlisted.jar: has no policy", "processor probably did not run");
     Run.of("policies", "--policy-path", policy("Usurper", 2, "return 0;"))
         .assertBadInput("Usurper claims the id 2", "Binpack");
 
-    Path future = registered(classes("Future", 100, "return 0;"));
+    Path future = registered(classes(folder, "Future", 100, "return 0;"));
     byte[] bytes = Files.readAllBytes(future.resolve("Future.class"));
     bytes[7] = 120;
     Files.write(future.resolve("Future.class"), bytes);
