@@ -3,4 +3,4 @@
 FROM eclipse-temurin:17-jre
 COPY stowage.jar /opt/stowage/stowage.jar
 USER 65532:65532
-ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-jar", "/opt/stowage/stowage.jar"]
+ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-jar", "/opt/stowage/stowage.jar"]

@@ -22,6 +22,9 @@ final class KubeProcess implements AutoCloseable {
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                // As in the Dockerfile, under the Deployment's memory limit.
+                "-XX:+UseSerialGC",
+                "-Xmx700m",
                 "-jar",
                 root.resolve("extensions/cli/target/stowage.jar").toString(),
                 "kube",

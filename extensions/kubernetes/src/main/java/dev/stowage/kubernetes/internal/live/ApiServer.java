@@ -73,7 +73,8 @@ final class ApiServer implements AutoCloseable {
   ApiServer(Config config) {
     config.setRequestRetryBackoffLimit(0);
     config.setUserAgent("stowage");
-    config.setHttp2Disable(!Boolean.getBoolean("h2"));
+    // A watch that goes dead then takes no other request with it.
+    config.setHttp2Disable(true);
     url = config.getMasterUrl().replaceFirst("/+$", "");
     http = new JdkHttpClientFactory().newBuilder(config).build();
   }

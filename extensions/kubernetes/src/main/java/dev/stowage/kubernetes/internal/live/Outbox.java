@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes.internal.live;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.RateLimiter;
@@ -12,6 +14,8 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -27,6 +31,13 @@ import tools.jackson.databind.JsonNode;
 final class Outbox {
   private static final int SENDERS = 16;
   private static final int MOST_NOTES = 20_000;
+
+  /**
+   * An Event costs the API server as much as a bind, so it waits for a lull, though not for ever.
+   */
+  private static final Duration LULL = ofMillis(250);
+
+  private static final Duration LONGEST_WAIT_FOR_LULL = ofSeconds(30);
 
   enum Urgency {
     /** Binds and evictions. */
@@ -49,6 +60,8 @@ final class Outbox {
       Function<JsonNode, String> read,
       Consumer<Reply> then) {}
 
+  private record Held(Letter note, long since) {}
+
   private final ApiServer api;
   private final BooleanSupplier leading;
   private final Duration timeout;
@@ -60,6 +73,8 @@ final class Outbox {
   private final Semaphore letters = new Semaphore(0);
 
   private final List<Thread> senders = new ArrayList<>();
+  private final BlockingQueue<Held> held = new LinkedBlockingQueue<>();
+  private volatile long lastAction = System.nanoTime();
   private volatile long pausedUntil = System.nanoTime();
   private long doubtUntil = System.nanoTime();
   private int underWay;
@@ -77,9 +92,32 @@ final class Outbox {
     for (int i = 0; i < SENDERS; i++) {
       senders.add(threads.start("send-" + i, this::sendAll));
     }
+    senders.add(threads.start("notes", this::releaseNotes));
   }
 
-  synchronized void post(Letter letter) {
+  void post(Letter letter) {
+    if (letter.urgency == Urgency.NOTE) {
+      held.add(new Held(letter, System.nanoTime()));
+      return;
+    }
+    if (letter.urgency == Urgency.ACTION) {
+      lastAction = System.nanoTime();
+    }
+    enqueue(letter);
+  }
+
+  private void releaseNotes() throws InterruptedException {
+    while (true) {
+      Held next = held.take();
+      while (System.nanoTime() - lastAction < LULL.toNanos()
+          && System.nanoTime() - next.since < LONGEST_WAIT_FOR_LULL.toNanos()) {
+        Thread.sleep(LULL.toMillis());
+      }
+      enqueue(next.note);
+    }
+  }
+
+  private synchronized void enqueue(Letter letter) {
     Deque<Letter> queue = requireNonNull(waiting.get(letter.urgency));
     queue.add(letter);
     if (letter.urgency == Urgency.NOTE && queue.size() > MOST_NOTES) {
