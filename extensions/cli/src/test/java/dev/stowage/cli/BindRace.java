@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -34,8 +33,7 @@ final class BindRace {
   private static final String SCHEDULER = "stowage";
 
   private interface Contender {
-    /** Called once the nodes exist. The result is called once the pods do too. */
-    Callable<AutoCloseable> prepare(ControlPlane plane, Path folder) throws Exception;
+    AutoCloseable start(ControlPlane plane, Path folder) throws Exception;
   }
 
   private BindRace() {}
@@ -45,7 +43,6 @@ final class BindRace {
     Map<String, Contender> contenders = new LinkedHashMap<>();
     contenders.put("kube-scheduler", BindRace::kubeScheduler);
     contenders.put("stowage", BindRace::stowage);
-    contenders.put("stowage-warm", BindRace::warmStowage);
     contenders.put("ceiling", BindRace::ceiling);
     if (args.length > 2) {
       contenders.keySet().retainAll(List.of(args));
@@ -67,12 +64,13 @@ final class BindRace {
       throws Exception {
     KubeClient admin = plane.admin();
     inParallel(NODES, i -> admin.addNode("n" + i, "32", "z" + i % 3));
-    admin.call("POST", "/api/v1/namespaces", "{\"metadata\": {\"name\": \"stowage\"}}");
-    Callable<AutoCloseable> launch = contender.prepare(plane, folder);
-    addPods(admin);
-    try (BufferedReader bound = watchBinds(admin)) {
+    inParallel(PODS, i -> admin.add(KubeClient.pod("p" + i, SCHEDULER, 100)));
+    try (BufferedReader bound =
+        new BufferedReader(
+            new InputStreamReader(
+                admin.watchNames("/api/v1/pods?fieldSelector=spec.nodeName!="), UTF_8))) {
       long launched = System.nanoTime();
-      AutoCloseable running = launch.call();
+      AutoCloseable running = contender.start(plane, folder);
       try (running) {
         awaitPods(bound, 1);
         long first = System.nanoTime();
@@ -88,17 +86,6 @@ final class BindRace {
     }
   }
 
-  private static void addPods(KubeClient admin) {
-    inParallel(PODS, i -> admin.add(KubeClient.pod("p" + i, SCHEDULER, 100)));
-  }
-
-  private static BufferedReader watchBinds(KubeClient admin)
-      throws IOException, InterruptedException {
-    return new BufferedReader(
-        new InputStreamReader(
-            admin.watchNames("/api/v1/pods?fieldSelector=spec.nodeName!="), UTF_8));
-  }
-
   private static void awaitPods(BufferedReader events, int count) throws IOException {
     for (int i = 0; i < count; i++) {
       String event = events.readLine();
@@ -106,42 +93,12 @@ final class BindRace {
     }
   }
 
-  private static KubeProcess launchStowage(ControlPlane plane) throws IOException {
+  private static AutoCloseable stowage(ControlPlane plane, Path folder) throws Exception {
+    plane.admin().call("POST", "/api/v1/namespaces", "{\"metadata\": {\"name\": \"stowage\"}}");
     return new KubeProcess(Path.of(""), plane.adminKubeconfig(), "--qps=" + QPS);
   }
 
-  private static Callable<AutoCloseable> stowage(ControlPlane plane, Path folder) {
-    return () -> launchStowage(plane);
-  }
-
-  /** It binds as many pods once before, and is frozen while they are replaced. */
-  private static Callable<AutoCloseable> warmStowage(ControlPlane plane, Path folder)
-      throws Exception {
-    addPods(plane.admin());
-    KubeProcess process = launchStowage(plane);
-    try (BufferedReader bound = watchBinds(plane.admin())) {
-      awaitPods(bound, PODS);
-    }
-    process.signal("STOP");
-    // Its lease lapses meanwhile, so it lists everything again, as at a launch.
-    Thread.sleep(10_000);
-    inParallel(
-        PODS,
-        i ->
-            plane
-                .admin()
-                .call(
-                    "DELETE",
-                    "/api/v1/namespaces/default/pods/p" + i + "?gracePeriodSeconds=0",
-                    null));
-    return () -> {
-      process.signal("CONT");
-      return process;
-    };
-  }
-
-  private static Callable<AutoCloseable> kubeScheduler(ControlPlane plane, Path folder)
-      throws IOException {
+  private static AutoCloseable kubeScheduler(ControlPlane plane, Path folder) throws IOException {
     Path config =
         Files.writeString(
             folder.resolve("scheduler.yaml"),
@@ -152,18 +109,13 @@ final class BindRace {
             profiles: [{schedulerName: %s}]
             """
                 .formatted(plane.adminKubeconfig(), QPS, SCHEDULER));
-    return () -> {
-      Process process =
-          plane.start(
-              "kube-scheduler",
-              "--config=" + config,
-              "--bind-address=127.0.0.1",
-              "--secure-port=0");
-      return () -> process.destroyForcibly().onExit().join();
-    };
+    Process process =
+        plane.start(
+            "kube-scheduler", "--config=" + config, "--bind-address=127.0.0.1", "--secure-port=0");
+    return () -> process.destroyForcibly().onExit().join();
   }
 
-  private static Callable<AutoCloseable> ceiling(ControlPlane plane, Path folder) {
+  private static AutoCloseable ceiling(ControlPlane plane, Path folder) {
     IntConsumer bind =
         i ->
             plane
@@ -173,7 +125,7 @@ final class BindRace {
                     "/api/v1/namespaces/default/pods/p" + i + "/binding",
                     "{\"metadata\": {\"name\": \"p%s\"}, \"target\": {\"name\": \"n%s\"}}"
                         .formatted(i, i % NODES));
-    return () -> CompletableFuture.runAsync(() -> inParallel(PODS, bind))::join;
+    return CompletableFuture.runAsync(() -> inParallel(PODS, bind))::join;
   }
 
   private static void inParallel(int count, IntConsumer action) {

@@ -80,6 +80,19 @@ class AdoptionTest {
   }
 
   @Test
+  void workThatBecomesPreemptibleIsSoughtAgain() {
+    Host host = new Host(cpus("m", 2));
+    adopt(host, cpu("free", 1), "m");
+    adopt(host, cpu("guarded", 1).preemptible(false), "m");
+    host.submit(cpu("urgent", 2).priority(1));
+
+    adopt(host, cpu("guarded", 1), "m");
+    host.passTo(0);
+
+    assertThat(host.subjects(WARNED)).containsExactlyInAnyOrder("free", "guarded");
+  }
+
+  @Test
   void whatCannotBeAdoptedChangesNothing() {
     Host host = new Host(cpus("m", 4), cpus("n", 4));
     host.cluster.placeOn(cpu("theirs", 1).build().request(), "m").orThrow();

@@ -80,7 +80,7 @@ final class LockedScheduler implements Scheduler {
   @Override
   public synchronized Optional<Rejection> adopt(Work work, String machineId) {
     catchUp();
-    told = true;
+    parts.progress++;
     return gate.adopt(work, machineId);
   }
 

@@ -1,0 +1,75 @@
+package dev.stowage.kubernetes.internal.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stowage.kubernetes.KubeException;
+import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CredentialsTest {
+  private static final String GOOD =
+      """
+      current-context: c
+      contexts: [{name: c, context: {cluster: k, user: u}}]
+      clusters: [{name: k, cluster: {server: 'https://127.0.0.1:1'}}]
+      users: [{name: u, user: {tokenFile: token}}]
+      """;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "current-context: c | '' | it has no current-context",
+        "current-context: c | current-context: d | it has no context 'd'",
+        "cluster: k, | cluster: l, | it has no cluster 'l'",
+        "user: u} | user: v} | it has no user 'v'",
+        "https:// | '' | its cluster has no server that starts with https://",
+        "users: [ | users: [[s3cret | this is not a kubeconfig",
+        "tokenFile: token | tokenFile: other | there is no such file"
+      })
+  void aWrongKubeconfigIsNamedAndNeverReplacedByADefault(String from, String to, String cause)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve("config"), GOOD.replace(from, to));
+
+    assertThatThrownBy(() -> Credentials.fromKubeconfig(file))
+        .isInstanceOf(KubeException.class)
+        .hasMessageStartingWith(folder.toString())
+        .hasMessageEndingWith(": " + cause);
+  }
+
+  @Test
+  void aTokenFileIsFoundBesideTheKubeconfig() throws IOException {
+    Files.writeString(folder.resolve("token"), "s3cret\n");
+
+    Config config = Credentials.fromKubeconfig(Files.writeString(folder.resolve("config"), GOOD));
+
+    assertThat(config.getMasterUrl()).startsWith("https://127.0.0.1:1");
+    assertThat(config.getOauthTokenProvider().getToken()).isEqualTo("s3cret");
+  }
+
+  @Test
+  void inAPodItsServiceAccountIsUsedAndElsewhereNothingIs() throws IOException {
+    Files.writeString(folder.resolve("token"), "s3cret");
+    Files.writeString(folder.resolve("namespace"), "here");
+
+    Config config =
+        Credentials.ofThisPod(
+            Map.of("KUBERNETES_SERVICE_HOST", "::1", "KUBERNETES_SERVICE_PORT", "1"), folder);
+
+    assertThat(config.getMasterUrl()).startsWith("https://[::1]:1");
+    assertThat(config.getNamespace()).isEqualTo("here");
+    assertThat(config.getOauthTokenProvider().getToken()).isEqualTo("s3cret");
+    assertThatThrownBy(() -> Credentials.ofThisPod(Map.of(), folder))
+        .hasMessageContaining("not running in a pod");
+  }
+}
