@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes.internal.control;
 
+import dev.stowage.core.Container;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
@@ -49,8 +51,13 @@ final class Bookings {
       wanted = wanted.toBuilder().maxContainers(0).build();
     }
     if (wanted == null && known != null) {
-      // A gang's other members run on, where the scheduler would take them for lost.
-      pods.forEach(this::withdraw);
+      // First, or the scheduler would take the rest of their gangs for lost. The ledger says who
+// is there, as a grant may have been taken back since the last booking.
+      for (Container each : cluster.machine(name).orElseThrow().containers()) {
+        PodState pod = requireNonNull(world.find(each.name()));
+        withdraw(pod);
+        world.touch(pod);
+      }
       cluster.dropMachine(name).orThrow();
     } else if (wanted != null && known == null) {
       cluster.addMachine(wanted).orThrow();

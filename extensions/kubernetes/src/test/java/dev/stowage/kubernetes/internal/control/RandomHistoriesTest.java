@@ -24,7 +24,8 @@ class RandomHistoriesTest {
   private Random random;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("stowage.seeds", 100));
+    // In 723 a node goes just after a gang member's bind to it has failed.
+return IntStream.concat(IntStream.range(0, Integer.getInteger("stowage.seeds", 100)), IntStream.of(723));
   }
 
   @ParameterizedTest
