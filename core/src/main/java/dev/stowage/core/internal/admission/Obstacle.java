@@ -53,6 +53,13 @@ public final class Obstacle implements Reason {
         requested,
         free,
         () -> {
+          if (free < 0) {
+            return "needs "
+                + Resources.describe(resource, requested)
+                + ", has none ("
+                + Resources.describe(resource, -free)
+                + " too much is taken or held)";
+          }
           if (Resources.countsBytes(resource) && free > requested - Resources.MB) {
             // In MB the two might look the same.
             return "needs "

@@ -22,6 +22,7 @@ final class Claims {
   }
 
   void open(Reservation claim, List<Job> victims) {
+    claim.madeAt = parts.progress;
     Set<Reservation> neighbours = new LinkedHashSet<>();
     claim.nodes.keySet().forEach(node -> neighbours.addAll(node.reservations));
     // The new claim fits beside the earlier ones. If that is without their victims, so may they.
@@ -42,6 +43,9 @@ final class Claims {
   /** Starts a claimant if it can, and ends a claim that has nothing left to wait for. */
   void startOrGiveUp(Reservation claim) {
     Job job = claim.job;
+    if (claim.victims.isEmpty() && claim.madeAt != parts.progress && yieldsToSenior(claim)) {
+      return;
+    }
     Account ceiling = Account.obstacleTo(job);
     // Other GPU devices than those that it holds may have come free.
     if (ceiling == null
@@ -57,12 +61,40 @@ final class Claims {
       parts.reservations.stall(claim);
     } else if (claim.victims.isEmpty()) {
       giveUp(claim, "");
+    } else if (claim.inDoubt) {
+      review(claim);
     }
+  }
+
+  /** A higher priority that may not evict has no other way to room that comes free. */
+  private boolean yieldsToSenior(Reservation claim) {
+    Job job = claim.job;
+    Group senior =
+        job.queue.line.firstContender(
+            null, group -> group.head.priority <= job.priority || canUseRoomOf(group.head, claim));
+    if (senior == null || senior.head.priority <= job.priority) {
+      return false;
+    }
+    giveUp(claim, " gives way to " + senior.head.name());
+    return true;
+  }
+
+  private boolean canUseRoomOf(Job senior, Reservation claim) {
+    return !senior.mayPreempt
+        && senior.tasks.size() == 1
+        && Dimension.fits(senior.amounts, claim.job.amounts)
+        && parts.cluster.whatIf(
+            whatIf -> {
+              claim.releaseIn(whatIf);
+              return claim.nodes.keySet().stream()
+                  .anyMatch(node -> whatIf.placeOn(senior.first().request, node.id).isAccepted());
+            });
   }
 
   private void giveUp(Reservation claim, String why) {
     parts.reservations.release(claim, claim.job.name() + why);
-    claim.job.claimFellAt = parts.progress;
+    // Another search is in vain only if nothing has changed since the last.
+    claim.job.claimFellAt = claim.madeAt;
   }
 
   /** Deals with one warned job whose grace is over, and says whether there was one. */
@@ -92,6 +124,7 @@ final class Claims {
 
   /** Withdraws what a claim no longer needs or is no longer owed, and says whether it stands. */
   boolean review(Reservation claim) {
+    claim.inDoubt = false;
     Job job = claim.job;
     List<Seat> seats =
         job.tasks.stream()

@@ -94,6 +94,7 @@ final class Follower {
     if (change.after().isPresent()) {
       Node node = parts.fleet.put(change.after().get());
       parts.wakeups.roomFreed(node);
+      node.reservations.forEach(reservation -> reservation.inDoubt = true);
       parts.reservations.roomFreed(node, null);
     } else {
       parts.fleet.remove(change.before().orElseThrow().id());

@@ -175,7 +175,10 @@ final class Gate {
       if (gang.app != app || gang.declaredSize != work.gangSize()) {
         throw new Rejected(
             "gang-mismatch",
-            "the rest of gang " + name + " has another queue, application or size");
+            "the rest of gang "
+                + name
+                + " has another "
+                + (gang.queue != app.queue ? "queue" : gang.app != app ? "application" : "size"));
       }
       Resources more =
           gangAmounts.merge(gang, Dimension.only(request.resources()), Resources::plus);

@@ -25,6 +25,12 @@ final class Reservation {
 
   long expectedAt;
 
+  /** The {@link Parts#progress} at which a claim was made. */
+  long madeAt;
+
+  /** Whether one of its machines has been described anew since it was last reviewed. */
+  boolean inDoubt;
+
   Reservation(Job job, boolean isClaim) {
     this.job = job;
     this.isClaim = isClaim;

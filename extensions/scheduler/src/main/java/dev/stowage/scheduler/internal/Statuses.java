@@ -113,8 +113,8 @@ final class Statuses {
               "ceiling",
               "it would take queue "
                   + ceiling.queue.path
-                  + " over its ceiling; the queue uses "
-                  + ceiling.use);
+                  + " over its ceiling; the queue uses or holds "
+                  + ceiling.use.plus(ceiling.claimed).plus(ceiling.held));
     }
     if (shape.state == Shape.State.OPEN) {
       return new Why("not-tried", "it will be tried at the next call of schedule");
@@ -136,8 +136,13 @@ final class Statuses {
     if (!reservation.isClaim) {
       return new Why("next-in-line", "room is held for it as it frees on " + where);
     }
-    int warned = reservation.victims.stream().mapToInt(victim -> victim.tasks.size()).sum();
+    String first = reservation.victims.stream().limit(3).map(Job::name).collect(joining(", "));
+    int more = reservation.victims.size() - 3;
     return new Why(
-        "preempting", "room is held for it on " + where + "; warned containers: " + warned);
+        "preempting",
+        "room is held for it on "
+            + where
+            + (first.isEmpty() ? "" : "; yet to go: " + first)
+            + (more > 0 ? " and " + more + " more" : ""));
   }
 }

@@ -1,10 +1,9 @@
 package dev.stowage.kubernetes.internal.control;
 
-import dev.stowage.core.Container;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Plan;
@@ -52,7 +51,7 @@ final class Bookings {
     }
     if (wanted == null && known != null) {
       // First, or the scheduler would take the rest of their gangs for lost. The ledger says who
-// is there, as a grant may have been taken back since the last booking.
+      // is there, as a grant may have been taken back since the last booking.
       for (Container each : cluster.machine(name).orElseThrow().containers()) {
         PodState pod = requireNonNull(world.find(each.name()));
         withdraw(pod);
@@ -107,7 +106,7 @@ final class Bookings {
           (wanted.waits() ? waiting : placed).put(pod, wanted);
         }
       }
-      placed.forEach(this::adopt);
+      placed.forEach(this::adoptOrCloseNode);
       waiting.keySet().stream()
           .sorted(Gangs.OLDEST_FIRST)
           .forEach(pod -> submit(pod, requireNonNull(waiting.get(pod))));
@@ -122,6 +121,16 @@ final class Bookings {
     }
     pod.booked = null;
     pod.managed = false;
+  }
+
+  private void adoptOrCloseNode(PodState pod, Booking wanted) {
+    try {
+      adopt(pod, wanted);
+    } catch (IllegalArgumentException overflow) {
+      withdraw(pod);
+      world.see(pod, pod.seen.unreadable());
+      syncNode(wanted.node());
+    }
   }
 
   private void adopt(PodState pod, Booking wanted) {
@@ -142,7 +151,9 @@ final class Bookings {
   private void submit(PodState pod, Booking wanted) {
     Optional<Rejection> rejection = scheduler.submit(wanted.toWork());
     if (rejection.isPresent()) {
-      setBack(pod, new Why(rejection.get().code(), rejection.get().message()));
+      setBack(
+          pod,
+          new Why(rejection.get().code(), rejection.get().message().replace(pod.name + ": ", "")));
     } else {
       pod.managed = true;
       pod.booked = wanted;

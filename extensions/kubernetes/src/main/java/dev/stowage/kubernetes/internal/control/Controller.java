@@ -31,7 +31,7 @@ public final class Controller {
     timers = new Timers(clock);
     scheduler = rules.scheduler(cluster, clock, this::decided);
     Intents intents = new Intents(world, scheduler, rules.queues());
-    reports = new Reports(cluster, scheduler, rules.policy(), timers, calls);
+    reports = new Reports(world, cluster, scheduler, rules.policy(), timers, calls);
     bookings = new Bookings(world, cluster, scheduler, intents, timers, reports::consider);
     binds = new Binds(world, cluster, bookings, timers, calls, rules.settleTime());
     evictions = new Evictions(world, intents, binds, timers, calls);

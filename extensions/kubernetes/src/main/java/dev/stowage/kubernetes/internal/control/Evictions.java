@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -21,6 +22,12 @@ import java.util.Map;
 final class Evictions {
   /** How long past its deadline a terminating pod is still waited for. */
   private static final Duration PATIENCE = ofMinutes(1);
+
+  /** How near its deadline a pod that was not evicted must be for its room to be claimed. */
+  private static final Duration WORTH_WAITING = ofMinutes(2);
+
+  /** After a refusal that the dry run did not foresee, for which other victims may have gone. */
+  private static final Duration AFTER_A_COSTLY_REFUSAL = Duration.ofHours(1);
 
   /** Victims that were warned together. */
   private static final class Batch {
@@ -57,7 +64,11 @@ final class Evictions {
 
   /** A pod has begun to terminate. On a dead node it may never finish. */
   void leaving(PodState pod, Instant deadline) {
-    pod.shielded = false;
+    Instant near = deadline.minus(WORTH_WAITING);
+    pod.shielded = near.isAfter(timers.now()) && !intents.isWarned(pod);
+    if (pod.shielded) {
+      timers.at(near, () -> setShielded(pod, false));
+    }
     timers.at(deadline.plus(PATIENCE), () -> setShielded(pod, true));
   }
 
@@ -94,7 +105,7 @@ final class Evictions {
             tryOne(pod, batch);
             return;
           }
-          shieldUnlessGoing(pod, reply);
+          shieldUnlessGoing(pod, reply, Duration.ZERO);
           if (--batch.unanswered == 0) {
             answered.add(batch);
           }
@@ -124,23 +135,31 @@ final class Evictions {
           switch (reply.kind()) {
             case DONE -> calls.note(pod.seen, Calls.Note.PREEMPTED, "evicted " + reason);
             case BUSY -> fresh.put(pod, reason);
-            default -> shieldUnlessGoing(pod, reply);
+            default ->
+                shieldUnlessGoing(
+                    pod,
+                    reply,
+                    reply.kind() == Reply.Kind.REFUSED ? AFTER_A_COSTLY_REFUSAL : Duration.ZERO);
           }
         });
   }
 
   /** New terms withdraw the claims on it, and their claimants look for other victims. */
-  private void shieldUnlessGoing(PodState pod, Reply reply) {
+  private void shieldUnlessGoing(PodState pod, Reply reply, Duration atLeast) {
     if (reply.kind() == Reply.Kind.DONE
         || reply.kind() == Reply.Kind.GONE
         || pod.shielded
         || pod.seen.deadline() != null) {
       return;
     }
-    calls.note(pod.seen, Calls.Note.EVICTION_REFUSED, "not evicted: " + reply.detail());
+    if (world.refusedEviction.add(pod)) {
+      calls.note(pod.seen, Calls.Note.EVICTION_REFUSED, "not evicted: " + reply.detail());
+    }
     setShielded(pod, true);
+    // However many are protected, about one a second is tried again.
+    Duration turn = Duration.ofSeconds(world.refusedEviction.size());
     timers.after(
-        pod.shields.take(),
+        Collections.max(List.of(pod.shields.take(), turn, atLeast)),
         () -> {
           if (pod.seen.deadline() == null) {
             setShielded(pod, false);

@@ -55,7 +55,13 @@ final class Gangs {
           : new Why(Why.BAD_GANG, "it has the label " + SIZE + " but not " + NAME);
     }
     if (sizeOf(pod) == 0) {
-      return new Why(Why.BAD_GANG, "the label " + SIZE + " must be a positive whole number");
+      return new Why(
+          Why.BAD_GANG,
+          "the label "
+              + SIZE
+              + (pod.seen.label(SIZE) == null
+                  ? " is missing"
+                  : " must be a positive whole number"));
     }
     Roll roll = roll(name);
     if (sizeOf(pod) != roll.size) {
@@ -65,7 +71,7 @@ final class Gangs {
     if (roll.first.size() < roll.needed) {
       return new Why(
           "gang-incomplete",
-          "gang %s has %s of its %s members"
+          "gang %s has %s of its %s members; a pod that is gated or waits for another reason does not count"
               .formatted(name, roll.size - roll.needed + roll.first.size(), roll.size));
     }
     return roll.needed == 0 || roll.first.contains(pod)

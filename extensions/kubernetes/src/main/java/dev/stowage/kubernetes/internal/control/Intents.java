@@ -73,23 +73,16 @@ final class Intents {
   private Booking.Terms whileRunning(PodState pod) {
     SeenPod seen = pod.seen;
     String queue = queueOf(seen);
-    boolean leaving = seen.deadline() != null;
-    return new Booking.Terms(
-        queue,
-        leaving ? priorityWhileLeaving(pod) : seen.priority(),
-        !pod.shielded,
-        seen.mayPreempt(),
-        leaving && pod.shielded ? null : Gangs.toRunWith(pod, queue));
-  }
-
-  /**
-   * A pod that is going anyway is the first victim, so that nobody is evicted for room that is
-   * about to be free. But new terms would withdraw a claim that already waits for it.
-   */
-  private int priorityWhileLeaving(PodState pod) {
-    return pod.booked != null && isWarned(pod)
-        ? requireNonNull(pod.booked.terms()).priority()
-        : Integer.MIN_VALUE;
+    if (seen.deadline() == null) {
+      return new Booking.Terms(
+          queue, seen.priority(), !pod.shielded, seen.mayPreempt(), Gangs.toRunWith(pod, queue));
+    }
+    // A pod that is going anyway is the first victim, and goes alone, so that nobody is evicted for
+    // room that is about to be free. But new terms would withdraw a claim that already waits for
+    // it.
+    return !pod.shielded && isWarned(pod)
+        ? requireNonNull(requireNonNull(pod.booked).terms())
+        : new Booking.Terms(queue, Integer.MIN_VALUE, !pod.shielded, seen.mayPreempt(), null);
   }
 
   boolean isWarned(PodState pod) {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -29,8 +30,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells waiting pods why, sparingly. A new code is written soon, with an Event. New words for the
- * same code are written ever more rarely, and what the pod already says is never written again.
+ * Tells waiting pods why, sparingly. A new code is written soon, with an Event. New words, or a
+ * code that it has had before, are written ever more rarely, and what the pod already says is never
+ * written again.
  */
 final class Reports {
   private static final Duration TICK = ofMillis(200);
@@ -45,6 +47,7 @@ final class Reports {
   /** What a waiting pod has been told. */
   private static final class Told {
     final Backoff pauses = new Backoff(SWEEP, LONGEST_SILENCE);
+    final Set<String> codes = new HashSet<>(2);
     String text;
     Instant quietUntil = Instant.MIN;
     boolean sending;
@@ -53,11 +56,12 @@ final class Reports {
       this.text = text;
     }
 
-    boolean hasCodeOf(Why why) {
-      return text.startsWith(why.code() + ": ");
+    boolean hasHad(Why why) {
+      return codes.contains(why.code()) || text.startsWith(why.code() + ": ");
     }
   }
 
+  private final World world;
   private final Cluster cluster;
   private final Scheduler scheduler;
   private final String policy;
@@ -68,7 +72,14 @@ final class Reports {
   private boolean ticking;
   private int sent;
 
-  Reports(Cluster cluster, Scheduler scheduler, String policy, Timers timers, Calls calls) {
+  Reports(
+      World world,
+      Cluster cluster,
+      Scheduler scheduler,
+      String policy,
+      Timers timers,
+      Calls calls) {
+    this.world = world;
     this.cluster = cluster;
     this.scheduler = scheduler;
     this.policy = policy;
@@ -143,7 +154,7 @@ final class Reports {
 
   private void report(PodState pod, Why brief, Map<Request, Optional<String>> explained) {
     Told told = requireNonNull(waiting.get(pod));
-    boolean news = !told.hasCodeOf(brief);
+    boolean news = !told.hasHad(brief);
     if (told.sending || (!news && timers.now().isBefore(told.quietUntil))) {
       return;
     }
@@ -152,7 +163,7 @@ final class Reports {
         brief.lacksRoom()
             ? explained
                 .computeIfAbsent(requireNonNull(pod.booked).request().named("-"), this::explain)
-                .map(words -> new Why(brief.code(), words))
+                .map(words -> new Why(brief.code(), words + protectedVictims(pod)))
                 .orElse(brief)
             : brief;
     if (why.text().equals(told.text)) {
@@ -163,6 +174,14 @@ final class Reports {
     calls.markWaiting(pod.seen, why, reply -> answered(pod, told, why, reply));
   }
 
+  private String protectedVictims(PodState pod) {
+    return pod.seen.mayPreempt()
+            && world.refusedEviction.stream()
+                .anyMatch(each -> each.seen.priority() < pod.seen.priority())
+        ? ". Evictions of lower priorities were refused; see the EvictionRefused Events"
+        : "";
+  }
+
   private void answered(PodState pod, Told told, Why why, Reply reply) {
     sent--;
     told.sending = false;
@@ -171,9 +190,10 @@ final class Reports {
       told.quietUntil = Instant.MIN;
       return;
     }
-    if (!told.hasCodeOf(why)) {
+    if (!told.hasHad(why)) {
       calls.note(pod.seen, Calls.Note.FAILED_SCHEDULING, why.text());
     }
+    told.codes.add(why.code());
     told.text = why.text();
   }
 

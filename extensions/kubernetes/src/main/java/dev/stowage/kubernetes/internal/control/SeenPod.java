@@ -99,6 +99,24 @@ public record SeenPod(
     return text.isEmpty() ? null : Instant.parse(text);
   }
 
+  /** The same pod, when the ledger cannot count it. */
+  SeenPod unreadable() {
+    return new SeenPod(
+        id,
+        uid,
+        version,
+        created,
+        schedulerName,
+        node,
+        priority,
+        mayPreempt,
+        gated,
+        null,
+        obstacle,
+        deadline,
+        told);
+  }
+
   /** Its name in the ledger: {@code namespace/name}. */
   public String name() {
     return id.qualified();

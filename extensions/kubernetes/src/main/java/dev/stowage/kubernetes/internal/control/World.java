@@ -5,6 +5,7 @@ import com.google.common.collect.SetMultimap;
 import dev.stowage.core.Machine;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class World {
   final Map<String, Machine> nodes = new HashMap<>();
   final Map<String, Map<String, String>> namespaces = new HashMap<>();
+
+  /** The pods whose eviction has ever been refused. */
+  final Set<PodState> refusedEviction = new HashSet<>();
+
   private final Map<String, PodState> pods = new LinkedHashMap<>();
   private final SetMultimap<String, PodState> byNode = LinkedHashMultimap.create();
   private final SetMultimap<String, PodState> byGang = LinkedHashMultimap.create();
@@ -48,6 +53,7 @@ final class World {
     unindex(pod);
     pods.remove(pod.name);
     changed.remove(pod);
+    refusedEviction.remove(pod);
     pod.gone = true;
   }
 

@@ -75,6 +75,16 @@ final class Credentials {
       config.setOauthTokenProvider(
           tokenIn(file.toAbsolutePath().resolveSibling(user.getTokenFile())));
     }
+    if (user != null
+        && user.getExec() != null
+        && config.getAutoOAuthToken() == null
+        && config.getClientCertData() == null) {
+      throw wrong(
+          file,
+          "its command "
+              + user.getExec().getCommand()
+              + " could not be run, or gave no credentials");
+    }
     return config;
   }
 

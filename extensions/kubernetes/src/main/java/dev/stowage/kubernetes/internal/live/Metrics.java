@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 
 import com.google.common.base.Ascii;
 import dev.stowage.kubernetes.internal.control.Reply;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -42,13 +43,19 @@ final class Metrics {
 
   void requested(String call, Reply.Kind outcome, long nanos) {
     Timer timer =
-        registry.timer(
-            "stowage.requests", "call", call, "outcome", Ascii.toLowerCase(outcome.name()));
+        Timer.builder("stowage.requests")
+            .description("Requests to the API server")
+            .tags("call", call, "outcome", Ascii.toLowerCase(outcome.name()))
+            .register(registry);
     timer.record(nanos, TimeUnit.NANOSECONDS);
   }
 
   void noted(String reason) {
-    registry.counter("stowage.events", "reason", reason).increment();
+    Counter.builder("stowage.events")
+        .description("Events, by reason")
+        .tag("reason", reason)
+        .register(registry)
+        .increment();
   }
 
   void setWaiting(Map<String, Integer> byCode) {

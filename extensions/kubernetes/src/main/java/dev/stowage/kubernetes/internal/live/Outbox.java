@@ -39,6 +39,9 @@ final class Outbox {
 
   private static final Duration LONGEST_WAIT_FOR_LULL = ofSeconds(30);
 
+  /** An action that has waited longer goes back unsent, for its decision to be checked again. */
+  private static final Duration FRESH = ofSeconds(1);
+
   enum Urgency {
     /** Binds and evictions. */
     ACTION,
@@ -60,14 +63,18 @@ final class Outbox {
       Function<JsonNode, String> read,
       Consumer<Reply> then) {}
 
-  private record Held(Letter note, long since) {}
+  private record Held(Letter letter, long since) {
+    boolean isStale() {
+      return letter.urgency == Urgency.ACTION && System.nanoTime() - since > FRESH.toNanos();
+    }
+  }
 
   private final ApiServer api;
   private final BooleanSupplier leading;
   private final Duration timeout;
   private final RateLimiter rate;
   private final Metrics metrics;
-  private final Map<Urgency, Deque<Letter>> waiting = new EnumMap<>(Urgency.class);
+  private final Map<Urgency, Deque<Held>> waiting = new EnumMap<>(Urgency.class);
 
   /** One permit for each letter that waits. */
   private final Semaphore letters = new Semaphore(0);
@@ -113,13 +120,13 @@ final class Outbox {
           && System.nanoTime() - next.since < LONGEST_WAIT_FOR_LULL.toNanos()) {
         Thread.sleep(LULL.toMillis());
       }
-      enqueue(next.note);
+      enqueue(next.letter);
     }
   }
 
   private synchronized void enqueue(Letter letter) {
-    Deque<Letter> queue = requireNonNull(waiting.get(letter.urgency));
-    queue.add(letter);
+    Deque<Held> queue = requireNonNull(waiting.get(letter.urgency));
+    queue.add(new Held(letter, System.nanoTime()));
     if (letter.urgency == Urgency.NOTE && queue.size() > MOST_NOTES) {
       queue.remove();
     } else {
@@ -128,23 +135,28 @@ final class Outbox {
   }
 
   private void sendAll() throws InterruptedException {
+    boolean paid = false;
     while (true) {
       letters.acquire();
-      rate.acquire();
+      if (!paid) {
+        rate.acquire();
+      }
       while (pausedUntil - System.nanoTime() > 0) {
         TimeUnit.NANOSECONDS.sleep(pausedUntil - System.nanoTime());
       }
-      Letter letter = takeMostUrgent();
-      if (letter == null) {
+      Held next = takeMostUrgent();
+      if (next == null) {
         return;
       }
-      Reply reply = send(letter);
-      settled(letter, reply);
-      letter.then.accept(reply);
+      // The turn is kept for a fresh letter, or at a low rate none would ever be.
+      paid = next.isStale();
+      Reply reply = paid ? new Reply(Reply.Kind.BUSY, "it waited too long") : send(next.letter);
+      settled(next.letter, reply);
+      next.letter.then.accept(reply);
     }
   }
 
-  private synchronized @Nullable Letter takeMostUrgent() {
+  private synchronized @Nullable Held takeMostUrgent() {
     if (closed || !leading.getAsBoolean()) {
       return null;
     }

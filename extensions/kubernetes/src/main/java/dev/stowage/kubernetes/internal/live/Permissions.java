@@ -2,8 +2,10 @@ package dev.stowage.kubernetes.internal.live;
 
 import static java.time.Duration.ofSeconds;
 
+import com.google.common.base.Throwables;
 import dev.stowage.kubernetes.KubeException;
 import java.io.IOException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +51,12 @@ final class Permissions {
     }
     if (!missing.isEmpty()) {
       throw new KubeException(
-          api.url + " does not allow these credentials to " + String.join(", ", missing));
+          api.url
+              + " does not allow these credentials to "
+              + String.join(", ", missing)
+              + (missing.stream().allMatch(need -> need.contains(" leases"))
+                  ? "; is the lease namespace right?"
+                  : ""));
     }
   }
 
@@ -123,7 +130,9 @@ final class Permissions {
         Thread.sleep(refused.retryAfter.toMillis());
       } catch (IOException e) {
         throw new KubeException(
-            "cannot reach the API server at " + api.url + ": " + e.getMessage());
+            Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
+                ? "the certificate of " + api.url + " is not trusted: " + e.getMessage()
+                : "cannot reach the API server at " + api.url + ": " + e.getMessage());
       }
     }
   }

@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import dev.stowage.kubernetes.KubeException;
 import io.fabric8.kubernetes.client.Config;
 import java.net.InetSocketAddress;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.UUID;
@@ -77,7 +78,10 @@ public final class Session {
       throw new KubeException(
           requireNonNullElse(setup.kubeconfig(), Credentials.SERVICE_ACCOUNT)
               + ": its certificates or keys cannot be used: "
-              + ApiServer.describe(e));
+              + ApiServer.describe(e)
+              + (Throwables.getRootCause(e) instanceof NoSuchFileException
+                  ? " does not exist"
+                  : ""));
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,8 +40,8 @@ final class Term {
   private final Set<String> blindTo = new HashSet<>(WATCHED);
   private final Map<String, String> complaints = new HashMap<>();
 
-  /** What is seen before everything is in sight for the first time. */
-  private final List<Observation> backlog = new ArrayList<>();
+  /** The latest of each object, until everything is in sight for the first time. */
+  private final Map<String, Observation> backlog = new LinkedHashMap<>();
 
   private @Nullable Controller controller;
   private Instant nextCount = Instant.MIN;
@@ -112,15 +113,15 @@ final class Term {
 
   /** The cluster starts with its machines, since policies are told of those when they are made. */
   private Controller begin(Calls calls) {
-    Map<String, Machine> machines = new HashMap<>();
-    for (Observation each : backlog) {
-      if (each instanceof Observation.OfNode node) {
-        machines.compute(node.name(), (name, before) -> node.machine());
+    List<Machine> machines = new ArrayList<>();
+    for (Observation each : backlog.values()) {
+      if (each instanceof Observation.OfNode node && node.machine() != null) {
+        machines.add(node.machine());
       }
     }
-    Cluster cluster = setup.clusters().get().machines(machines.values()).build();
+    Cluster cluster = setup.clusters().get().machines(machines).build();
     Controller fresh = new Controller(setup.rules(), cluster, InstantSource.system(), calls);
-    backlog.forEach(fresh::observe);
+    backlog.values().forEach(fresh::observe);
     backlog.clear();
     setup
         .log()
@@ -133,9 +134,9 @@ final class Term {
     return fresh;
   }
 
-  private void observe(Observation observation) {
+  private void observe(String key, Observation observation) {
     if (controller == null) {
-      backlog.add(observation);
+      backlog.put(key, observation);
     } else {
       controller.observe(observation);
     }
@@ -166,7 +167,7 @@ final class Term {
           @Override
           public void seen(String key, @Nullable JsonNode object) {
             Observation observation = translation.apply(key, object);
-            execute(() -> observe(observation));
+            execute(() -> observe(resource + "/" + key, observation));
           }
 
           @Override

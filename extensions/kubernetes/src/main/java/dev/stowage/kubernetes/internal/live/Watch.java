@@ -83,18 +83,12 @@ final class Watch {
   }
 
   /** With no version given the list is the latest, where a cached one could lack the last binds. */
-  private String list() throws IOException {
+  private String list() throws IOException, InterruptedException {
     Set<String> listed = new HashSet<>();
     JsonNode metadata;
     String next = "";
     do {
-      JsonNode page =
-          api.send(
-                  "GET",
-                  path + "&limit=" + PAGE + "&continue=" + URLEncoder.encode(next, UTF_8),
-                  null,
-                  TIMEOUT)
-              .orThrow();
+      JsonNode page = page(next);
       metadata = page.path("metadata");
       if (!metadata.has("resourceVersion")) {
         throw new IOException("the answer is not a list");
@@ -107,6 +101,18 @@ final class Watch {
     Sets.difference(known, listed).forEach(key -> listener.seen(key, null));
     known = listed;
     return metadata.path("resourceVersion").asString("");
+  }
+
+  /** Waits out throttling between pages, since a long list that started again might never end. */
+  private JsonNode page(String token) throws IOException, InterruptedException {
+    String query = "&limit=" + PAGE + "&continue=" + URLEncoder.encode(token, UTF_8);
+    while (true) {
+      ApiServer.Response response = api.send("GET", path + query, null, TIMEOUT);
+      if (response.code() != 429 || token.isEmpty()) {
+        return response.orThrow();
+      }
+      Thread.sleep(response.retryAfter().toMillis());
+    }
   }
 
   /** Gives the version to go on from, once the server has ended the request in the usual way. */

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ControllerTest {
   private static final Duration MOMENT = ofMillis(500);
@@ -162,7 +163,8 @@ class ControllerTest {
     kube.add("high", 4, pod -> pod.priority = 9);
     kube.pass(ofMinutes(10));
     assertThat(writes("evict")).isEmpty();
-    assertThat(kube.notes).filteredOn("EVICTION_REFUSED guarded"::equals).hasSize(6);
+    assertThat(kube.notes).filteredOn("EVICTION_REFUSED guarded"::equals).hasSize(1);
+    assertThat(kube.fate("high")).contains("Evictions of lower priorities were refused");
 
     guarded.guarded = false;
     kube.pass(ofMinutes(5));
@@ -242,5 +244,106 @@ class ControllerTest {
     }
     assertThat(kube.writes).hasSizeBetween(10, 15);
     assertThat(kube.notes).containsExactly("FAILED_SCHEDULING large");
+  }
+
+  @Test
+  void podsTooLargeToAddUpCloseTheirNodeAndNothingElse() {
+    kube.putNode("m", 4);
+    kube.putNode("n", 2);
+    Stream.of("x", "y")
+        .forEach(
+            name ->
+                kube.add(
+                    name,
+                    0,
+                    pod -> {
+                      pod.memory = 1L << 62;
+                      pod.node = "n";
+                    }));
+    kube.add("a", 1);
+    kube.pass(MOMENT);
+    assertThat(kube.fate("a")).isEqualTo("m");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPreemptorWhoseNodeIsSpoiltLooksElsewhere(boolean byAnotherPod) {
+    kube.putNode("m", 4);
+    kube.putNode("n", 4);
+    runLow("a", 4, "m");
+    runLow("b", 4, "n");
+    kube.add("high", 4, pod -> pod.priority = 9);
+    kube.pass(MOMENT);
+    assertThat(writes("evict")).containsExactly("evict b");
+    if (byAnotherPod) {
+      kube.add(
+          "theirs",
+          1,
+          pod -> {
+            pod.scheduler = "other";
+            pod.node = "n";
+          });
+      kube.pass(MOMENT);
+      kube.delete("b");
+    } else {
+      kube.putNode("n", 3);
+    }
+    kube.pass(MOMENT);
+    assertThat(writes("evict")).containsExactly("evict b", "evict a");
+  }
+
+  @Test
+  void aTerminatingPodsRoomGoesToTheHighestPriorityEvenIfThatNeverPreempts() {
+    kube.putNode("n", 4);
+    kube.add(
+        "old",
+        4,
+        pod -> {
+          pod.node = "n";
+          pod.deadline = kube.now.plusSeconds(30);
+        });
+    kube.add("low", 4);
+    kube.add(
+        "high",
+        4,
+        pod -> {
+          pod.priority = 9;
+          pod.mayPreempt = false;
+        });
+    kube.pass(MOMENT);
+    kube.delete("old");
+    kube.pass(MOMENT);
+    assertThat(writes("bind")).containsExactly("bind high");
+  }
+
+  @Test
+  void aTerminatingMemberDoesNotTakeItsGangAlong() {
+    kube.putNode("n", 3);
+    Stream.of("a", "b", "c")
+        .forEach(name -> kube.add(name, 1, pod -> pod.inGang("g", 2).node = "n"));
+    kube.pass(MOMENT);
+    kube.pods.get("c").deadline = kube.now.plusSeconds(30);
+    kube.changed(kube.pods.get("c"));
+    kube.add("high", 1, pod -> pod.priority = 9);
+    kube.pass(MOMENT);
+    assertThat(writes("evict")).isEmpty();
+    assertThat(kube.fate("high")).endsWith("yet to go: ns/c");
+  }
+
+  @Test
+  void aLongGraceIsNotWaitedOut() {
+    kube.putNode("m", 4);
+    kube.putNode("n", 4);
+    runLow("low", 4, "m");
+    kube.add(
+        "slow",
+        4,
+        pod -> {
+          pod.node = "n";
+          pod.deadline = kube.now.plus(ofHours(24));
+        });
+    kube.add("high", 4, pod -> pod.priority = 9);
+    kube.pass(MOMENT);
+    assertThat(writes("evict")).containsExactly("evict low");
   }
 }

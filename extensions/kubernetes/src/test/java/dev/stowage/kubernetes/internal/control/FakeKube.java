@@ -32,7 +32,9 @@ final class FakeKube implements Calls {
     final String uid;
     final Map<String, String> labels = new TreeMap<>();
     int cpus;
+    long memory;
     int priority;
+    boolean mayPreempt = true;
     String scheduler = "stowage";
     String node = "";
     String told = "";
@@ -123,7 +125,7 @@ final class FakeKube implements Calls {
 
   private static Observation observed(Pod pod) {
     Request request =
-        Request.builder("ns/" + pod.name, Resources.ofUnits(pod.cpus, 0))
+        Request.builder("ns/" + pod.name, Resources.of(1000L * pod.cpus, pod.memory))
             .labels(pod.labels)
             .build();
     return new Observation.OfPod(
@@ -136,7 +138,7 @@ final class FakeKube implements Calls {
             pod.scheduler,
             pod.node,
             pod.priority,
-            true,
+            pod.mayPreempt,
             false,
             pod.readable ? request : null,
             null,

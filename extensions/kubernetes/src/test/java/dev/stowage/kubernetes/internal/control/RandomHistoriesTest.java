@@ -25,7 +25,8 @@ class RandomHistoriesTest {
 
   static IntStream seeds() {
     // In 723 a node goes just after a gang member's bind to it has failed.
-return IntStream.concat(IntStream.range(0, Integer.getInteger("stowage.seeds", 100)), IntStream.of(723));
+    return IntStream.concat(
+        IntStream.range(0, Integer.getInteger("stowage.seeds", 100)), IntStream.of(723));
   }
 
   @ParameterizedTest

@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,7 +37,8 @@ class CredentialsTest {
         "user: u} | user: v} | it has no user 'v'",
         "https:// | '' | its cluster has no server that starts with https://",
         "users: [ | users: [[s3cret | this is not a kubeconfig",
-        "tokenFile: token | tokenFile: other | there is no such file"
+        "tokenFile: token | tokenFile: other | there is no such file",
+        "tokenFile: token | exec: {command: no-such-plugin} | its command no-such-plugin could not be run, or gave no credentials"
       })
   void aWrongKubeconfigIsNamedAndNeverReplacedByADefault(String from, String to, String cause)
       throws IOException {
@@ -71,5 +74,21 @@ class CredentialsTest {
     assertThat(config.getOauthTokenProvider().getToken()).isEqualTo("s3cret");
     assertThatThrownBy(() -> Credentials.ofThisPod(Map.of(), folder))
         .hasMessageContaining("not running in a pod");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aCommandThatGivesATokenIsAccepted() throws IOException {
+    Path plugin =
+        Files.writeString(
+            folder.resolve("plugin"),
+            "#!/bin/sh\necho '{\"apiVersion\": \"v1\", \"status\": {\"token\": \"s3cret\"}}'");
+    assertThat(plugin.toFile().setExecutable(true)).isTrue();
+    String text =
+        GOOD.replace("tokenFile: token", "exec: {apiVersion: v1, command: " + plugin + "}");
+
+    Config config = Credentials.fromKubeconfig(Files.writeString(folder.resolve("config"), text));
+
+    assertThat(config.getAutoOAuthToken()).isEqualTo("s3cret");
   }
 }

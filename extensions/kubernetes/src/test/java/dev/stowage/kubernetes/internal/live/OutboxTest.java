@@ -84,4 +84,21 @@ class OutboxTest {
       assertThat(requests).hasValue(0);
     }
   }
+
+  @Test
+  void anActionThatWaitedOutAPauseGoesBackUnsent() throws Exception {
+    try (ScriptedServer server =
+        new ScriptedServer(
+            exchange -> {
+              requests.incrementAndGet();
+              exchange.getResponseHeaders().add("Retry-After", "2");
+              ScriptedServer.reply(exchange, 429, "{}");
+            })) {
+      Outbox outbox = outbox(server, () -> true);
+      post(outbox).get();
+      assertThat(post(outbox).get().kind()).isEqualTo(Reply.Kind.BUSY);
+      outbox.close();
+      assertThat(requests).hasValue(1);
+    }
+  }
 }
