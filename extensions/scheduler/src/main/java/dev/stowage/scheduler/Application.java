@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,23 +13,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Application {
   private final String id;
-  private final String queue;
+  private final @Nullable String queue;
   private final int disruptionBudget;
   private final int maxWaiting;
 
-  private Application(String id, String queue, int disruptionBudget, int maxWaiting) {
+  private Application(String id, @Nullable String queue, int disruptionBudget, int maxWaiting) {
     checkArgument(!id.isBlank(), "an application's id is blank");
     checkArgument(disruptionBudget >= 0, "%s: a disruption budget cannot be negative", id);
     checkArgument(maxWaiting > 0, "%s: the cap on waiting work must be positive", id);
     this.id = id;
-    this.queue = requireNonNull(queue, "queue");
+    this.queue = queue;
     this.disruptionBudget = disruptionBudget;
     this.maxWaiting = maxWaiting;
   }
 
   /** An application whose work goes to a queue, named by its path or, if unique, its name. */
   public static Application of(String id, String queue) {
-    return new Application(id, queue, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    return new Application(
+        id, requireNonNull(queue, "queue"), Integer.MAX_VALUE, Integer.MAX_VALUE);
+  }
+
+  /** An application whose work goes to the only leaf, else the one named {@code default}. */
+  public static Application of(String id) {
+    return new Application(id, null, Integer.MAX_VALUE, Integer.MAX_VALUE);
   }
 
   /** Allows preemption only while at most this many containers are warned, or down and waiting. */
@@ -46,9 +53,9 @@ public final class Application {
     return id;
   }
 
-  /** Its queue. */
-  public String queue() {
-    return queue;
+  /** Its queue, if it names one. */
+  public Optional<String> queue() {
+    return Optional.ofNullable(queue);
   }
 
   /** Its disruption budget; {@link Integer#MAX_VALUE} for none. */
@@ -65,7 +72,7 @@ public final class Application {
   public boolean equals(@Nullable Object other) {
     return other instanceof Application that
         && id.equals(that.id)
-        && queue.equals(that.queue)
+        && Objects.equals(queue, that.queue)
         && disruptionBudget == that.disruptionBudget
         && maxWaiting == that.maxWaiting;
   }

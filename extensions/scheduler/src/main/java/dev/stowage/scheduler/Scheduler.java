@@ -2,10 +2,12 @@ package dev.stowage.scheduler;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.internal.SchedulerBuilder;
+import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -42,6 +44,22 @@ public interface Scheduler {
    */
   Optional<Rejection> adopt(Work work, String machineId);
 
+  /**
+   * Starts new or waiting work at once, ahead of its queue, on machines that the caller chose: all
+   * of it in the map's order, or none. Room, constraints, ceilings and the policy's veto hold. A
+   * gang must be given whole. New work that is rejected does not wait.
+   */
+  Optional<Rejection> start(Map<Work, String> machineIds);
+
+  /**
+   * Evicts a run and starts its work afresh on another machine, in one commit. Rejected for a
+   * member of a gang, and when its application's disruption budget is used up.
+   */
+  Optional<Rejection> move(ContainerId container, String machineId);
+
+  /** Changes a run's resources, GPUs aside, within its machine's room and its queues' limits. */
+  Optional<Rejection> resize(ContainerId container, Resources resources);
+
   /** Forgets work, and stops it if it runs. False if it is not known. */
   boolean cancel(String name);
 
@@ -49,8 +67,8 @@ public interface Scheduler {
   boolean finish(ContainerId container);
 
   /**
-   * Registers an application, whose listener hears of its own work. Registering an equal one again
-   * only replaces the listener.
+   * Registers an application, whose listener hears of its own work. Registering its id again, for
+   * the same queue, replaces its terms and listener.
    */
   Optional<Rejection> register(Application application, Consumer<Event> listener);
 
@@ -98,6 +116,25 @@ public interface Scheduler {
 
   /** How the queues and the scheduler are doing. */
   Figures figures();
+
+  /**
+   * The waiting work that more machines could start, by priority and then age. Each list is one
+   * piece of work or a whole gang. Left out is what is preempting, what waits for a preferred
+   * machine, and what would pass a ceiling that is given as an amount.
+   */
+  List<List<Work>> demand();
+
+  /** Adds a listener for all later events. */
+  void addListener(Consumer<Event> listener);
+
+  /** The cluster that it schedules. */
+  Cluster cluster();
+
+  /** The clock that it reads. */
+  InstantSource clock();
+
+  /** The policy for work that names none. */
+  String policy();
 
   /** Builds a {@link Scheduler}. A bad argument throws {@link IllegalArgumentException}. */
   interface Builder {

@@ -56,6 +56,23 @@ public final class Work {
         .toList();
   }
 
+  /** Starts work with the same terms for a request, which may be another. */
+  public Builder toBuilder(Request request) {
+    Builder builder = new Builder(request);
+    builder.queue = terms.queue;
+    builder.application = terms.application;
+    builder.policy = terms.policy;
+    builder.priority = terms.priority;
+    builder.preemptible = terms.preemptible;
+    builder.mayPreempt = terms.mayPreempt;
+    builder.master = terms.master;
+    builder.timeLimit = terms.timeLimit;
+    builder.gang = terms.gang;
+    builder.gangSize = terms.gangSize;
+    builder.preferredMachines = terms.preferredMachines;
+    return builder;
+  }
+
   /** Its request's name. */
   public String name() {
     return request.name();

@@ -20,6 +20,12 @@ public interface WorkStatus {
   /** When it will be evicted, if it has been warned. */
   Optional<Instant> evictionTime();
 
+  /**
+   * How many more of its application's containers may be evicted or moved; very many if it has no
+   * budget.
+   */
+  int disruptionsAllowed();
+
   /** What its machine last said that it uses. */
   Optional<Resources> measuredUse();
 

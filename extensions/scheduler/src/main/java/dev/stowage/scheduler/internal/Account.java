@@ -36,9 +36,13 @@ final class Account {
 
   /** Whether a job may start now without taking what has been promised to others. */
   boolean admits(Job job) {
+    return admits(job, job.amounts);
+  }
+
+  boolean admits(Job job, Resources amounts) {
     for (int i = 0; i < Dimension.COUNT; i++) {
       Dimension each = Dimension.ALL.get(i);
-      long asked = each.of(job.amounts);
+      long asked = each.of(amounts);
       // A job with a reservation has its promise already, and gives way to no other.
       long others = each.of(use) + (job.reservation == null ? each.of(claimed) + each.of(held) : 0);
       if (asked > 0 && asked > each.of(ceiling) - others && !isFirstMaster(others)) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A registered application, or all of one queue's work that has none. */
 final class App {
-  final @Nullable Application spec;
+  @Nullable Application spec;
   final QueueNode queue;
   final Set<Lane> lanes = new LinkedHashSet<>();
 
@@ -34,6 +34,10 @@ final class App {
 
   int disruptionBudget() {
     return spec == null ? Integer.MAX_VALUE : spec.disruptionBudget();
+  }
+
+  int disruptionsAllowed() {
+    return Math.max(0, disruptionBudget() - disrupted);
   }
 
   int maxWaiting() {

@@ -31,15 +31,18 @@ final class Applications {
     return app;
   }
 
-  void register(Application spec, Consumer<Event> listener) throws Rejected {
-    App app = byId.get(spec.id());
-    if (app == null) {
-      app = new App(spec, tree.leafFor(spec.queue()));
-      byId.put(spec.id(), app);
-    } else if (!spec.equals(app.spec)) {
-      throw new Rejected("name-in-use", "another application has this id");
+  /** Says whether a disruption budget grew. */
+  boolean register(Application spec, Consumer<Event> listener) throws Rejected {
+    QueueNode queue = tree.leafFor(spec.queue().orElse(null));
+    App app = byId.computeIfAbsent(spec.id(), id -> new App(spec, queue));
+    if (app.queue != queue) {
+      throw new Rejected(
+          "name-in-use", "an application in queue " + app.queue.path + " has this id");
     }
+    boolean grew = spec.disruptionBudget() > app.disruptionBudget();
+    app.spec = spec;
     app.listener = listener;
+    return grew;
   }
 
   boolean unregister(String id) {

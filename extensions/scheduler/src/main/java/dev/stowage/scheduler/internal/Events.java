@@ -4,6 +4,7 @@ import dev.stowage.core.Container;
 import dev.stowage.scheduler.Event;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +45,11 @@ final class Events {
 
   Events(Time time, List<Consumer<Event>> listeners) {
     this.time = time;
-    this.listeners = listeners;
+    this.listeners = new ArrayList<>(listeners);
+  }
+
+  void addListener(Consumer<Event> listener) {
+    listeners.add(listener);
   }
 
   void add(Event.Kind kind, Task task, String detail) {

@@ -216,7 +216,7 @@ final class Gate {
     return new Job(work, app.queue, app, accounts);
   }
 
-  private static void checkSize(QueueNode queue, Resources asked) throws Rejected {
+  static void checkSize(QueueNode queue, Resources asked) throws Rejected {
     Resources cap = queue.spec.maxContainer();
     if (cap.equals(Resources.NONE)) {
       return;
@@ -234,7 +234,7 @@ final class Gate {
     }
   }
 
-  private static void checkSummable(Resources asked, String who) throws Rejected {
+  static void checkSummable(Resources asked, String who) throws Rejected {
     if (asked.milliCpu() > MOST_THOUSANDTHS
         || asked.milliGpu() > MOST_THOUSANDTHS
         || asked.memoryBytes() > MOST_BYTES

@@ -124,14 +124,30 @@ final class Lifecycle {
       reservations.forget(job.reservation, job.name() + " found room");
     }
     for (Task task : job.tasks) {
-      Container container = placed.apply(task.name());
-      run(task, container, container);
-      if (task.run().node.sendsHeartbeats) {
-        unconfirmed.set(task);
-      }
-      job.queue.totals.waits.record(time.now() - job.waitingSince);
-      events.add(Event.Kind.STARTED, task, "");
+      grant(task, placed.apply(task.name()));
     }
+    numberStart(job);
+  }
+
+  private void grant(Task task, Container container) {
+    run(task, container, container);
+    if (task.run().node.sendsHeartbeats) {
+      unconfirmed.set(task);
+    }
+    task.job.queue.totals.waits.record(time.now() - task.job.waitingSince);
+    events.add(Event.Kind.STARTED, task, "");
+  }
+
+  /** A lone task's container has been stopped, and another placed for it. */
+  void moved(Task task, Container placed) {
+    Job job = task.job;
+    events.add(Event.Kind.EVICTED, task, "moved to " + placed.machineId());
+    job.queue.lineage.forEach(queue -> queue.totals.evictions++);
+    stopped(task);
+    books.countWaiting(task, 1);
+    allStopped(job);
+    job.waitingSince = time.now();
+    grant(task, placed);
     numberStart(job);
   }
 
@@ -244,7 +260,7 @@ final class Lifecycle {
     forget(task);
   }
 
-  private void forget(Task task) {
+  void forget(Task task) {
     Job job = task.job;
     if (task.run != null) {
       stopped(task);

@@ -15,11 +15,13 @@ import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -33,6 +35,7 @@ final class LockedScheduler implements Scheduler {
   private final Follower follower;
   private final Applications applications;
   private final Gate gate;
+  private final Directions directions;
   private final Heartbeats heartbeats;
   private final Statuses statuses;
   private final Meter meter;
@@ -55,6 +58,7 @@ final class LockedScheduler implements Scheduler {
     follower = new Follower(parts, lifecycle);
     applications = new Applications(parts.tree, lifecycle);
     gate = new Gate(parts, lifecycle, applications);
+    directions = new Directions(parts, lifecycle, gate);
     heartbeats = new Heartbeats(parts, lifecycle, follower);
     statuses = new Statuses(parts);
     meter = new Meter(ticker);
@@ -85,6 +89,24 @@ final class LockedScheduler implements Scheduler {
   }
 
   @Override
+  public synchronized Optional<Rejection> start(Map<Work, String> machineIds) {
+    catchUp();
+    return directions.start(machineIds);
+  }
+
+  @Override
+  public synchronized Optional<Rejection> move(ContainerId container, String machineId) {
+    catchUp();
+    return directions.move(container, machineId);
+  }
+
+  @Override
+  public synchronized Optional<Rejection> resize(ContainerId container, Resources resources) {
+    catchUp();
+    return directions.resize(container, resources);
+  }
+
+  @Override
   public synchronized boolean cancel(String name) {
     catchUp();
     Task task = lifecycle.find(name);
@@ -105,7 +127,9 @@ final class LockedScheduler implements Scheduler {
   public synchronized Optional<Rejection> register(
       Application application, Consumer<Event> listener) {
     try {
-      applications.register(application, requireNonNull(listener, "listener"));
+      // A larger budget may let a search for victims succeed.
+      parts.progress +=
+          applications.register(application, requireNonNull(listener, "listener")) ? 1 : 0;
       return Optional.empty();
     } catch (Rejected rejected) {
       return Optional.of(rejected.of(application.id()));
@@ -193,5 +217,31 @@ final class LockedScheduler implements Scheduler {
   public synchronized Figures figures() {
     catchUp();
     return new Reading(parts, meter, lifecycle.tasks(), statuses);
+  }
+
+  @Override
+  public synchronized List<List<Work>> demand() {
+    catchUp();
+    return Demand.of(parts.tree);
+  }
+
+  @Override
+  public synchronized void addListener(Consumer<Event> listener) {
+    parts.events.addListener(requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public Cluster cluster() {
+    return parts.cluster;
+  }
+
+  @Override
+  public InstantSource clock() {
+    return parts.time.clock;
+  }
+
+  @Override
+  public String policy() {
+    return parts.options.policy();
   }
 }

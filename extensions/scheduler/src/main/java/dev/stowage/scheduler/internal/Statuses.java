@@ -18,6 +18,7 @@ final class Statuses {
       String queue,
       Optional<Container> container,
       Optional<Instant> evictionTime,
+      int disruptionsAllowed,
       Optional<Resources> measuredUse,
       Optional<Wait> waiting)
       implements WorkStatus {}
@@ -51,6 +52,7 @@ final class Statuses {
         job.warned()
             ? Optional.of(Instant.ofEpochMilli(parts.warnings.evictionTime(job)))
             : Optional.empty(),
+        job.app.disruptionsAllowed(),
         run.map(each -> each.measuredUse),
         wait);
   }

@@ -6,7 +6,7 @@ import java.time.InstantSource;
 final class Time {
   static final long NEVER = Long.MAX_VALUE;
 
-  private final InstantSource clock;
+  final InstantSource clock;
   private long now;
 
   Time(InstantSource clock) {
