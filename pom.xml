@@ -14,6 +14,7 @@
     <module>core</module>
     <module>extensions/testkit</module>
     <module>extensions/scheduler</module>
+    <module>extensions/workloads</module>
     <module>extensions/simulator</module>
     <module>extensions/formats</module>
     <module>extensions/kubernetes</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-workloads</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

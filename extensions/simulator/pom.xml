@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-scheduler</artifactId>
+      <artifactId>stowage-workloads</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -43,6 +43,18 @@ class ExamplesTest {
             "STARTED crawl-1");
   }
 
+  @Test
+  void theManagedServicePrintsWhatItsCommentsSay() {
+    assertThat(printedBy(ManagedService::main))
+        .containsExactly(
+            "start web/1 on m1",
+            "start web/2 on m1",
+            "start web/3 on m2",
+            "stop web/1",
+            "start web/4 on m2",
+            "stop web/2");
+  }
+
   @ParameterizedTest
   @CsvSource({"2, small", "0, large"})
   void theWeightedPolicyFollowsItsSettingAndKeepsTheContract(String warmth, String chosen) {

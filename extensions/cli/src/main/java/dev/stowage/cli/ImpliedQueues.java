@@ -1,7 +1,7 @@
 package dev.stowage.cli;
 
 import dev.stowage.scheduler.QueueSpec;
-import dev.stowage.simulator.TimedWork;
+import dev.stowage.scheduler.Work;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -11,10 +11,10 @@ import java.util.stream.Collectors;
 final class ImpliedQueues {
   private ImpliedQueues() {}
 
-  static List<QueueSpec> of(List<TimedWork> work) {
+  static List<QueueSpec> of(List<Work> work) {
     List<List<String>> paths =
         work.stream()
-            .map(each -> each.work().queue().orElse("default").replaceFirst("^root\\.", ""))
+            .map(each -> each.queue().orElse("default").replaceFirst("^root\\.", ""))
             .distinct()
             .map(path -> List.of(path.split("\\.", 32)))
             .toList();

@@ -9,18 +9,20 @@ import dev.stowage.core.Policies;
 import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
 import dev.stowage.formats.QueueFile;
+import dev.stowage.formats.ScenarioFile;
 import dev.stowage.formats.WorkloadFile;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.simulator.Scenario;
 import dev.stowage.simulator.Simulation;
 import dev.stowage.simulator.SimulationResult;
 import dev.stowage.simulator.TimedWork;
-import dev.stowage.spi.Resources;
+import dev.stowage.workloads.MachineType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,7 +36,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "simulate",
-    description = "Replays timed work through the scheduler, in virtual time.",
+    description = "Replays timed work or a scenario through the scheduler, in virtual time.",
     footer = {
       "",
       "Example:",
@@ -42,21 +44,39 @@ import picocli.CommandLine.Option;
       "      --queues examples/data/queues.yaml"
     })
 final class SimulateCommand implements Callable<Integer> {
+  private record Input(
+      List<TimedWork> work,
+      @Nullable Scenario scenario,
+      List<MachineType> types,
+      List<QueueSpec> queues) {}
+
   private final Streams streams;
 
   @Option(
       names = "--machines",
-      required = true,
       paramLabel = "CSV",
       description = "Machines, with the columns id, cpu and memory_mb.")
-  private Path machinesFile = Path.of("");
+  private @Nullable Path machinesFile;
+
+  @Option(
+      names = "--machine-types",
+      paramLabel = "CSV",
+      description =
+          "What an autoscaler may order, with the columns type, cpu, memory_mb and price_per_hour.")
+  private @Nullable Path typesFile;
 
   @Option(
       names = "--workload",
-      required = true,
       paramLabel = "CSV",
       description = "Work, with the columns name, cpu, memory_mb, submit_s and duration_s.")
-  private Path workloadFile = Path.of("");
+  private @Nullable Path workloadFile;
+
+  @Option(
+      names = "--scenario",
+      paramLabel = "YAML",
+      description =
+          "Services, jobs and adaptive applications, their loads, and what befalls the machines.")
+  private @Nullable Path scenarioFile;
 
   @Option(
       names = "--queues",
@@ -101,6 +121,18 @@ final class SimulateCommand implements Callable<Integer> {
       description = "How much of the cluster may be warned in a minute. Default: 2.")
   private @Nullable Double preemptionRate;
 
+  @Option(
+      names = "--scale-down-below",
+      paramLabel = "PERCENT",
+      description = "How empty a machine must be for the autoscaler to remove it. Default: 50.")
+  private double scaleDownBelow = 50;
+
+  @Option(
+      names = "--cool-down",
+      paramLabel = "SECONDS",
+      description = "How long it must have been so. Default: 600.")
+  private double coolDown = 600;
+
   @Mixin private Output output = new Output();
 
   SimulateCommand(Streams streams) {
@@ -109,6 +141,14 @@ final class SimulateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    checkArgument(
+        machinesFile != null || typesFile != null, "give --machines, --machine-types or both");
+    checkArgument(
+        workloadFile != null || scenarioFile != null, "give --workload, --scenario or both");
+    checkArgument(
+        scaleDownBelow >= 0 && scaleDownBelow <= 100, "--scale-down-below must be from 0 to 100");
+    checkArgument(
+        coolDown >= 0.001 && coolDown <= 1e9, "--cool-down must be from 0.001 to 1e9 seconds");
     checkArgument(
         grace == null || (grace >= 0 && grace <= 1e9), "--grace must be from 0 to 1e9 seconds");
     checkArgument(
@@ -121,27 +161,35 @@ final class SimulateCommand implements Callable<Integer> {
         "--events and --report name the same file");
     Policies policies = options.policies(streams);
     Map<String, Supplier<Cluster.Builder>> clusters = options.builders(policies, chosen);
-    List<Machine> machines = MachineFile.read(machinesFile, streams::warn);
-    if (machines.isEmpty()) {
-      streams.warn(machinesFile + ": there are no machines under the header");
+    List<Machine> machines =
+        machinesFile == null ? List.of() : MachineFile.read(machinesFile, streams::warn);
+    List<MachineType> types =
+        typesFile == null ? List.of() : MachineFile.readTypes(typesFile, streams::warn);
+    if (machines.isEmpty() && types.isEmpty()) {
+      streams.warn(
+          (typesFile == null ? machinesFile : typesFile)
+              + ": there are no machines under the header");
     }
-    List<TimedWork> work = WorkloadFile.read(workloadFile, streams::warn);
-    List<QueueSpec> queues = queues(work, policies);
+    List<TimedWork> work =
+        workloadFile == null ? List.of() : WorkloadFile.read(workloadFile, streams::warn);
+    Scenario scenario =
+        scenarioFile == null ? null : ScenarioFile.read(scenarioFile, streams::warn);
+    Input input = new Input(work, scenario, types, queues(work, scenario, policies));
 
     List<SimulationPage.Run> runs = new ArrayList<>();
     List<Path> inputs =
-        Stream.of(machinesFile, workloadFile, queuesFile).filter(Objects::nonNull).toList();
+        Stream.of(machinesFile, typesFile, workloadFile, scenarioFile, queuesFile)
+            .filter(Objects::nonNull)
+            .toList();
     try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs);
         ResultFile page = reportFile == null ? null : ResultFile.create(reportFile, inputs)) {
       EventsCsv csv = events == null ? null : new EventsCsv(events.writer(), clusters.size() > 1);
       clusters.forEach(
           (policy, builder) ->
-              runs.add(run(policy, builder.get().machines(machines).build(), work, queues, csv)));
+              runs.add(run(policy, builder.get().machines(machines).build(), input, csv)));
       if (page != null) {
         Page.write(
-            page.writer(),
-            SimulationAnswer.of(runs),
-            new SimulationPage(runs, machines).content(inputs));
+            page.writer(), SimulationAnswer.of(runs), new SimulationPage(runs).content(inputs));
         page.keep();
       }
       if (events != null) {
@@ -151,20 +199,6 @@ final class SimulateCommand implements Callable<Integer> {
     SimulationReport.print(
         runs.stream().map(SimulationPage.Run::report).toList(), output.format, streams);
     return Main.DONE;
-  }
-
-  private List<QueueSpec> queues(List<TimedWork> work, Policies policies) {
-    try {
-      work.stream()
-          .flatMap(each -> each.work().policy().stream())
-          .distinct()
-          .forEach(policies::get);
-      return queuesFile == null
-          ? ImpliedQueues.of(work)
-          : QueueFile.read(queuesFile, streams::warn);
-    } catch (IllegalArgumentException e) {
-      throw new InputException(workloadFile, String.valueOf(e.getMessage()));
-    }
   }
 
   private void configure(Scheduler.Builder scheduler) {
@@ -177,31 +211,60 @@ final class SimulateCommand implements Callable<Integer> {
     }
   }
 
+  private List<QueueSpec> queues(
+      List<TimedWork> work, @Nullable Scenario scenario, Policies policies) {
+    List<Work> timed = work.stream().map(TimedWork::work).toList();
+    List<Work> templates =
+        scenario == null
+            ? List.of()
+            : scenario.workloads().stream().flatMap(each -> each.templates().stream()).toList();
+    checkNames(workloadFile, timed, policies);
+    checkNames(scenarioFile, templates, policies);
+    return queuesFile == null
+        ? ImpliedQueues.of(Stream.concat(timed.stream(), templates.stream()).toList())
+        : QueueFile.read(queuesFile, streams::warn);
+  }
+
+  private void checkNames(@Nullable Path file, List<Work> work, Policies policies) {
+    try {
+      work.stream().flatMap(each -> each.policy().stream()).distinct().forEach(policies::get);
+      if (queuesFile == null) {
+        ImpliedQueues.of(work);
+      }
+    } catch (IllegalArgumentException e) {
+      throw new InputException(requireNonNull(file), String.valueOf(e.getMessage()));
+    }
+  }
+
   private SimulationPage.Run run(
-      String policy,
-      Cluster cluster,
-      List<TimedWork> work,
-      List<QueueSpec> queues,
-      @Nullable EventsCsv csv) {
+      String policy, Cluster cluster, Input input, @Nullable EventsCsv csv) {
     Simulation simulation =
-        Simulation.of(cluster, work)
-            .scheduler(scheduler -> configure(scheduler.policy(policy).queues(queues)));
+        Simulation.of(cluster, input.work)
+            .scheduler(scheduler -> configure(scheduler.policy(policy).queues(input.queues)))
+            .machineTypes(input.types)
+            .controllers(
+                controllers ->
+                    controllers.scaleDown(
+                        scaleDownBelow, Duration.ofMillis(Math.round(coolDown * 1000))));
+    if (input.scenario != null) {
+      simulation.scenario(input.scenario);
+    }
     if (csv != null) {
       simulation.log(entry -> csv.write(entry, policy));
     }
-    Map<String, Resources> amounts = new HashMap<>();
-    Recording recording = new Recording(name -> requireNonNull(amounts.get(name)));
+    Recording recording = new Recording();
     if (reportFile != null) {
-      work.forEach(
-          each ->
-              amounts.put(each.work().name(), cluster.asBooked(each.work().request()).resources()));
-      simulation.log(recording::log).sample(recording::sample);
+      simulation.sample(recording::sample);
     }
-    ProgressBar bar = new ProgressBar(streams, policy + " ", work.size());
+    ProgressBar bar = new ProgressBar(streams, policy + " ", input.work.size());
     try {
       SimulationResult result = simulation.onProgress(bar::show).run();
       return new SimulationPage.Run(
-          SimulationReport.of(policy, work.size(), result), result, recording);
+          SimulationReport.of(policy, input.work.size(), result), result, recording);
+    } catch (IllegalArgumentException e) {
+      throw scenarioFile == null
+          ? e
+          : new InputException(scenarioFile, String.valueOf(e.getMessage()));
     } finally {
       bar.clear();
     }

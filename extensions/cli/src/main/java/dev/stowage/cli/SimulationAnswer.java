@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,6 +24,44 @@ final class SimulationAnswer {
   private SimulationAnswer() {}
 
   static String of(List<SimulationPage.Run> runs) {
+    SimulationReport first = runs.get(0).report();
+    String answer = first.workloads().isEmpty() ? ofWork(runs) : ofScenario(runs);
+    if (first.cost() == null) {
+      return answer;
+    }
+    SimulationReport cheapest =
+        Collections.min(runs, comparingDouble(run -> run.result().cost().orElseThrow())).report();
+    return answer
+        + (runs.size() > 1
+            ? " Machines cost least under " + cheapest.policy() + ": "
+            : " Machines cost ")
+        + cheapest.cost()
+        + ".";
+  }
+
+  /** The run whose worst-served workload does best. */
+  private static String ofScenario(List<SimulationPage.Run> runs) {
+    ToDoubleFunction<SimulationPage.Run> worst =
+        run ->
+            run.result().workloads().stream()
+                .flatMapToDouble(each -> each.targetMet().stream())
+                .min()
+                .orElse(-1);
+    SimulationPage.Run best = Collections.max(runs, comparingDouble(worst));
+    return worst.applyAsDouble(best) < 0
+        ? "Under %s, %s of the scenario's tasks succeed."
+            .formatted(
+                best.policy(),
+                best.result().workloads().stream()
+                    .mapToLong(each -> each.status().succeeded())
+                    .sum())
+        : "Under %s, every workload meets its target at least %s%% of the time."
+            .formatted(
+                best.policy(),
+                Words.plain(Words.rounded(Math.floor(1000 * worst.applyAsDouble(best)) / 10, 1)));
+  }
+
+  private static String ofWork(List<SimulationPage.Run> runs) {
     List<SimulationPage.Run> ranked =
         runs.stream().sorted(comparingInt(run -> -run.result().finished())).toList();
     SimulationPage.Run most = ranked.get(0);

@@ -2,7 +2,6 @@ package dev.stowage.cli;
 
 import static java.util.Comparator.comparingDouble;
 
-import dev.stowage.core.Machine;
 import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.simulator.SimulationResult;
 import java.math.BigDecimal;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,18 +33,25 @@ final class SimulationPage {
   }
 
   private final List<Run> runs;
-  private final List<Machine> machines;
 
   /** The resource that was allocated most. */
   private final String resource;
 
-  SimulationPage(List<Run> runs, List<Machine> machines) {
+  /** The most of it that the cluster ever had. */
+  private final long capacity;
+
+  SimulationPage(List<Run> runs) {
     this.runs = runs;
-    this.machines = machines;
     this.resource =
         Collections.max(
             Words.RESOURCES,
             comparingDouble(each -> runs.get(0).result.allocated(each).orElse(-1)));
+    this.capacity =
+        runs.stream()
+            .flatMap(run -> run.recording.samples.stream())
+            .mapToLong(sample -> sample.capacity().get(resource))
+            .max()
+            .orElse(0);
   }
 
   Page.Content content(List<Path> inputs) {
@@ -57,14 +64,8 @@ final class SimulationPage {
         List.of(
             new Page.Section(
                 "The cluster over time",
-                "",
-                List.of(
-                    lines(name + " allocated", "time", "% of the cluster", run -> use(run, 0)),
-                    lines(
-                        "Containers waiting",
-                        "time",
-                        "containers",
-                        run -> totals(run, Recording.Sample::waiting)))),
+                changesSize() ? "Percentages are of the cluster at its largest." : "",
+                overTime(name)),
             new Page.Section(
                 "Use against guarantee",
                 "The "
@@ -92,19 +93,49 @@ final class SimulationPage {
                 runs.stream().map(this::heat).toList())));
   }
 
+  private boolean changesSize() {
+    return runs.stream()
+        .flatMap(run -> run.recording.samples.stream())
+        .anyMatch(sample -> sample.capacity().get(resource) != capacity);
+  }
+
+  private List<Page.Chart> overTime(String name) {
+    List<Page.Chart> charts = new ArrayList<>();
+    charts.add(lines(name + " allocated", "time", "% of the cluster", run -> use(run, 0)));
+    if (changesSize()) {
+      charts.add(
+          lines(
+              name + " there is",
+              "time",
+              "% of the cluster",
+              run -> totals(run, sample -> percent((double) sample.capacity().get(resource)))));
+    }
+    charts.add(
+        lines(
+            "Containers waiting",
+            "time",
+            "containers",
+            run -> totals(run, Recording.Sample::waiting)));
+    return charts;
+  }
+
   private List<List<String>> table() {
+    if (!runs.get(0).report.workloads().isEmpty()) {
+      return ScenarioReport.rows(runs.stream().map(Run::report).toList());
+    }
     List<List<String>> rows = new ArrayList<>();
     rows.add(
-        List.of(
-            "Policy",
-            "Finished",
-            "Rejected",
-            "Left waiting",
-            "Evictions",
-            Words.resource(resource) + " %",
-            "Median wait",
-            "95th percentile",
-            "Lasts"));
+        new ArrayList<>(
+            List.of(
+                "Policy",
+                "Finished",
+                "Rejected",
+                "Left waiting",
+                "Evictions",
+                Words.resource(resource) + " %",
+                "Median wait",
+                "95th percentile",
+                "Lasts")));
     for (Run run : runs) {
       rows.add(
           Stream.of(
@@ -118,7 +149,13 @@ final class SimulationPage {
                   waitAt(run, 95),
                   Words.duration(Duration.ofMillis(Math.round(1000 * run.recording.length()))))
               .map(Object::toString)
-              .toList());
+              .collect(Collectors.toCollection(ArrayList::new)));
+      if (run.report.cost() != null) {
+        rows.get(rows.size() - 1).add(run.report.cost().toPlainString());
+      }
+    }
+    if (runs.get(0).report.cost() != null) {
+      rows.get(0).add("Cost");
     }
     return rows;
   }
@@ -148,7 +185,7 @@ final class SimulationPage {
   }
 
   private double percent(double amount) {
-    long capacity = runs.get(0).root().ceiling().get(resource);
+
     return capacity == 0 ? 0 : 100 * amount / capacity;
   }
 
@@ -243,8 +280,8 @@ final class SimulationPage {
         run.policy(),
         "% allocated",
         0,
-        machines,
+        run.result.machines(),
         resource,
-        machine -> run.recording.meanUse(machine.id(), resource));
+        machine -> run.result.allocatedOn(machine.id(), resource));
   }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One policy's run, as it is printed. Times are in seconds, and shares in percent. */
 record SimulationReport(
@@ -25,7 +26,10 @@ record SimulationReport(
     Map<String, BigDecimal> allocatedWhileWaiting,
     List<Queue> queues,
     List<Unrun> rejected,
-    List<Unrun> leftWaiting) {
+    List<Unrun> leftWaiting,
+    @Nullable BigDecimal cost,
+    Map<String, Integer> machinesOrdered,
+    List<ScenarioReport> workloads) {
   private static final int EXAMPLES = 5;
 
   record Unrun(String container, String code, String message) {}
@@ -94,7 +98,12 @@ record SimulationReport(
                         each.getKey(),
                         each.getValue().code(),
                         each.getKey() + ": " + each.getValue().message()))
-            .toList());
+            .toList(),
+        result.cost().isPresent()
+            ? Words.plain(Words.rounded(result.cost().getAsDouble(), 4))
+            : null,
+        result.ordered(),
+        result.workloads().stream().map(ScenarioReport::of).toList());
   }
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {
@@ -145,14 +154,22 @@ record SimulationReport(
   }
 
   private void printTable(Streams streams) throws IOException {
+    String outcome =
+        submitted == 0 && !workloads.isEmpty()
+            ? "the scenario ran for"
+            : finished + " of " + Words.count(submitted, "container") + " finished by";
     streams.print(
-        "%s: %s of %s finished by %s s, with %s."
-            .formatted(
-                policy,
-                finished,
-                Words.count(submitted, "container"),
-                endTime,
-                Words.count(evictions, "eviction")));
+        "%s: %s %s s, with %s."
+            .formatted(policy, outcome, endTime, Words.count(evictions, "eviction")));
+    if (cost != null) {
+      String ordered =
+          machinesOrdered.entrySet().stream()
+              .map(each -> each.getValue() + " " + each.getKey())
+              .collect(joining(", "));
+      streams.print(
+          "Machines cost %s. Ordered: %s."
+              .formatted(cost.toPlainString(), ordered.isEmpty() ? "none" : ordered));
+    }
     printShares(streams, "Allocated", allocated);
     printShares(streams, "Allocated while work waited", allocatedWhileWaiting);
     streams.print("");
@@ -171,6 +188,7 @@ record SimulationReport(
                 "GPU-S");
     queues.forEach(queue -> table.add(queue.cells()));
     table.print(streams, "");
+    ScenarioReport.print(workloads, streams);
     printUnrun(streams, "Rejected", rejected);
     printUnrun(streams, "Left waiting", leftWaiting);
   }

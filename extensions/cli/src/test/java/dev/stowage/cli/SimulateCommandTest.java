@@ -136,4 +136,43 @@ class SimulateCommandTest {
             "<h1>most-free-cpu finishes 1 of 2 containers; the rest never ran, most often because of never-fits.",
             "\"10 min\"]");
   }
+
+  @Test
+  void aScenarioRunsOnMachinesThatAreOrderedAndIsReported() throws IOException {
+    Path scenario =
+        Files.writeString(
+            folder.resolve("s.yaml"),
+            "duration: 1h\nservices: [{name: web, cpu: 3, memory_mb: 1, replicas: 2}]");
+    Path page = folder.resolve("page.html");
+
+    Run run =
+        Run.of(
+            "simulate",
+            "--machine-types",
+            Run.SAMPLES.resolve("machine-types.csv"),
+            "--scenario",
+            scenario,
+            "--report",
+            page);
+
+    assertThat(run.out())
+        .contains("the scenario ran for 3600 s", "Machines cost 0.4. Ordered: 2 small.")
+        .containsPattern("web +98.75 +5.93 +- +2/2");
+    assertThat(Files.readString(page))
+        .contains(
+            "meets its target at least 98.7% of the time. Machines cost 0.4.", "CPU there is");
+  }
+
+  @Test
+  void aScenarioThatNamesAMissingMachineIsBadInput() throws IOException {
+    Path scenario =
+        Files.writeString(
+            folder.resolve("s.yaml"), "duration: 1h\nevents: [{at: 1m, fail: nowhere}]");
+
+    Run run = Run.of(arguments("a,1,1,0,1", "--scenario", scenario));
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err())
+        .contains("s.yaml: the scenario names machine nowhere, and by 60 s there has been none");
+  }
 }

@@ -1,11 +1,12 @@
 package dev.stowage.formats;
 
 import dev.stowage.core.Machine;
+import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Reads a file of machines. */
+/** Reads a file of machines, or of machine types. */
 public final class MachineFile {
   private static final Column ID = Column.text("id", "sn", "machine", "machine_id");
   private static final Column GPU = Column.whole("gpu", "gpus");
@@ -13,6 +14,14 @@ public final class MachineFile {
   private static final Column LABELS = Column.text("labels", "label");
   private static final Layout LAYOUT =
       CommonColumns.layout("machines", ID, List.of(GPU, GPU_MODEL, LABELS), true);
+
+  private static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
+  private static final Column PRICE = Column.decimal("price_per_hour");
+  private static final Column BOOT = Column.decimal("boot_s");
+  private static final Column MAX = Column.whole("max");
+  private static final Layout TYPES =
+      CommonColumns.layout("", TYPE, LAYOUT.optional(), false)
+          .with("machine types", List.of(PRICE), List.of(BOOT, MAX));
 
   private MachineFile() {}
 
@@ -23,11 +32,28 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Machine> read(Path file, Consumer<String> warnings) {
-    return Table.read(file, LAYOUT, warnings, MachineFile::machine);
+    return Table.read(file, LAYOUT, warnings, row -> machine(row, ID));
   }
 
-  private static Machine machine(Row row) {
-    return Machine.builder(row.required(ID), CommonColumns.resources(row))
+  /**
+   * The machine types of a file that has a type and a price in place of an id, in file order.
+   *
+   * @param warnings told of what was passed over or assumed
+   * @throws InputException if the file is missing, ambiguous or wrong
+   */
+  public static List<MachineType> readTypes(Path file, Consumer<String> warnings) {
+    return Table.read(file, TYPES, warnings, MachineFile::type);
+  }
+
+  private static MachineType type(Row row) {
+    row.required(PRICE);
+    MachineType type = MachineType.of(machine(row, TYPE), row.number(PRICE).doubleValue());
+    type = row.text(BOOT).isEmpty() ? type : type.withBootTime(row.time(BOOT));
+    return row.text(MAX).isEmpty() ? type : type.withMax(row.count(MAX));
+  }
+
+  private static Machine machine(Row row, Column key) {
+    return Machine.builder(row.required(key), CommonColumns.resources(row))
         .gpus(row.count(GPU), row.text(GPU_MODEL))
         .labels(row.pairs(LABELS))
         .build();

@@ -3,6 +3,7 @@ package dev.stowage.formats;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,9 @@ import java.util.TreeMap;
 final class Row {
   /** Binary fractions such as 0.30000000000000004 are off by less than this many base units. */
   private static final BigDecimal NOISE = new BigDecimal("1e-6");
+
+  private static final BigDecimal MOST_SECONDS =
+      BigDecimal.valueOf(Duration.ofDays(365_000).toSeconds());
 
   private final Path file;
   private final Line line;
@@ -123,6 +127,19 @@ final class Row {
       throw error(column, "is too large");
     }
     return rounded.longValueExact();
+  }
+
+  /** From seconds, to the millisecond. */
+  Duration time(Column column) {
+    required(column);
+    BigDecimal seconds = number(column);
+    if (seconds.signum() < 0 || seconds.compareTo(MOST_SECONDS) > 0) {
+      throw error(
+          column,
+          seconds.signum() < 0 ? "is negative" : "is over 1,000 years; times are in seconds");
+    }
+    return Duration.ofMillis(
+        seconds.movePointRight(3).setScale(0, RoundingMode.HALF_UP).longValueExact());
   }
 
   int count(Column column) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.TimedWork;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import dev.stowage.workloads.TaskGraph;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,17 +27,21 @@ public final class WorkloadFile {
   private static final Column GANG = Column.text("gang");
   private static final Column PREFER = Column.text("prefer_machines");
 
+  private static final Column AFTER = Column.text("after", "depends_on");
   private static final Layout LAYOUT =
       ContainerFile.LAYOUT.with(
           "containers",
           List.of(SUBMIT, DURATION),
-          List.of(QUEUE, PRIORITY, PREEMPTIBLE, TIME_LIMIT, GANG, PREFER));
-
-  private static final BigDecimal MOST_SECONDS =
-      BigDecimal.valueOf(Duration.ofDays(365_000).toSeconds());
+          List.of(QUEUE, PRIORITY, PREEMPTIBLE, TIME_LIMIT, GANG, PREFER, AFTER));
 
   /** A row, whose gang's size is not known until all have been read. */
-  private record Draft(Work.Builder work, String gang, Duration submitTime, Duration duration) {}
+  private record Draft(
+      Work.Builder work,
+      String gang,
+      Duration submitTime,
+      Duration duration,
+      List<String> after,
+      long line) {}
 
   private WorkloadFile() {}
 
@@ -56,9 +60,25 @@ public final class WorkloadFile {
       if (!draft.gang.isEmpty()) {
         draft.work.gang(draft.gang, requireNonNull(gangSizes.get(draft.gang)).intValue());
       }
-      work.add(TimedWork.of(draft.work.build(), draft.submitTime, draft.duration));
+      work.add(
+          TimedWork.of(draft.work.build(), draft.submitTime, draft.duration)
+              .withAfter(draft.after));
     }
+    checkGraph(file, work, drafts);
     return Collections.unmodifiableList(work);
+  }
+
+  private static void checkGraph(Path file, List<TimedWork> work, List<Draft> drafts) {
+    Map<String, List<String>> after = new LinkedHashMap<>();
+    work.forEach(each -> after.put(each.work().name(), each.after()));
+    try {
+      TaskGraph.of(after);
+    } catch (TaskGraph.InvalidException e) {
+      throw new InputException(
+          file,
+          drafts.get(List.copyOf(after.keySet()).indexOf(e.task())).line,
+          String.valueOf(e.getMessage()));
+    }
   }
 
   private static Draft draft(Row row) {
@@ -74,21 +94,10 @@ public final class WorkloadFile {
       work.queue(row.text(QUEUE));
     }
     if (!row.text(TIME_LIMIT).isEmpty()) {
-      work.timeLimit(time(row, TIME_LIMIT));
+      work.timeLimit(row.time(TIME_LIMIT));
     }
-    return new Draft(work, row.text(GANG), time(row, SUBMIT), time(row, DURATION));
-  }
-
-  private static Duration time(Row row, Column column) {
-    row.required(column);
-    BigDecimal seconds = row.number(column);
-    if (seconds.signum() < 0 || seconds.compareTo(MOST_SECONDS) > 0) {
-      throw row.error(
-          column,
-          seconds.signum() < 0 ? "is negative" : "is over 1,000 years; times are in seconds");
-    }
-    return Duration.ofMillis(
-        seconds.movePointRight(3).setScale(0, RoundingMode.HALF_UP).longValueExact());
+    return new Draft(
+        work, row.text(GANG), row.time(SUBMIT), row.time(DURATION), row.list(AFTER), row.line());
   }
 
   private static int priority(Row row) {

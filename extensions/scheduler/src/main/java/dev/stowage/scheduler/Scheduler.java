@@ -104,7 +104,8 @@ public interface Scheduler {
 
   /**
    * Like {@link #schedule()}, but stops after this many starts, a gang being one. For a host that
-   * starts containers more slowly than they are placed, and wants each decision fresh.
+   * starts containers more slowly than they are placed, and wants each decision fresh. With 0 it
+   * decides nothing, and only tells what has happened.
    */
   void schedule(int starts);
 

@@ -62,7 +62,7 @@ final class RandomWorld {
     String queue = LEAVES.get(random.nextInt(LEAVES.size()));
     Optional<Application> application =
         APPLICATIONS.stream()
-            .filter(each -> each.queue().equals(queue) && random.nextBoolean())
+            .filter(each -> each.queue().orElseThrow().equals(queue) && random.nextBoolean())
             .findAny();
     int priority = random.nextInt(3);
     Request shape = request(name);

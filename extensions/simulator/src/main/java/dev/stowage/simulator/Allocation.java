@@ -1,11 +1,15 @@
 package dev.stowage.simulator;
 
 import static dev.stowage.simulator.Comparison.RESOURCES;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import dev.stowage.spi.Resources;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 
 /** Adds up, over time, how much of the cluster is allocated. */
@@ -13,16 +17,23 @@ final class Allocation {
 
   private final double[] capacity = new double[RESOURCES.size()];
   private final double[] use = new double[RESOURCES.size()];
+  private final Map<String, OnMachine> machines = new LinkedHashMap<>();
+  private long passed;
+
   final Mean always = new Mean();
   final Mean whileWaiting = new Mean();
 
   void countCapacity(Machine machine, int sign) {
     add(capacity, machine.capacity(), sign);
+    machines.computeIfAbsent(machine.id(), id -> new OnMachine(machine));
   }
 
   void countUse(Container container, int sign) {
     if (container.state() == ContainerState.RUNNING || container.state() == ContainerState.PAUSED) {
       add(use, container.request().resources(), sign);
+      OnMachine machine = requireNonNull(machines.get(container.machineId()));
+      machine.catchUp();
+      add(machine.use, container.request().resources(), sign);
     }
   }
 
@@ -33,6 +44,7 @@ final class Allocation {
   }
 
   void pass(long millis, boolean anyWaiting) {
+    passed += millis;
     always.pass(millis);
     if (anyWaiting) {
       whileWaiting.pass(millis);
@@ -52,12 +64,46 @@ final class Allocation {
     }
 
     OptionalDouble of(String resource) {
-      int i = RESOURCES.indexOf(resource);
-      if (i < 0) {
-        throw new IllegalArgumentException(
-            "allocation is counted of cpu, memory and gpu, not " + resource);
-      }
+      int i = indexOf(resource);
       return had[i] > 0 ? OptionalDouble.of(used[i] / had[i]) : OptionalDouble.empty();
+    }
+  }
+
+  private static int indexOf(String resource) {
+    if (!RESOURCES.contains(resource)) {
+      throw new IllegalArgumentException(
+          "allocation is counted of cpu, memory and gpu, not " + resource);
+    }
+    return RESOURCES.indexOf(resource);
+  }
+
+  List<Machine> machines() {
+    return machines.values().stream().map(each -> each.machine).toList();
+  }
+
+  double meanOn(String machineId, String resource) {
+    int i = indexOf(resource);
+    OnMachine machine = machines.get(machineId);
+    return machine == null || passed == 0
+        ? 0
+        : (machine.used[i] + machine.use[i] * (passed - machine.countedTo)) / passed;
+  }
+
+  private final class OnMachine {
+    final Machine machine;
+    final double[] use = new double[RESOURCES.size()];
+    final double[] used = new double[RESOURCES.size()];
+    long countedTo;
+
+    OnMachine(Machine machine) {
+      this.machine = machine;
+    }
+
+    void catchUp() {
+      for (int i = 0; i < use.length; i++) {
+        used[i] += use[i] * (passed - countedTo);
+      }
+      countedTo = passed;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import dev.stowage.workloads.Notice;
 import java.time.Duration;
 
 /** One thing that happened in a simulation. */
@@ -14,8 +15,14 @@ public interface LogEntry {
     EVICTED,
     /** Its machine, or that of another member of its gang, was dropped. */
     LOST,
+
+    /** It was added, or ordered and so is paid for. */
     MACHINE_ADDED,
-    MACHINE_REMOVED
+    MACHINE_REMOVED,
+    /** A workload's container was no longer wanted. */
+    STOPPED,
+    /** A {@link Notice} of a scenario's controllers. */
+    NOTICE
   }
 
   /** When, from time zero. */
@@ -30,6 +37,9 @@ public interface LogEntry {
   /** The machine's id; empty for work that has none. */
   String machine();
 
-  /** The cause of a rejection, warning, eviction or loss; the GPU devices of a start. */
+  /**
+   * The cause of a rejection, warning, eviction or loss; the GPU devices of a start; the type of an
+   * ordered machine.
+   */
   String detail();
 }

@@ -1,206 +1,196 @@
 package dev.stowage.simulator;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
+import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.PolicyException;
-import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.Workloads;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.Collections;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a simulation: the host that a scheduler would have, with a clock that jumps. */
 final class Replay {
-  private static final long NEVER = Long.MAX_VALUE;
-  private static final int SAMPLES = 200;
-
-  private record End(long millis, Container run) {}
-
   private record Entry(Duration time, Kind kind, String container, String machine, String detail)
       implements LogEntry {}
 
   private final Simulation plan;
-  private final Deque<TimedWork> unsubmitted;
-  private final Deque<Simulation.Action> actions;
+  private final Timeline time = new Timeline();
   private final Allocation allocation = new Allocation();
-  private final Map<String, Rejection> rejected = new LinkedHashMap<>();
+  private final long origin;
+  private final long begin;
+  private final long until;
+  private final Scheduler scheduler;
+  private final TimedJobs jobs;
+  private final Cloud cloud;
+  private final Actors actors;
+  private final @Nullable Sampler sampler;
 
-  /** What has been accepted and has not finished. */
-  private final Map<String, TimedWork> live = new LinkedHashMap<>();
+  /** Null unless there is a scenario or an autoscaler. */
+  private @Nullable Workloads workloads;
 
-  private final Map<String, End> running = new HashMap<>();
-  private final NavigableSet<End> ends =
-      new TreeSet<>(comparingLong(End::millis).thenComparingLong(end -> end.run.incarnation()));
-
-  private long now;
   private long lastChange;
-  private int finished;
-  private long sampledAt;
-  private long instantsUnseen;
-  private long sampleStride;
-  private long sampleGap;
-  private int samples;
 
   Replay(Simulation plan) {
     this.plan = plan;
-    long first = plan.work.isEmpty() ? 0 : plan.work.get(0).submitMillis;
+    Scenario scenario = plan.scenario;
+    origin = scenario == null ? 0 : scenario.start.toEpochMilli();
+    begin =
+        scenario != null ? 0 : plan.work.isEmpty() ? Timeline.NEVER : plan.work.get(0).submitMillis;
+    until = scenario == null ? plan.until : Math.min(plan.until, scenario.lengthMillis);
+    Scheduler.Builder builder =
+        Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(origin + time.now));
+    plan.options.accept(builder);
+    scheduler = builder.build();
+    jobs = new TimedJobs(plan, scheduler, time, this::log);
+    cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
+    actors =
+        new Actors(
+            plan.cluster,
+            time,
+            scenario == null ? 0 : scenario.seed,
+            () -> requireNonNull(workloads));
     long last =
-        plan.work.stream()
-            .mapToLong(each -> each.submitMillis + each.durationMillis)
-            .max()
-            .orElse(0);
-    sampleGap = 1 + Math.max(0, Math.min(plan.until, last) - first) / SAMPLES;
-    sampleStride = 1 + 2L * plan.work.size() / SAMPLES;
-    unsubmitted = new ArrayDeque<>(plan.work);
-    actions =
-        new ArrayDeque<>(
-            plan.actions.stream().sorted(comparingLong(Simulation.Action::millis)).toList());
+        scenario != null
+            ? until
+            : plan.work.stream()
+                .mapToLong(each -> each.submitMillis + each.durationMillis)
+                .max()
+                .orElse(0);
+    sampler =
+        plan.sampler == null
+            ? null
+            : new Sampler(
+                plan.sampler,
+                scheduler,
+                Math.min(until, last) - begin,
+                2L * plan.work.size() + (scenario == null ? 0 : until / 60_000));
   }
 
   SimulationResult run() {
-    Scheduler.Builder builder =
-        Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(now)).listener(this::hear);
-    plan.options.accept(builder);
-    Scheduler scheduler = builder.build();
+    wire();
+    for (long next = next(); next != Timeline.NEVER && next <= until; next = next()) {
+      passTo(next);
+      jobs.endWhatIsDue();
+      time.runDue();
+      jobs.submitWhatIsDue();
+      if (workloads == null) {
+        scheduler.schedule();
+      } else {
+        workloads.reconcile();
+      }
+      plan.progress.accept(jobs.finished + jobs.rejected.size());
+    }
+    if (next() != Timeline.NEVER || plan.scenario != null) {
+      passTo(until);
+      countTimeToNow();
+    }
+    if (sampler != null) {
+      sampler.take(time.now);
+    }
+    return result();
+  }
+
+  private void wire() {
     for (MachineStatus status : plan.cluster.snapshot().machines()) {
       allocation.countCapacity(status.machine(), 1);
       status.containers().forEach(container -> allocation.countUse(container, 1));
     }
     plan.cluster.addListener(changes -> changes.forEach(this::follow));
-    for (long next = next(scheduler); next != NEVER && next <= plan.until; next = next(scheduler)) {
-      sampleBefore(next, scheduler);
-      now = next;
-      endWhatIsDue(scheduler);
-      while (!actions.isEmpty() && actions.element().millis() == now) {
-        actions.remove().change().accept(plan.cluster);
-      }
-      while (!unsubmitted.isEmpty() && unsubmitted.element().submitMillis == now) {
-        submit(scheduler, unsubmitted.remove());
-      }
-      scheduler.schedule();
-      plan.progress.accept(finished + rejected.size());
-    }
-    if (next(scheduler) != NEVER) {
-      sampleBefore(plan.until, scheduler);
-      now = plan.until;
-      countTimeToNow();
-    }
-    if (plan.sampler != null) {
-      plan.sampler.accept(Duration.ofMillis(now), scheduler.figures());
-    }
-    return result(scheduler);
-  }
-
-  /**
-   * Samples the state that lasts until a time, if much has happened or much time would pass unseen.
-   */
-  private void sampleBefore(long time, Scheduler scheduler) {
-    instantsUnseen++;
-    boolean begun = unsubmitted.size() < plan.work.size();
-    if (plan.sampler == null || !begun || time == now) {
+    scheduler.addListener(this::hear);
+    plan.actions.forEach(
+        action -> time.at(action.millis(), () -> action.change().accept(plan.cluster)));
+    if (plan.scenario == null && plan.machineTypes.isEmpty()) {
       return;
     }
-    if (samples == 0 || instantsUnseen >= sampleStride || time - sampledAt >= sampleGap) {
-      plan.sampler.accept(Duration.ofMillis(now), scheduler.figures());
-      sampledAt = now;
-      instantsUnseen = 0;
-      // A run can be far longer than its workload suggests.
-      if (++samples >= 2 * SAMPLES && samples % SAMPLES == 0) {
-        sampleGap *= 2;
-        sampleStride *= 2;
+    Workloads.Builder builder = Workloads.builder(scheduler, actors);
+    if (!plan.machineTypes.isEmpty()) {
+      builder.autoscaler(plan.machineTypes, cloud);
+    }
+    if (plan.scenario != null) {
+      builder.listener(this::hear);
+    }
+    plan.controllers.accept(builder);
+    workloads = builder.build();
+    // So that machines which are idle from the start begin to cool down.
+    time.at(0, () -> {});
+    if (plan.scenario != null) {
+      new Stage(plan.scenario, plan.cluster, workloads, actors, time, allocation::machines).begin();
+    }
+  }
+
+  private long next() {
+    Optional<Instant> wake = workloads == null ? scheduler.nextWake() : workloads.nextWake();
+    return Math.min(
+        wake.map(each -> each.toEpochMilli() - origin).orElse(Timeline.NEVER),
+        Math.min(time.next(), jobs.next()));
+  }
+
+  private void passTo(long next) {
+    if (sampler != null && time.now >= begin) {
+      sampler.consider(time.now, next);
+    }
+    for (Meter meter : actors.meters.values()) {
+      if (meter.last == null && next > time.now) {
+        meter.pass(next - time.now, plan.cluster, actors::speedOf);
       }
     }
-  }
-
-  private long next(Scheduler scheduler) {
-    long next = scheduler.nextWake().map(Instant::toEpochMilli).orElse(NEVER);
-    next = Math.min(next, ends.isEmpty() ? NEVER : ends.first().millis);
-    next = Math.min(next, actions.isEmpty() ? NEVER : actions.element().millis());
-    return Math.min(next, unsubmitted.isEmpty() ? NEVER : unsubmitted.element().submitMillis);
-  }
-
-  private void endWhatIsDue(Scheduler scheduler) {
-    while (!ends.isEmpty() && ends.first().millis == now) {
-      Container run = ends.first().run;
-      forget(run);
-      scheduler.finish(ContainerId.of(run));
-    }
-  }
-
-  private void submit(Scheduler scheduler, TimedWork timed) {
-    String name = timed.work().name();
-    log(LogEntry.Kind.SUBMITTED, name, "", "");
-    Optional<Rejection> rejection = scheduler.submit(timed.work());
-    if (rejection.isPresent()) {
-      rejected.put(name, rejection.get());
-      log(
-          LogEntry.Kind.REJECTED,
-          name,
-          "",
-          rejection.get().code() + "; " + rejection.get().message());
-    } else {
-      live.put(name, timed);
-    }
-  }
-
-  /**
-   * Logged as it is done, not when the scheduler tells of it, so that it comes before what follows.
-   */
-  private void forget(Container run) {
-    log(LogEntry.Kind.FINISHED, run.name(), run.machineId(), "");
-    ends.remove(running.remove(run.name()));
-    live.remove(run.name());
-    finished++;
+    time.now = next;
   }
 
   private void hear(Event event) {
-    Container run = event.container().orElse(null);
     if (event.kind() == Event.Kind.POLICY_FAILED) {
       throw new PolicyException(event.detail(), null);
     }
+    Container run = event.container().orElse(null);
     if (run == null) {
       return;
     }
-    switch (event.kind()) {
-      case STARTED -> {
-        log(LogEntry.Kind.STARTED, run.name(), run.machineId(), devices(run));
-        End end = new End(now + requireNonNull(live.get(run.name())).durationMillis, run);
-        running.put(run.name(), end);
-        ends.add(end);
-      }
-      case WARNED -> log(LogEntry.Kind.WARNED, run.name(), run.machineId(), event.detail());
-      case EVICTED, LOST -> {
-        log(
-            event.kind() == Event.Kind.LOST ? LogEntry.Kind.LOST : LogEntry.Kind.EVICTED,
-            run.name(),
-            run.machineId(),
-            event.detail());
-        ends.remove(running.remove(run.name()));
-      }
-      case FINISHED -> {
-        if (running.containsKey(run.name())) {
-          forget(run);
-        }
-      }
-      default -> {}
+    LogEntry.Kind kind =
+        switch (event.kind()) {
+          case STARTED -> LogEntry.Kind.STARTED;
+          case WARNED -> LogEntry.Kind.WARNED;
+          case EVICTED -> LogEntry.Kind.EVICTED;
+          case LOST -> LogEntry.Kind.LOST;
+          case CANCELLED -> LogEntry.Kind.STOPPED;
+          case FINISHED -> plan.names.contains(run.name()) ? null : LogEntry.Kind.FINISHED;
+          default -> null;
+        };
+    if (kind != null) {
+      log(
+          kind,
+          run.name(),
+          run.machineId(),
+          kind == LogEntry.Kind.STARTED ? devices(run) : event.detail());
+    }
+    if (jobs.has(run.name())) {
+      jobs.hear(event.kind(), run);
+    }
+  }
+
+  private void hear(Notice notice) {
+    if (notice.kind() != Notice.Kind.ORDERED && notice.kind() != Notice.Kind.RELEASED) {
+      log(
+          LogEntry.Kind.NOTICE,
+          notice.subject(),
+          "",
+          notice.kind().name().toLowerCase(Locale.ROOT).replace('_', '-') + "; " + notice.detail());
     }
   }
 
@@ -218,42 +208,44 @@ final class Replay {
     } else if (change instanceof Change.OfMachine machine) {
       machine.before().ifPresent(each -> allocation.countCapacity(each, -1));
       machine.after().ifPresent(each -> allocation.countCapacity(each, 1));
-      if (machine.before().isEmpty()) {
-        log(LogEntry.Kind.MACHINE_ADDED, "", machine.after().orElseThrow().id(), "");
+      String id = machine.after().or(machine::before).orElseThrow().id();
+      if (machine.before().isEmpty() && !cloud.isBooting(id)) {
+        log(LogEntry.Kind.MACHINE_ADDED, "", id, "");
       } else if (machine.after().isEmpty()) {
-        log(LogEntry.Kind.MACHINE_REMOVED, "", machine.before().get().id(), "");
+        log(LogEntry.Kind.MACHINE_REMOVED, "", id, "");
       }
     }
   }
 
   private void log(LogEntry.Kind kind, String container, String machine, String detail) {
     countTimeToNow();
-    plan.log.accept(new Entry(Duration.ofMillis(now), kind, container, machine, detail));
+    plan.log.accept(new Entry(Duration.ofMillis(time.now), kind, container, machine, detail));
   }
 
   /**
    * Called before the first change of an instant. A wake at which nothing happens does not count.
    */
   private void countTimeToNow() {
-    if (now != lastChange && !plan.work.isEmpty() && plan.work.get(0).submitMillis < now) {
-      allocation.pass(now - lastChange, live.size() > running.size());
+    if (time.now != lastChange && begin < time.now) {
+      allocation.pass(time.now - lastChange, jobs.anyWaiting());
     }
-    lastChange = now;
+    lastChange = time.now;
   }
 
-  private SimulationResult result(Scheduler scheduler) {
-    Map<String, WorkStatus.Wait> left = new LinkedHashMap<>();
-    for (String name : live.keySet()) {
-      if (!running.containsKey(name)) {
-        scheduler.status(name).flatMap(WorkStatus::waiting).ifPresent(wait -> left.put(name, wait));
-      }
-    }
+  private SimulationResult result() {
     return new Result(
         Duration.ofMillis(lastChange),
-        finished,
-        Collections.unmodifiableMap(rejected),
-        Collections.unmodifiableMap(left),
+        jobs.finished,
+        Collections.unmodifiableMap(jobs.rejected),
+        Collections.unmodifiableMap(jobs.leftWaiting()),
         allocation,
+        plan.machineTypes.isEmpty()
+            ? OptionalDouble.empty()
+            : OptionalDouble.of(cloud.costUntil(lastChange)),
+        Collections.unmodifiableMap(cloud.ordered),
+        actors.meters.values().stream()
+            .map(meter -> meter.result(requireNonNull(workloads)))
+            .toList(),
         scheduler.figures());
   }
 
@@ -263,6 +255,9 @@ final class Replay {
       Map<String, Rejection> rejected,
       Map<String, WorkStatus.Wait> leftWaiting,
       Allocation allocation,
+      OptionalDouble cost,
+      Map<String, Integer> ordered,
+      List<WorkloadResult> workloads,
       Figures figures)
       implements SimulationResult {
     @Override
@@ -273,6 +268,16 @@ final class Replay {
     @Override
     public OptionalDouble allocatedWhileWaiting(String resource) {
       return allocation.whileWaiting.of(resource);
+    }
+
+    @Override
+    public List<Machine> machines() {
+      return allocation.machines();
+    }
+
+    @Override
+    public double allocatedOn(String machineId, String resource) {
+      return allocation.meanOn(machineId, resource);
     }
   }
 }

@@ -6,10 +6,14 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.TaskGraph;
+import dev.stowage.workloads.Workloads;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -33,23 +37,31 @@ public final class Simulation {
   @Nullable BiConsumer<Duration, Figures> sampler;
   IntConsumer progress = done -> {};
   long until = Long.MAX_VALUE - 1;
+  List<MachineType> machineTypes = List.of();
+  Consumer<Workloads.Builder> controllers = builder -> {};
+  @Nullable Scenario scenario;
+  final TaskGraph graph;
+  final Set<String> names;
   private boolean ran;
 
   private Simulation(Cluster cluster, List<TimedWork> work) {
     this.cluster = requireNonNull(cluster, "cluster");
     this.work = work.stream().sorted(comparingLong(each -> each.submitMillis)).toList();
-    Set<String> names = new HashSet<>();
+    Map<String, List<String>> after = new LinkedHashMap<>();
     for (TimedWork each : work) {
-      if (!names.add(each.work().name())) {
+      if (after.put(each.work().name(), each.after()) != null) {
         throw new IllegalArgumentException("the workload has " + each.work().name() + " twice");
       }
     }
+    graph = TaskGraph.of(after);
+    names = after.keySet();
   }
 
   /**
    * A simulation of some work, which is submitted in order of time and then as listed.
    *
-   * @throws IllegalArgumentException if a name is repeated
+   * @throws IllegalArgumentException if a name is repeated, or work is after an unknown name or
+   *     itself
    */
   public static Simulation of(Cluster cluster, List<TimedWork> work) {
     return new Simulation(cluster, work);
@@ -58,6 +70,27 @@ public final class Simulation {
   /** Sets the scheduler's policy, queues and other options. */
   public Simulation scheduler(Consumer<Scheduler.Builder> options) {
     this.options = requireNonNull(options, "options");
+    return this;
+  }
+
+  /**
+   * Adds an autoscaler. Its machines are named {@code type-1} and so on, and boot in their type's
+   * time.
+   */
+  public Simulation machineTypes(List<MachineType> types) {
+    machineTypes = List.copyOf(types);
+    return this;
+  }
+
+  /** Plays a scenario beside the timed work. The run ends with it. */
+  public Simulation scenario(Scenario scenario) {
+    this.scenario = requireNonNull(scenario, "scenario");
+    return this;
+  }
+
+  /** Sets the options of the autoscaler and the scenario's controllers. */
+  public Simulation controllers(Consumer<Workloads.Builder> options) {
+    controllers = requireNonNull(options, "options");
     return this;
   }
 
@@ -100,6 +133,8 @@ public final class Simulation {
    * Runs it.
    *
    * @throws PolicyException if a policy throws
+   * @throws IllegalArgumentException if the scenario names a machine, queue or policy that does not
+   *     exist
    * @throws IllegalStateException if it has run before
    */
   public SimulationResult run() {

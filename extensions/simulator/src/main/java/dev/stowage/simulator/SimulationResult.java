@@ -1,9 +1,11 @@
 package dev.stowage.simulator;
 
+import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.WorkStatus;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 
@@ -12,7 +14,7 @@ public interface SimulationResult {
   /** When the last thing happened, from time zero. */
   Duration endTime();
 
-  /** How many containers ran to their end. */
+  /** How much of the timed work ran to its end. */
   int finished();
 
   /** The work that was turned away, by name, in order. */
@@ -29,6 +31,27 @@ public interface SimulationResult {
 
   /** The same over only the time in which some work was waiting. */
   OptionalDouble allocatedWhileWaiting(String resource);
+
+  /** Every machine that was ever in the cluster, as it first came. */
+  List<Machine> machines();
+
+  /**
+   * A machine's mean allocated amount of {@code cpu}, {@code memory} or {@code gpu}, over the same
+   * time as {@link #allocated}.
+   */
+  double allocatedOn(String machineId, String resource);
+
+  /**
+   * What the machines that have a type cost, from their orders to their release or the end. Empty
+   * without machine types.
+   */
+  OptionalDouble cost();
+
+  /** How many machines of each type were ordered. */
+  Map<String, Integer> ordered();
+
+  /** How each of the scenario's workloads did, in the order of their names. */
+  List<WorkloadResult> workloads();
 
   /** The scheduler's figures at the end. */
   Figures figures();

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Work;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 
 /**
  * Work, with when it is submitted and how long it runs. Times are cut to milliseconds. Immutable.
@@ -15,7 +17,10 @@ public final class TimedWork {
   final long submitMillis;
   final long durationMillis;
 
-  private TimedWork(Work work, Duration submitTime, Duration duration) {
+  private final List<String> after;
+
+  private TimedWork(Work work, Duration submitTime, Duration duration, List<String> after) {
+    this.after = after;
     this.work = requireNonNull(work, "work");
     this.submitMillis = millis(work.name() + ": its submit time", submitTime);
     this.durationMillis = millis(work.name() + ": its duration", duration);
@@ -27,7 +32,20 @@ public final class TimedWork {
    * @throws IllegalArgumentException unless both times are from 0 to 1,000 years
    */
   public static TimedWork of(Work work, Duration submitTime, Duration duration) {
-    return new TimedWork(work, submitTime, duration);
+    return new TimedWork(work, submitTime, duration, List.of());
+  }
+
+  /**
+   * A copy that is submitted only once some other work has finished, and is rejected if any of that
+   * is.
+   */
+  public TimedWork withAfter(Collection<String> names) {
+    return new TimedWork(work, submitTime(), duration(), List.copyOf(names));
+  }
+
+  /** The names of the work that must finish first. */
+  public List<String> after() {
+    return after;
   }
 
   static long millis(String what, Duration time) {

@@ -2,12 +2,15 @@ package dev.stowage.simulator;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import dev.stowage.workloads.MachineType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -134,5 +137,87 @@ class SimulationTest {
         .run();
 
     assertThat(waiting).isEqualTo(Map.of(0L, 0, 5L, 1, 15L, 0, 25L, 0, 10_000_000L, 0));
+  }
+
+  private static TimedWork timed(String name, int cpus, int submit, String... after) {
+    return TimedWork.of(
+            Work.of(Request.of(name, Resources.ofUnits(cpus, 0))),
+            Duration.ofSeconds(submit),
+            Duration.ofSeconds(100))
+        .withAfter(List.of(after));
+  }
+
+  @Test
+  void workFollowsWhatItIsAfterAndFallsWithIt() {
+    List<String> log = new ArrayList<>();
+    List<TimedWork> work =
+        List.of(
+            timed("b", 1, 0, "a"),
+            timed("a", 1, 5),
+            timed("late", 1, 500, "a"),
+            timed("vast", Integer.MAX_VALUE, 7),
+            timed("c", 1, 0, "vast", "a"),
+            timed("d", 1, 9, "c"),
+            timed("large", 9, 0),
+            timed("e", 1, 0, "large"));
+
+    SimulationResult result =
+        Simulation.of(Cluster.of(List.of(Machine.of("m", Resources.ofUnits(4, 0)))), work)
+            .log(
+                entry ->
+                    log.add(
+                        entry.time().toSeconds() + " " + entry.kind() + " " + entry.container()))
+            .run();
+
+    assertThat(log)
+        .filteredOn(line -> !line.contains("SUBMITTED"))
+        .containsExactly(
+            "5 STARTED a",
+            "7 REJECTED vast",
+            "7 REJECTED c",
+            "9 REJECTED d",
+            "105 FINISHED a",
+            "105 STARTED b",
+            "205 FINISHED b",
+            "500 STARTED late",
+            "600 FINISHED late");
+    assertThat(result.rejected().get("d").code()).isEqualTo("dependency-failed");
+    assertThat(result.leftWaiting().get("e").code()).isEqualTo("after");
+  }
+
+  @Test
+  void aMachineIsPaidForFromItsOrderUntilItsRemoval() {
+    List<String> log = new ArrayList<>();
+    MachineType type =
+        MachineType.of(Machine.of("t", Resources.ofUnits(4, 0)), 36)
+            .withBootTime(Duration.ofSeconds(60));
+
+    SimulationResult result =
+        Simulation.of(Cluster.of(List.of()), List.of(timed("a", 1, 10), timed("b", 1, 30)))
+            .machineTypes(List.of(type))
+            .log(
+                entry ->
+                    log.add(
+                        entry.time().toSeconds()
+                            + " "
+                            + entry.kind()
+                            + " "
+                            + entry.machine()
+                            + " "
+                            + entry.detail()))
+            .run();
+
+    assertThat(log)
+        .filteredOn(line -> line.contains("t-"))
+        .containsExactly(
+            "10 MACHINE_ADDED t-1 t",
+            "70 STARTED t-1 ",
+            "70 STARTED t-1 ",
+            "170 FINISHED t-1 ",
+            "170 FINISHED t-1 ",
+            "770 MACHINE_REMOVED t-1 ");
+    assertThat(result.cost()).hasValueCloseTo(7.6, within(1e-9));
+    assertThat(result.allocatedOn("t-1", Resources.CPU))
+        .isCloseTo(2000.0 * 100 / 760, within(1e-9));
   }
 }

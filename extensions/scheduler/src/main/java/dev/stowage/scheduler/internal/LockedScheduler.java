@@ -188,10 +188,14 @@ final class LockedScheduler implements Scheduler {
 
   @Override
   public synchronized void schedule(int starts) {
-    checkArgument(starts > 0, "the number of starts must be positive, not %s", starts);
-    parts.time.advance();
-    told = !round.run(starts);
-    progressAtLastRound = parts.progress;
+    checkArgument(starts >= 0, "the number of starts cannot be negative: %s", starts);
+    if (starts == 0) {
+      catchUp();
+    } else {
+      parts.time.advance();
+      told = !round.run(starts);
+      progressAtLastRound = parts.progress;
+    }
     parts.events.tell();
   }
 

@@ -1,0 +1,109 @@
+package dev.stowage.formats;
+
+import java.io.StringReader;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+
+/** Reads a YAML file as nodes, which know their lines and build no objects. */
+final class YamlNodes {
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,19}(\\.\\d{1,19})?|\\.\\d{1,19}");
+
+  private final Path file;
+
+  YamlNodes(Path file) {
+    this.file = file;
+  }
+
+  @Nullable Node compose(String text) {
+    LoaderOptions options = new LoaderOptions();
+    options.setMergeOnCompose(true);
+    options.setNestingDepthLimit(3 * QueueFile.MAX_DEPTH);
+    options.setMaxAliasesForCollections(QueueFile.MAX_QUEUES);
+    try {
+      return new Yaml(options).compose(new StringReader(text));
+    } catch (MarkedYAMLException e) {
+      throw new InputException(
+          file, e.getProblemMark().getLine() + 1L, "this is not valid YAML: " + e.getProblem());
+    } catch (YAMLException e) {
+      throw new InputException(file, "this is not valid YAML: " + e.getMessage());
+    }
+  }
+
+  long scaled(Node node, String key, long scale) {
+    try {
+      return number(node, key, text(node, key))
+          .multiply(BigDecimal.valueOf(scale))
+          .longValueExact();
+    } catch (ArithmeticException e) {
+      throw error(node, key + " is too large, or has too many decimals");
+    }
+  }
+
+  BigDecimal number(Node node, String key, String digits) {
+    if (!NUMBER.matcher(digits).matches()) {
+      throw error(node, key + " must be a number such as 2 or 0.5, with no sign or unit");
+    }
+    return new BigDecimal(digits);
+  }
+
+  boolean truth(Node node, String key) {
+    return switch (text(node, key).toLowerCase(Locale.ROOT)) {
+      case "true", "yes" -> true;
+      case "false", "no" -> false;
+      default -> throw error(node, key + " must be true or false");
+    };
+  }
+
+  String text(Node node, String key) {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue().strip();
+    }
+    throw error(node, key + " must be one value");
+  }
+
+  Map<String, Node> fields(Node node, List<String> known) {
+    if (!(node instanceof MappingNode mapping)) {
+      throw error(node, "expected keys and values, from " + String.join(", ", known));
+    }
+    Map<String, Node> fields = new LinkedHashMap<>();
+    for (NodeTuple field : mapping.getValue()) {
+      String key = text(field.getKeyNode(), "a key");
+      if (!known.contains(key)) {
+        throw error(
+            field.getKeyNode(), "unknown key " + key + "; expected " + String.join(", ", known));
+      }
+      if (fields.put(key, field.getValueNode()) != null) {
+        throw error(field.getKeyNode(), key + " is given twice");
+      }
+    }
+    return fields;
+  }
+
+  /** Gives the scheduler's own complaints a line. */
+  <T> T at(Node node, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (IllegalArgumentException e) {
+      throw error(node, String.valueOf(e.getMessage()));
+    }
+  }
+
+  InputException error(Node node, String cause) {
+    return new InputException(file, node.getStartMark().getLine() + 1L, cause);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.stowage.workloads;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stowage.core.Machine;
+import java.time.Duration;
+
+/** A kind of machine that can be ordered. Immutable: each {@code with} gives a copy. */
+public final class MachineType {
+  /** The label with a machine's type. The autoscaler may remove any machine that has it. */
+  public static final String LABEL = "machine-type";
+
+  private final Machine model;
+  private final double pricePerHour;
+  private final Duration bootTime;
+  private final int max;
+
+  private MachineType(Machine model, double pricePerHour, Duration bootTime, int max) {
+    this.model = model;
+    this.pricePerHour = Checks.amount(pricePerHour, model.id(), "the price");
+    this.bootTime = Checks.time(bootTime, model.id(), "the boot time");
+    this.max = Checks.atLeast(0, max, model.id(), "the most machines");
+  }
+
+  /**
+   * A type that boots at once, and has no limit.
+   *
+   * @param model what each machine is like; its id names the type
+   * @throws IllegalArgumentException if the price is negative, or the model is cordoned
+   */
+  public static MachineType of(Machine model, double pricePerHour) {
+    checkArgument(!model.cordoned(), "%s: a machine type cannot be cordoned", model.id());
+    return new MachineType(
+        model.toBuilder().label(LABEL, model.id()).build(),
+        pricePerHour,
+        Duration.ZERO,
+        Integer.MAX_VALUE);
+  }
+
+  /** Sets the usual time from an order until the machine joins the cluster. */
+  public MachineType withBootTime(Duration time) {
+    return new MachineType(model, pricePerHour, time, max);
+  }
+
+  /** Limits how many may be ordered or running. */
+  public MachineType withMax(int machines) {
+    return new MachineType(model, pricePerHour, bootTime, machines);
+  }
+
+  /** Its name. */
+  public String name() {
+    return model.id();
+  }
+
+  /** A machine of this type, with the {@link #LABEL}. */
+  public Machine machine(String id) {
+    return model.named(id);
+  }
+
+  /** What an hour of one machine costs. */
+  public double pricePerHour() {
+    return pricePerHour;
+  }
+
+  /** The usual time from an order until the machine joins the cluster. */
+  public Duration bootTime() {
+    return bootTime;
+  }
+
+  /** Its limit; {@link Integer#MAX_VALUE} for none. */
+  public int max() {
+    return max;
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

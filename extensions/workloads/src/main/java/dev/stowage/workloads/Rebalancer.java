@@ -1,0 +1,38 @@
+package dev.stowage.workloads;
+
+/**
+ * Plans moves, with no effect until they are {@linkplain #apply applied}. Each container goes where
+ * its own policy would place it, among the machines that would not become busy. But for a drain, no
+ * move breaks a spread, even a preferred one, and a plan has at most 100 moves or so; plan again
+ * once they are done.
+ */
+public interface Rebalancer {
+  /**
+   * Cordons a machine, and moves all that can be moved. An unknown id throws {@link
+   * IllegalArgumentException}.
+   */
+  MovePlan drain(String machineId);
+
+  /**
+   * Empties machines that have less than a percentage of every resource reserved, into others that
+   * are in use.
+   */
+  MovePlan consolidate(double percent);
+
+  /**
+   * Brings busy machines back under the limit, by {@linkplain Workloads#reportUse measured use}.
+   */
+  MovePlan relieve();
+
+  /** Evens out containers that lie more unevenly than their spreads allow. */
+  MovePlan restoreSpread();
+
+  /**
+   * Has {@link Workloads#reconcile} make the moves, as fast as budgets allow. One that is no longer
+   * possible is dropped with a {@link Notice}, and its container stays.
+   */
+  void apply(MovePlan plan);
+
+  /** How many moves are waiting or under way. */
+  int pendingMoves();
+}

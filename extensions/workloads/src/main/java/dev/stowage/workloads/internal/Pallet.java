@@ -1,0 +1,334 @@
+package dev.stowage.workloads.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.math.LongMath;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Plan;
+import dev.stowage.core.Request;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.AdaptiveApplication;
+import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.Workload;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Decides for one adaptive application, for as long as its pallet container is ready. */
+final class Pallet extends Controller {
+  /** How often one shortage is planned for before the rest of it is left to the scheduler. */
+  private static final int MOST_TRIES = 8;
+
+  /** Bounds what an absurd load can ask for. */
+  private static final int MOST_WORKERS = 10_000;
+
+  private static final long RETRY_PAUSE = 10_000;
+
+  private final Crew crew;
+  private final Stragglers stragglers;
+  private final Backoff afterCrashes = new Backoff();
+
+  /** Set while crashes keep it from making containers. */
+  private final Agenda.Alarm crashPause;
+
+  private final Agenda.Alarm retry;
+  private final Runnable onRoomFreed;
+  private @Nullable Member pallet;
+  private long load;
+
+  /** Whether it is worth looking again for room for the containers that wait. */
+  private boolean mayFindRoom;
+
+  Pallet(Parts parts, AdaptiveApplication application) {
+    super(parts, application.name());
+    register(application.pallet(), Integer.MAX_VALUE);
+    crew = new Crew(this, application);
+    stragglers = new Stragglers(this, crew);
+    crashPause = parts.agenda.alarm(this::touch);
+    retry =
+        parts.agenda.alarm(
+            () -> {
+              mayFindRoom = true;
+              touch();
+            });
+    onRoomFreed =
+        () -> {
+          if (!deleted && !retry.isSet()) {
+            retry.setIn(RETRY_PAUSE);
+          }
+        };
+  }
+
+  @Override
+  Workload workload() {
+    return crew.application;
+  }
+
+  @Override
+  void change(Workload workload) {
+    AdaptiveApplication next = (AdaptiveApplication) workload;
+    register(next.pallet(), Integer.MAX_VALUE);
+    if (pallet != null
+        && !(next.pallet().equals(crew.application.pallet())
+            && next.machine().equals(crew.application.machine()))) {
+      remove(pallet);
+      pallet = null;
+    }
+    crew.change(next);
+  }
+
+  @Override
+  void load(double tasks) {
+    if (load != (long) Math.ceil(tasks)) {
+      load = (long) Math.ceil(tasks);
+      touch();
+    }
+  }
+
+  @Override
+  void progress(Member member, long tasks, Duration busy) {
+    Worker worker = crew.of(member);
+    if (worker != null) {
+      stragglers.report(worker, tasks, busy);
+    }
+  }
+
+  /**
+   * The scheduler would start one that was lost at its first size, by a policy that knows no costs.
+   */
+  @Override
+  void changed(Member member) {
+    Worker worker = crew.of(member);
+    if (worker != null && member.disrupted && !isFixed()) {
+      crew.dismiss(worker);
+    }
+  }
+
+  @Override
+  void ended(Member member, boolean success) {
+    Worker worker = crew.of(member);
+    if (worker == null) {
+      retry(member);
+    } else {
+      crew.dismiss(worker);
+      if (!crashPause.isSet()) {
+        crashPause.setIn(afterCrashes.afterFailureOf(member, parts));
+      }
+    }
+  }
+
+  @Override
+  void reconcile(List<Runnable> proposals) {
+    if (pallet == null) {
+      pallet = activate();
+    }
+    crew.all().stream()
+        .filter(worker -> !worker.isPlaced() && worker.leaving)
+        .forEach(crew::dismiss);
+    if (centre() == null) {
+      return;
+    }
+    for (Worker worker : crew.all()) {
+      if (worker.lostFrom > 0 && worker.isPlaced() && !isFixed()) {
+        stragglers.remedy(worker, load, () -> survey(Set.of()));
+      } else if (worker.slots == 0) {
+        crew.dismiss(worker);
+      }
+    }
+    Runnable proposal = decide();
+    proposals.add(
+        () -> {
+          long before = crew.slots(worker -> true);
+          proposal.run();
+          long after = crew.slots(worker -> true);
+          if (after != before) {
+            parts.outbox.notice(
+                Notice.Kind.SCALED,
+                name,
+                "from room for %s tasks to %s, at a load of %s".formatted(before, after, load));
+          }
+          crew.share(load);
+        });
+  }
+
+  private Member activate() {
+    Work template = crew.application.pallet();
+    Member member =
+        numbered(
+            AdaptiveApplication.PALLET,
+            template.toBuilder(template.request()).application(name).preemptible(false).build());
+    members.add(member);
+    Optional<String> asked = crew.application.machine();
+    if (asked.isEmpty() || parts.members.start(Map.of(member, asked.get())).isPresent()) {
+      parts.members.submit(member);
+    }
+    return member;
+  }
+
+  private @Nullable Machine centre() {
+    return pallet == null || pallet.state != Member.State.READY
+        ? null
+        : parts.machines.find(pallet.machineId());
+  }
+
+  private Survey survey(Set<String> refusing) {
+    return new Survey(
+        parts, crew, requireNonNull(centre()), Sets.union(refusing, stragglers.shunned()));
+  }
+
+  private boolean isFixed() {
+    return crew.application.aim() == AdaptiveApplication.Aim.FIXED;
+  }
+
+  /**
+   * The load with a multiple of the headroom. It aims for one, and lets be between a half and two.
+   */
+  private long withHeadroom(double multiple) {
+    long most = LongMath.saturatedMultiply(MOST_WORKERS, crew.sizing.mostSlots(crew.usualNeed));
+    return Math.min(most, load + (long) (load * multiple * crew.application.headroom() / 100));
+  }
+
+  /** Plans from what it sees now, and gives what would commit the plan. */
+  private Runnable decide() {
+    long placed = crew.slots(Worker::stays);
+    if (placed < withHeadroom(0.5)) {
+      return planGrowth(withHeadroom(1) - placed);
+    }
+    crew.all().stream().filter(worker -> !worker.isPlaced()).forEach(crew::dismiss);
+    if (crew.all().stream().anyMatch(worker -> worker.stays() && !worker.isReady())) {
+      return () -> {};
+    }
+    crew.all().stream().filter(worker -> worker.leaving).forEach(crew::dismiss);
+    if (isFixed()) {
+      return this::dismissSpare;
+    }
+    List<Site.Seat> seats =
+        placed > withHeadroom(2) ? survey(Set.of()).keep(withHeadroom(1)) : List.of();
+    return () -> {
+      if (crew.commit(seats).isPresent()) {
+        crew.commit(survey(Set.of()).keep(withHeadroom(1)));
+      }
+    };
+  }
+
+  private void dismissSpare() {
+    long spare = crew.slots(Worker::stays) - withHeadroom(1);
+    for (Worker worker : Lists.reverse(crew.all())) {
+      if (worker.stays() && worker.slots <= spare) {
+        spare -= worker.slots;
+        crew.dismiss(worker);
+      }
+    }
+  }
+
+  private Runnable planGrowth(long missing) {
+    boolean waitsAlready = crew.slots(worker -> !worker.isPlaced()) > 0;
+    if (crashPause.isSet()) {
+      return () -> {};
+    }
+    if (isFixed() || (waitsAlready && !mayFindRoom)) {
+      return () -> leaveToScheduler(missing);
+    }
+    mayFindRoom = false;
+    List<Site.Seat> seats = survey(Set.of()).add(missing, true);
+    return () -> commitGrowth(seats, missing);
+  }
+
+  private void commitGrowth(List<Site.Seat> planned, long missing) {
+    long before = crew.slots(worker -> true);
+    List<Site.Seat> seats = planned;
+    Set<String> refusing = new HashSet<>();
+    long asked = missing;
+    for (int tries = 1; ; tries++) {
+      Optional<Rejection> rejection = crew.commit(seats);
+      long gained = crew.slots(worker -> true) - before;
+      if (rejection.isPresent() && rejection.get().code().equals("no-room")) {
+        seats.stream()
+            .map(seat -> seat.site().machine.id())
+            .distinct()
+            .filter(this::refuses)
+            .forEach(refusing::add);
+      } else if (rejection.isPresent()) {
+        // A limit of its queue, which less may be within.
+        lastProblem = rejection.get().message();
+        asked = gained + (asked - gained) / 2;
+      }
+      if (rejection.isEmpty() || tries == MOST_TRIES || asked <= gained) {
+        if (gained > 0) {
+          // The next look sees the new containers in their places, and deals with any rest.
+          mayFindRoom = rejection.isEmpty();
+          touch();
+        } else {
+          leaveToScheduler(missing);
+        }
+        return;
+      }
+      seats = survey(refusing).add(asked - gained, true);
+    }
+  }
+
+  /** Others' anti-affinity and a policy's veto do not show in a survey. */
+  private boolean refuses(String machineId) {
+    Request least = crew.application.execution().named(name + "/probe");
+    Plan plan =
+        Plan.builder()
+            .placeAmong(least, parts.policyOf(crew.application.pallet()), List.of(machineId))
+            .build();
+    return Guard.placed(() -> parts.cluster.trial(plan).outcome()).isEmpty();
+  }
+
+  /** Has about so many slots wait in the queue. Those that wait already keep their place. */
+  private void leaveToScheduler(long missing) {
+    long most = crew.sizing.mostSlots(crew.usualNeed);
+    long left = missing - crew.slots(worker -> !worker.isPlaced());
+    for (Worker worker : Lists.reverse(crew.all())) {
+      if (!worker.isPlaced()
+          && left != 0
+          && (worker.slots <= -left || (!isFixed() && (left < 0 || worker.slots < most)))) {
+        left += worker.slots;
+        crew.dismiss(worker);
+      }
+    }
+    for (; left > 0; left -= most) {
+      crew.submit(isFixed() ? most : Math.min(most, left));
+    }
+    parts.machines.whenRoomFrees(onRoomFreed);
+  }
+
+  @Override
+  Mobility mobility(Member member) {
+    boolean placeMatters =
+        member.task.equals(AdaptiveApplication.PALLET)
+            ? crew.application.machine().isPresent()
+            : !isFixed() && crew.application.aim() != AdaptiveApplication.Aim.COST;
+    return placeMatters ? Mobility.TO_DRAIN : Mobility.ALWAYS;
+  }
+
+  @Override
+  int wanted() {
+    return Math.max(1, members.size());
+  }
+
+  @Override
+  boolean isSettled() {
+    return centre() != null
+        && moving == 0
+        && crew.slots(Worker::stays) >= load
+        && crew.all().stream().allMatch(worker -> worker.stays() && worker.isReady());
+  }
+
+  @Override
+  void delete() {
+    super.delete();
+    crashPause.clear();
+    retry.clear();
+    parts.scheduler.unregister(name);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.stowage.workloads.internal;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.ContainerRuntime;
+import dev.stowage.workloads.Notice;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The state that every controller works on. */
+final class Parts {
+  final Scheduler scheduler;
+  final Cluster cluster;
+  final Options options;
+  final Agenda agenda;
+  final Outbox outbox;
+  final Machines machines;
+  final Usage usage;
+  final Members members;
+  final Mover mover;
+
+  Parts(
+      Scheduler scheduler,
+      ContainerRuntime runtime,
+      Options options,
+      List<Consumer<Notice>> listeners) {
+    this.scheduler = scheduler;
+    this.cluster = scheduler.cluster();
+    this.options = options;
+    agenda = new Agenda(scheduler.clock());
+    outbox = new Outbox(agenda, listeners);
+    usage = new Usage(options.busyAbove());
+    machines = new Machines(cluster, options, usage);
+    members = new Members(scheduler, runtime, agenda, outbox);
+    mover = new Mover(scheduler, members, usage, agenda, outbox);
+  }
+
+  String policyOf(Work work) {
+    return work.policy().orElse(scheduler.policy());
+  }
+}

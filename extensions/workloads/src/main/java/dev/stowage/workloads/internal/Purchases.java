@@ -1,0 +1,158 @@
+package dev.stowage.workloads.internal;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.stowage.core.Machine;
+import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.Provisioner;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The machines that are paid for: which are booting, and how many more of each type may be had. */
+final class Purchases {
+  /** How long past its boot time a machine is waited for. */
+  private static final long BOOT_PATIENCE = 900_000;
+
+  /** How long a type is not ordered after a failure, and a release is put off. */
+  private static final long PAUSE = 300_000;
+
+  private final Parts parts;
+  private final Provisioner provisioner;
+  private final Map<String, MachineType> types = new LinkedHashMap<>();
+  private final Map<String, MachineType> owned = new HashMap<>();
+  private final Multiset<MachineType> counts = HashMultiset.create();
+  private final Map<String, Agenda.Alarm> booting = new LinkedHashMap<>();
+  private final Set<MachineType> paused = new HashSet<>();
+  private List<String> arrivals = new ArrayList<>();
+
+  Purchases(Parts parts, List<MachineType> types, Provisioner provisioner) {
+    this.parts = parts;
+    this.provisioner = provisioner;
+    types.stream()
+        .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
+        .forEach(type -> this.types.put(type.name(), type));
+  }
+
+  /** The cheapest first, and among equals the quickest to boot. */
+  Collection<MachineType> types() {
+    return types.values();
+  }
+
+  @Nullable MachineType typeOf(String id) {
+    return owned.get(id);
+  }
+
+  int available(MachineType type) {
+    return paused.contains(type) ? 0 : Math.max(0, type.max() - counts.count(type));
+  }
+
+  boolean isBooting(String id) {
+    return booting.containsKey(id);
+  }
+
+  List<Machine> booting() {
+    return booting.keySet().stream().map(id -> requireNonNull(owned.get(id)).machine(id)).toList();
+  }
+
+  List<String> takeArrivals() {
+    List<String> taken = arrivals;
+    arrivals = new ArrayList<>();
+    return taken;
+  }
+
+  Optional<String> order(MachineType type) {
+    if (available(type) == 0) {
+      return Optional.empty();
+    }
+    String id;
+    try {
+      id =
+          provisioner
+              .order(type)
+              .orElseThrow(() -> new IllegalStateException("none can be had now"));
+      checkState(
+          !owned.containsKey(id) && parts.machines.find(id) == null, "the id %s is in use", id);
+    } catch (RuntimeException e) {
+      pause(type, String.valueOf(e.getMessage()));
+      return Optional.empty();
+    }
+    own(id, type);
+    Agenda.Alarm overdue =
+        parts.agenda.alarm(
+            () -> {
+              pause(type, id + " did not boot");
+              release(id, "it did not boot");
+            });
+    overdue.setIn(type.bootTime().toMillis() + BOOT_PATIENCE);
+    booting.put(id, overdue);
+    parts.outbox.notice(Notice.Kind.ORDERED, id, type.name());
+    return Optional.of(id);
+  }
+
+  private void own(String id, MachineType type) {
+    owned.put(id, type);
+    counts.add(type);
+  }
+
+  private void pause(MachineType type, String why) {
+    parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, type.name(), why);
+    if (paused.add(type)) {
+      parts.agenda.alarm(() -> paused.remove(type)).setIn(PAUSE);
+    }
+  }
+
+  void changed(String id) {
+    Machine machine = parts.machines.find(id);
+    if (machine == null) {
+      if (owned.containsKey(id) && !isBooting(id)) {
+        release(id, "it left the cluster");
+      }
+    } else if (isBooting(id)) {
+      requireNonNull(booting.remove(id)).clear();
+      arrivals.add(id);
+    } else if (!owned.containsKey(id)) {
+      MachineType type = types.get(machine.labels().get(MachineType.LABEL));
+      if (type != null) {
+        own(id, type);
+      }
+    }
+  }
+
+  /** For a machine that is not in the cluster. */
+  void release(String id, String why) {
+    counts.remove(owned.remove(id));
+    booting.remove(id);
+    giveBack(id, why);
+  }
+
+  private void giveBack(String id, String why) {
+    try {
+      provisioner.release(id);
+      parts.outbox.notice(Notice.Kind.RELEASED, id, why);
+    } catch (RuntimeException e) {
+      parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, id, String.valueOf(e.getMessage()));
+      parts
+          .agenda
+          .alarm(
+              () -> {
+                if (!owned.containsKey(id)) {
+                  giveBack(id, why);
+                }
+              })
+          .setIn(PAUSE);
+    }
+  }
+}

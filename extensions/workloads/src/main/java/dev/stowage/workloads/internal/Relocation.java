@@ -1,0 +1,274 @@
+package dev.stowage.workloads.internal;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.stowage.core.Container;
+import dev.stowage.core.Machine;
+import dev.stowage.core.Plan;
+import dev.stowage.core.Request;
+import dev.stowage.core.WhatIf;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Spread;
+import dev.stowage.workloads.MovePlan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Finds moves in a what-if, each seeing the earlier ones. */
+final class Relocation {
+  private static final int MOST_MOVES = 100;
+
+  /** A search that an index can serve counts 1, and one that asks every machine {@link #SCAN}. */
+  private static final int MOST_EFFORT = 10_000;
+
+  private static final int SCAN = 25;
+
+  private record Planned(ContainerId container, String from, String to, boolean startsFirst)
+      implements MovePlan.Move {}
+
+  private record Found(MovePlan.Move move, Resources use, String application) {}
+
+  private final Parts parts;
+  private final Set<String> excluded = new HashSet<>();
+  private final Deque<String> exclusions = new ArrayDeque<>();
+  private final List<Found> found = new ArrayList<>();
+
+  /** What pending and planned moves add to each machine's measured use. */
+  private final Map<String, Resources> shifted = new HashMap<>();
+
+  private final Multiset<String> restarted = HashMultiset.create();
+  private final Multiset<String> receivers = HashMultiset.create();
+  private WhatIf whatIf;
+  private int effort;
+
+  private Relocation(Parts parts, WhatIf whatIf) {
+    this.parts = parts;
+    this.whatIf = whatIf;
+    for (Mover.Pending pending : parts.mover.pending()) {
+      shift(pending.move(), pending.use(), 1);
+    }
+    for (String id : parts.usage.measuredMachines()) {
+      if (isBusy(id, Resources.NONE)) {
+        exclude(id);
+      }
+    }
+  }
+
+  static <T> T search(Parts parts, Function<Relocation, T> search) {
+    return parts.cluster.whatIf(whatIf -> search.apply(new Relocation(parts, whatIf)));
+  }
+
+  List<MovePlan.Move> moves() {
+    return found.stream().map(Found::move).toList();
+  }
+
+  boolean hasDoneEnough() {
+    return found.size() >= MOST_MOVES || effort >= MOST_EFFORT;
+  }
+
+  boolean receives(String machineId) {
+    return receivers.contains(machineId);
+  }
+
+  /** Keeps moves off a machine. A cordon lets the policy's index do that. */
+  void exclude(String machineId) {
+    if (excluded.add(machineId)) {
+      exclusions.push(machineId);
+      whatIf.cordon(machineId);
+    }
+  }
+
+  /** Whether a machine would be busy with some more use. */
+  boolean isBusy(String machineId, Resources more) {
+    Machine machine = parts.machines.find(machineId);
+    return machine != null
+        && parts.usage.isBusy(
+            parts
+                .usage
+                .on(machineId)
+                .plus(shifted.getOrDefault(machineId, Resources.NONE))
+                .plus(more),
+            machine);
+  }
+
+  /** Keeps the moves that an attempt finds only if it says so. */
+  boolean allOrNone(BooleanSupplier attempt) {
+    WhatIf outer = whatIf;
+    int before = found.size();
+    int excludedBefore = exclusions.size();
+
+    Optional<Plan> kept =
+        parts.cluster.whatIf(
+            inner -> {
+              whatIf = inner;
+              return attempt.getAsBoolean() ? Optional.of(inner.pinned()) : Optional.empty();
+            });
+    whatIf = outer;
+    if (kept.isPresent() && outer.commit(kept.get()).isAccepted()) {
+      return true;
+    }
+    while (found.size() > before) {
+      count(found.remove(found.size() - 1), -1);
+    }
+    while (exclusions.size() > excludedBefore) {
+      excluded.remove(exclusions.pop());
+    }
+    return false;
+  }
+
+  /** Whether an attempt would succeed. Nothing of it is kept. */
+  boolean wouldWork(BooleanSupplier attempt) {
+    boolean[] worked = {false};
+    allOrNone(
+        () -> {
+          worked[0] = attempt.getAsBoolean();
+          return false;
+        });
+    return worked[0];
+  }
+
+  /** Moves everything off a machine, which then takes nothing, or else leaves it as it was. */
+  boolean empty(String machineId, List<Movable> containers, Predicate<Movable> mover) {
+    return allOrNone(
+        () -> {
+          exclude(machineId);
+          return containers.stream().allMatch(mover);
+        });
+  }
+
+  /** Moves a container to where its policy would place it with all of its spreads kept. */
+  boolean move(Movable container) {
+    return move(container, id -> true);
+  }
+
+  boolean move(Movable container, Predicate<String> allowed) {
+    return targetFor(container, allowed).filter(to -> moveTo(container, to)).isPresent();
+  }
+
+  /** The same, or failing that to anywhere that placement allows. */
+  boolean moveAnyhow(Movable container) {
+    return move(container)
+        || ask(container, plan -> plan.place(container.record().request(), container.policy()))
+            .filter(to -> !to.equals(container.record().machineId()) && moveTo(container, to))
+            .isPresent();
+  }
+
+  Optional<String> targetFor(Movable container, Predicate<String> allowed) {
+    Request strict = strict(container.record());
+    Resources use = parts.usage.of(container.record());
+    Predicate<String> suits =
+        id ->
+            !excluded.contains(id)
+                && !id.equals(container.record().machineId())
+                && !isBusy(id, use)
+                && allowed.test(id);
+    effort += strict.spreads().isEmpty() && strict.affinities().isEmpty() ? 1 : SCAN;
+    Optional<String> best = ask(container, plan -> plan.place(strict, container.policy()));
+    if (best.isEmpty() || suits.test(best.get())) {
+      return best;
+    }
+    effort += 4 * SCAN;
+    List<String> suitable = parts.machines.all().stream().map(Machine::id).filter(suits).toList();
+    return ask(container, plan -> plan.placeAmong(strict, container.policy(), suitable));
+  }
+
+  /** Whether a container could be placed on a machine with all of its spreads kept. */
+  boolean suits(Movable container, String machineId) {
+    return ask(
+            container,
+            plan ->
+                plan.placeAmong(strict(container.record()), container.policy(), List.of(machineId)))
+        .isPresent();
+  }
+
+  /** Where a container would go if it were not running. */
+  private Optional<String> ask(Movable container, UnaryOperator<Plan.Builder> placing) {
+    Plan plan = placing.apply(Plan.builder().stop(container.name())).build();
+    return Guard.placed(() -> parts.cluster.trial(plan).outcome()).map(Container::machineId);
+  }
+
+  /** If a move could break a preferred spread, restoring that would move it back. */
+  private Request strict(Container container) {
+    Request request = container.request();
+    MachineView machine =
+        request.spreads().isEmpty()
+            ? null
+            : parts.cluster.machine(container.machineId()).orElse(null);
+    if (machine == null) {
+      return request;
+    }
+    Request.Builder strict = request.toBuilder();
+    for (Spread spread : request.spreads()) {
+      if (!spread.required() && machine.label(spread.topologyKey()) != null) {
+        strict.spread(Spread.over(spread.topologyKey(), spread.containers(), spread.maxSkew()));
+      }
+    }
+    return strict.build();
+  }
+
+  boolean moveTo(Movable container, String to) {
+    Request request = container.record().request();
+    List<String> there = List.of(to);
+    boolean startsFirst =
+        container.replaceable()
+            && pretend(
+                Plan.builder()
+                    .placeAmong(
+                        request.named(request.name() + " (next)"), container.policy(), there)
+                    .stop(request.name()));
+    if (!startsFirst
+        && (restarted.count(container.application()) >= container.restarts()
+            || !pretend(
+                Plan.builder()
+                    .stop(request.name())
+                    .placeAmong(request, container.policy(), there)))) {
+      return false;
+    }
+    Found move =
+        new Found(
+            new Planned(container.id(), container.record().machineId(), to, startsFirst),
+            parts.usage.of(container.record()),
+            container.application());
+    found.add(move);
+    count(move, 1);
+    return true;
+  }
+
+  private boolean pretend(Plan.Builder plan) {
+    return Guard.placed(() -> whatIf.commit(plan.build())).isPresent();
+  }
+
+  /**
+   * Pretends, until the search or the enclosing {@link #allOrNone} fails, that there is one more
+   * machine.
+   */
+  boolean add(Machine machine) {
+    return whatIf.addMachine(machine).isAccepted();
+  }
+
+  private void count(Found move, int sign) {
+    shift(move.move, move.use, sign);
+    if (!move.move.startsFirst()) {
+      restarted.setCount(move.application, restarted.count(move.application) + sign);
+    }
+  }
+
+  private void shift(MovePlan.Move move, Resources use, int sign) {
+    Resources gained = sign > 0 ? use : Resources.NONE.minus(use);
+    shifted.merge(move.to(), gained, Resources::plus);
+    shifted.merge(move.from(), Resources.NONE.minus(gained), Resources::plus);
+    receivers.setCount(move.to(), receivers.count(move.to()) + sign);
+  }
+}

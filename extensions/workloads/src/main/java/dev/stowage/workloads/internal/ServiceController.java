@@ -1,0 +1,190 @@
+package dev.stowage.workloads.internal;
+
+import com.google.common.primitives.Ints;
+import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.Service;
+import dev.stowage.workloads.Workload;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps a service's replicas at the wanted number and template. */
+final class ServiceController extends Controller {
+  private static final BigDecimal TOLERANCE = new BigDecimal("0.1");
+
+  private final Replicas current = new Replicas();
+  private final Replicas outdated = new Replicas();
+
+  /** The template that each member was made from, so that going back to one keeps its replicas. */
+  private final Map<Member, Work> madeFrom = new HashMap<>();
+
+  private Service service;
+  private int wanted;
+  private int registeredBudget;
+
+  ServiceController(Parts parts, Service service) {
+    super(parts, service.name());
+    this.service = service;
+    this.wanted = service.replicas();
+    register(service.template(), 0);
+  }
+
+  @Override
+  Workload workload() {
+    return service;
+  }
+
+  @Override
+  void change(Workload workload) {
+    Service next = (Service) workload;
+    register(next.template(), registeredBudget);
+    boolean sameTemplate = next.template().equals(service.template());
+    service = next;
+    wanted = Ints.constrainToRange(wanted, next.minReplicas(), next.maxReplicas());
+    if (!sameTemplate) {
+      for (Member member : members) {
+        setOf(member).remove(member);
+        (next.template().equals(madeFrom.get(member)) ? current : outdated).put(member);
+      }
+    }
+  }
+
+  /** In decimals, since in doubles 25 × (28 / 50) is just over 14. */
+  @Override
+  void load(double reported) {
+    int ready = available();
+    BigDecimal load = BigDecimal.valueOf(reported);
+    BigDecimal target =
+        BigDecimal.valueOf(
+            service
+                .targetLoad()
+                .orElseThrow(
+                    () -> new IllegalArgumentException(service + " does not scale on load")));
+    if (ready == 0 || load.subtract(target).abs().compareTo(target.multiply(TOLERANCE)) <= 0) {
+      return;
+    }
+    int proposed =
+        load.multiply(BigDecimal.valueOf(ready))
+            .divide(target, 0, RoundingMode.CEILING)
+            .min(BigDecimal.valueOf(service.maxReplicas()))
+            .max(BigDecimal.valueOf(service.minReplicas()))
+            .intValueExact();
+    // While replicas are starting, a high load is no reason to have fewer, nor a low one to have
+    // more.
+    if (Integer.signum(proposed - wanted) == load.compareTo(target)) {
+      parts.outbox.notice(
+          Notice.Kind.SCALED,
+          name,
+          "from %s to %s replicas, at a load of %s"
+              .formatted(wanted, proposed, load.stripTrailingZeros().toPlainString()));
+      wanted = proposed;
+      touch();
+    }
+  }
+
+  @Override
+  void reconcile(List<Runnable> proposals) {
+    while (current.size() > wanted) {
+      drop(current.leastMissed());
+    }
+    while (outdated.size() > 0 && mayDrop(outdated.leastMissed())) {
+      drop(outdated.leastMissed());
+    }
+    while (current.size() < wanted && members.size() - wanted < service.surge()) {
+      Member replica =
+          numbered(
+              "",
+              service.template().toBuilder(service.template().request()).application(name).build());
+      members.add(replica);
+      madeFrom.put(replica, service.template());
+      current.put(replica);
+      parts.members.submit(replica);
+    }
+    shareBudget();
+  }
+
+  /**
+   * Old replicas that are not ready are kept too while they may be needed, in case the new never
+   * are.
+   */
+  private boolean mayDrop(Member old) {
+    int mayServe = old.isAvailable() ? available() : current.available + outdated.size();
+    return mayServe > mustBeAvailable();
+  }
+
+  private int available() {
+    return current.available + outdated.available;
+  }
+
+  private int mustBeAvailable() {
+    return Math.max(0, wanted - service.disruptionBudget());
+  }
+
+  /** The scheduler knows only of its own disruptions, so it is given what the others leave. */
+  private void shareBudget() {
+    int budget =
+        Math.max(0, current.disrupted + outdated.disrupted + available() - mustBeAvailable());
+    if (mustBeAvailable() == 0) {
+      budget = Integer.MAX_VALUE;
+    }
+    if (budget != registeredBudget) {
+      registeredBudget = budget;
+      register(service.template(), budget);
+    }
+  }
+
+  private void drop(Member member) {
+    setOf(member).remove(member);
+    madeFrom.remove(member);
+    remove(member);
+  }
+
+  private Replicas setOf(Member member) {
+    return outdated.contains(member) ? outdated : current;
+  }
+
+  @Override
+  void changed(Member member) {
+    setOf(member).put(member);
+  }
+
+  @Override
+  void ended(Member member, boolean success) {
+    changed(member);
+    retry(member);
+  }
+
+  @Override
+  Mobility mobility(Member member) {
+    return Mobility.ALWAYS;
+  }
+
+  @Override
+  int mostMoving() {
+    return Math.max(1, service.surge());
+  }
+
+  @Override
+  int disruptionBudget() {
+    return service.disruptionBudget();
+  }
+
+  @Override
+  int wanted() {
+    return wanted;
+  }
+
+  @Override
+  boolean isSettled() {
+    return members.size() == wanted && current.available == wanted && moving == 0;
+  }
+
+  @Override
+  void delete() {
+    super.delete();
+    parts.scheduler.unregister(name);
+  }
+}
