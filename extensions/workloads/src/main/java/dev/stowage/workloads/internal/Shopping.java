@@ -206,7 +206,10 @@ final class Shopping {
     return copies;
   }
 
-  /** A machine is added with its first container, so that none is ordered for nothing. */
+  /**
+   * A machine is added with its first container, so that none is ordered for nothing. The policy
+   * has seen the probe; asking it again would sort the whole cluster for each new machine.
+   */
   private void open(Mix.Bin bin, List<Shape> shapes, Set<Shape> refusedAfresh) {
     MachineType type = types.get(bin.type());
     String id = "(new " + machines.size() + ")";
@@ -216,16 +219,13 @@ final class Shopping {
       for (int i = 0; i < load.count() && !refusedAfresh.contains(shape); i++) {
         Request request = requests.element();
         if (machines.containsKey(id)) {
-          if (!seatOn(request, shape.policy, id)) {
+          if (!seated(() -> whatIf.placeOn(request, id))) {
             break;
           }
         } else if (seated(
             () ->
                 whatIf.commit(
-                    Plan.builder()
-                        .addMachine(type.machine(id))
-                        .placeAmong(request, shape.policy, List.of(id))
-                        .build()))) {
+                    Plan.builder().addMachine(type.machine(id)).placeOn(request, id).build()))) {
           machines.put(id, type);
           available[bin.type()]--;
         } else {
