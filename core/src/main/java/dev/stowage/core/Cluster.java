@@ -112,6 +112,14 @@ public interface Cluster extends Operations<Outcome> {
      */
     Builder from(Snapshot snapshot);
 
+    /**
+     * Starts with containers as a {@link Journal} was told of them, on the {@link #machines}. No
+     * policy is asked, and no room is checked.
+     *
+     * @param lastIncarnation the highest that was ever given, to these or to any that have gone
+     */
+    Builder restore(Collection<? extends Container> containers, long lastIncarnation);
+
     /** The policies to choose from, in place of those discovered. */
     Builder policies(Policies policies);
 

@@ -184,6 +184,12 @@ public final class Machine {
       return this;
     }
 
+    /** Takes a taint away, if it has it. */
+    public Builder untaint(Taint taint) {
+      taints.removeIf(taint::equals);
+      return this;
+    }
+
     /** Says that an image is already there. */
     public Builder image(String name, long sizeBytes) {
       checkArgument(sizeBytes >= 0, "image %s on %s has a negative size", name, id);

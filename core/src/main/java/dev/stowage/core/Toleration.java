@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.spi.Taint;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request onto machines with some taints. */
 public final class Toleration {
-  /** Tolerates every taint. */
+  /** Tolerates every taint that can be tolerated. */
   public static final Toleration ALL = new Toleration(null, null, null);
 
   // Null matches anything.
@@ -37,9 +38,25 @@ public final class Toleration {
     return new Toleration(key, value, requireNonNull(effect, "effect"));
   }
 
+  /** The one key that it covers, if it does not cover all. */
+  public Optional<String> key() {
+    return Optional.ofNullable(key);
+  }
+
+  /** The one value that it covers, if it does not cover all. */
+  public Optional<String> value() {
+    return Optional.ofNullable(value);
+  }
+
+  /** The one effect that it covers, if it does not cover all. */
+  public Optional<Taint.Effect> effect() {
+    return Optional.ofNullable(effect);
+  }
+
   /** Whether it covers the taint. */
   public boolean tolerates(Taint taint) {
-    return (key == null || key.equals(taint.key()))
+    return taint.effect() != Taint.Effect.CLOSED
+        && (key == null || key.equals(taint.key()))
         && (value == null || value.equals(taint.value()))
         && (effect == null || effect == taint.effect());
   }

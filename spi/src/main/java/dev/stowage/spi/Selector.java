@@ -74,6 +74,60 @@ public final class Selector {
     return new Selector(parts.size() == 1 ? parts.get(0) : new Condition.AnyOf(List.copyOf(parts)));
   }
 
+  /**
+   * Takes a selector apart, as to store or translate it. There is a method for each way to make
+   * one.
+   */
+  public interface Visitor<T> {
+    /** For {@link Selector#in}, with the values in order. */
+    T in(String key, List<String> values);
+
+    /** For {@link Selector#has}. */
+    T has(String key);
+
+    /** For {@link Selector#greaterThan}. */
+    T greaterThan(String key, long bound);
+
+    /** For {@link Selector#lessThan}. */
+    T lessThan(String key, long bound);
+
+    /** For {@link Selector#negate}. */
+    T not(T negated);
+
+    /** For {@link Selector#and}; with no parts, {@link Selector#ALL}. */
+    T allOf(List<T> parts);
+
+    /** For {@link Selector#or}; with no parts, {@link Selector#NONE}. */
+    T anyOf(List<T> parts);
+  }
+
+  /** What a visitor makes of it, from the innermost parts out. */
+  public <T> T visit(Visitor<T> visitor) {
+    return visit(condition, visitor);
+  }
+
+  private static <T> T visit(Condition condition, Visitor<T> visitor) {
+    if (condition instanceof Condition.In in) {
+      return visitor.in(in.key(), in.values().stream().sorted().toList());
+    }
+    if (condition instanceof Condition.Has has) {
+      return visitor.has(has.key());
+    }
+    if (condition instanceof Condition.Compare compare) {
+      return compare.sign() > 0
+          ? visitor.greaterThan(compare.key(), compare.bound())
+          : visitor.lessThan(compare.key(), compare.bound());
+    }
+    if (condition instanceof Condition.Not not) {
+      return visitor.not(visit(not.negated(), visitor));
+    }
+    if (condition instanceof Condition.AllOf all) {
+      return visitor.allOf(all.parts().stream().map(part -> visit(part, visitor)).toList());
+    }
+    return visitor.anyOf(
+        ((Condition.AnyOf) condition).parts().stream().map(part -> visit(part, visitor)).toList());
+  }
+
   /** Whether these labels match. */
   public boolean matches(Map<String, String> labels) {
     return condition.test(labels::get);

@@ -112,6 +112,16 @@ public final class Spread {
     return options.contains(Option.KEY_OPTIONAL);
   }
 
+  /** Whether this is {@link #ignoringMachineSelector}. */
+  public boolean ignoresMachineSelector() {
+    return options.contains(Option.IGNORING_MACHINE_SELECTOR);
+  }
+
+  /** Whether this is {@link #honoringTaints}. */
+  public boolean honorsTaints() {
+    return options.contains(Option.HONORING_TAINTS);
+  }
+
   /** Whether the request's machine selector and tolerations let this machine count. */
   public boolean counts(RequestView request, MachineView machine) {
     if (!options.contains(Option.IGNORING_MACHINE_SELECTOR)

@@ -11,7 +11,9 @@ public record Taint(String key, String value, Effect effect) {
     /** It may be placed there, but policies may score the machine lower. */
     PREFER_NO_SCHEDULE,
     /** It is not placed there. Evicting one that already runs there is the host's job. */
-    NO_EXECUTE
+    NO_EXECUTE,
+    /** Nothing may be placed there, whatever it tolerates. */
+    CLOSED
   }
 
   public Taint {

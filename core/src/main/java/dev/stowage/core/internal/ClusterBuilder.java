@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
 import dev.stowage.core.Journal;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
+import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.FrozenCluster;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
@@ -32,6 +34,8 @@ public final class ClusterBuilder implements Cluster.Builder {
   private final Map<String, Map<String, String>> settings = new LinkedHashMap<>();
   private @Nullable FrozenCluster origin;
   private @Nullable Policies policies;
+  private List<Container> restored = List.of();
+  private long lastIncarnation;
   private long seed;
   private List<Request> mix = List.of();
   private boolean gpuSharing = true;
@@ -48,6 +52,13 @@ public final class ClusterBuilder implements Cluster.Builder {
   public Cluster.Builder from(Snapshot snapshot) {
     checkArgument(snapshot instanceof FrozenCluster, "the snapshot must come from a cluster");
     origin = (FrozenCluster) snapshot;
+    return this;
+  }
+
+  @Override
+  public Cluster.Builder restore(Collection<? extends Container> containers, long lastIncarnation) {
+    this.restored = List.copyOf(containers);
+    this.lastIncarnation = lastIncarnation;
     return this;
   }
 
@@ -101,6 +112,7 @@ public final class ClusterBuilder implements Cluster.Builder {
           ledger.fleet().find(machine.id()) == null, "machine id %s is repeated", machine.id());
       ledger.putMachine(machine.id(), machine);
     }
+    restoreIn(ledger);
     CallbackGuard guard = new CallbackGuard();
     PolicyInstances instances =
         new PolicyInstances(
@@ -111,6 +123,26 @@ public final class ClusterBuilder implements Cluster.Builder {
             guard);
     return new LockedCluster(
         ledger, instances, guard, gpuSharing, journal, new Listeners(onListenerFailure));
+  }
+
+  private void restoreIn(Ledger ledger) {
+    for (Container each : restored) {
+      checkArgument(
+          ledger.fleet().find(each.machineId()) != null
+              && ledger.find(each.name()) == null
+              && each.incarnation() <= lastIncarnation,
+          "container %s is repeated, has no machine, or is later than the last incarnation",
+          each.name());
+      ledger.putContainer(
+          each.name(),
+          new ContainerRecord(
+              each.request(),
+              each.machineId(),
+              List.copyOf(each.devices()),
+              each.state(),
+              each.incarnation()));
+    }
+    ledger.setLastIncarnation(Math.max(ledger.lastIncarnation(), lastIncarnation));
   }
 
   private static Map<String, Long> gpusByModel(Ledger ledger) {

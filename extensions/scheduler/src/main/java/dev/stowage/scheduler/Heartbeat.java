@@ -1,5 +1,6 @@
 package dev.stowage.scheduler;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Machine;
@@ -15,13 +16,19 @@ public final class Heartbeat {
   private final List<ContainerId> running;
   private final List<ContainerId> finished;
   private final Map<ContainerId, Resources> measuredUse;
+  private final Map<ContainerId, Work> work;
+  private final long epoch;
 
   private Heartbeat(
       Machine machine,
       long sequence,
       List<ContainerId> running,
       List<ContainerId> finished,
-      Map<ContainerId, Resources> measuredUse) {
+      Map<ContainerId, Resources> measuredUse,
+      Map<ContainerId, Work> work,
+      long epoch) {
+    this.work = work;
+    this.epoch = epoch;
     this.machine = requireNonNull(machine, "machine");
     this.sequence = sequence;
     this.running = running;
@@ -42,12 +49,44 @@ public final class Heartbeat {
       long sequence,
       Collection<ContainerId> running,
       Collection<ContainerId> finished) {
-    return new Heartbeat(machine, sequence, List.copyOf(running), List.copyOf(finished), Map.of());
+    return new Heartbeat(
+        machine, sequence, List.copyOf(running), List.copyOf(finished), Map.of(), Map.of(), 0);
   }
 
   /** A copy that also says what containers really use, for {@link WorkStatus#measuredUse}. */
   public Heartbeat withMeasuredUse(Map<ContainerId, Resources> use) {
-    return new Heartbeat(machine, sequence, running, finished, Map.copyOf(use));
+    return new Heartbeat(machine, sequence, running, finished, Map.copyOf(use), work, epoch);
+  }
+
+  /**
+   * A copy that also says what containers are, so that unknown ones {@linkplain
+   * Scheduler.Builder#adoptUnknown can be adopted}. Each has its work's name.
+   */
+  public Heartbeat withWork(Map<ContainerId, Work> work) {
+    work.forEach(
+        (id, each) ->
+            checkArgument(
+                id.name().equals(each.name()), "%s is described as %s", id.name(), each.name()));
+    return new Heartbeat(
+        machine, sequence, running, finished, measuredUse, Map.copyOf(work), epoch);
+  }
+
+  /**
+   * A copy with the highest {@link Orders#epoch} that the machine has seen. If the scheduler's is
+   * another, only what has finished counts.
+   */
+  public Heartbeat withEpoch(long epoch) {
+    return new Heartbeat(machine, sequence, running, finished, measuredUse, work, epoch);
+  }
+
+  /** What containers are, where described. */
+  public Map<ContainerId, Work> work() {
+    return work;
+  }
+
+  /** The highest epoch that the machine has seen; 0 if none. */
+  public long epoch() {
+    return epoch;
   }
 
   /** How the machine describes itself. */

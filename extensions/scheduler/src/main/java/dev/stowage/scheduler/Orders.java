@@ -13,4 +13,10 @@ public interface Orders {
 
   /** The containers to start, unless they have been already. */
   List<Container> starts();
+
+  /**
+   * The term of the leader that gave them; 0 without a store. A machine ignores orders of a lower
+   * epoch than it has seen, and {@linkplain Heartbeat#withEpoch reports} the highest.
+   */
+  long epoch();
 }

@@ -6,6 +6,7 @@ import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -121,12 +122,19 @@ public interface Scheduler {
   /**
    * The waiting work that more machines could start, by priority and then age. Each list is one
    * piece of work or a whole gang. Left out is what is preempting, what waits for a preferred
-   * machine, and what would pass a ceiling that is given as an amount.
+   * machine, and what would pass a ceiling that is given as an amount. After a restart it is empty
+   * while machines may be about to report.
    */
   List<List<Work>> demand();
 
   /** Adds a listener for all later events. */
   void addListener(Consumer<Event> listener);
+
+  /**
+   * For a store: the memos that have changed since the last call, which agree with the ledger as it
+   * is now. Always empty unless it was built with {@link Builder#restore}.
+   */
+  List<Memo> takeMemos();
 
   /** The cluster that it schedules. */
   Cluster cluster();
@@ -179,6 +187,21 @@ public interface Scheduler {
 
     /** A source of nanoseconds, such as {@code System::nanoTime}, for timing figures only. */
     Builder ticker(LongSupplier nanos);
+
+    /**
+     * Whether a container that a machine reports, and that the cluster does not know, is adopted if
+     * the report {@linkplain Heartbeat#withWork describes it}. Unless set it is told to stop.
+     */
+    Builder adoptUnknown(boolean adopt);
+
+    /**
+     * For a store: goes on from the latest memo of each key, on a cluster that was restored with
+     * them. Their queues replace this builder's. Machines that sent heartbeats are closed until
+     * they report.
+     *
+     * @param epoch this leader's term, which is higher than any before
+     */
+    Builder restore(Collection<Memo> memos, long epoch);
 
     /** The scheduler, which follows the cluster from now on. */
     Scheduler build();

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The registered applications. */
 final class Applications {
@@ -23,6 +24,10 @@ final class Applications {
     return byId.values();
   }
 
+  @Nullable App find(String id) {
+    return byId.get(id);
+  }
+
   App get(String id) throws Rejected {
     App app = byId.get(id);
     if (app == null) {
@@ -33,7 +38,11 @@ final class Applications {
 
   /** Says whether a disruption budget grew. */
   boolean register(Application spec, Consumer<Event> listener) throws Rejected {
-    QueueNode queue = tree.leafFor(spec.queue().orElse(null));
+    return register(spec, tree.leafFor(spec.queue().orElse(null)), listener);
+  }
+
+  boolean register(Application spec, QueueNode queue, @Nullable Consumer<Event> listener)
+      throws Rejected {
     App app = byId.computeIfAbsent(spec.id(), id -> new App(spec, queue));
     if (app.queue != queue) {
       throw new Rejected(

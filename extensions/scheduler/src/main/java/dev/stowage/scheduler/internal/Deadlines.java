@@ -21,6 +21,12 @@ final class Deadlines<T> {
     due.put(thing, time.now() + delay);
   }
 
+  /** The caller keeps them in order. */
+  void setNoLaterThan(T thing, long latest) {
+    set(thing);
+    due.merge(thing, latest, Math::min);
+  }
+
   void clear(T thing) {
     due.remove(thing);
   }

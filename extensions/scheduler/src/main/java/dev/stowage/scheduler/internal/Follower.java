@@ -97,7 +97,9 @@ final class Follower {
       node.reservations.forEach(reservation -> reservation.inDoubt = true);
       parts.reservations.roomFreed(node, null);
     } else {
-      parts.fleet.remove(change.before().orElseThrow().id());
+      String id = change.before().orElseThrow().id();
+      parts.unsaved.machine(id);
+      parts.fleet.remove(id);
     }
   }
 

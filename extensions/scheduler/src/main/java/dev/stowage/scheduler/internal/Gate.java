@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,29 @@ final class Gate {
     return Optional.empty();
   }
 
-  Optional<Rejection> adopt(Work work, String machineId) {
+  /**
+   * A task that was admitted before, and so is not checked. A policy that has gone gives way to the
+   * scheduler's.
+   */
+  Task readmit(Work work, String queue) throws Rejected {
+    App app =
+        work.application().isPresent()
+            ? applications.get(work.application().get())
+            : parts.tree.leafFor(queue).anonymous;
+    Job job = work.gang().map(lifecycle::findGang).orElseGet(() -> newJob(work, app));
+    String policy;
+    try {
+      policy = policyOf(work);
+    } catch (Rejected gone) {
+      policy = parts.options.policy();
+    }
+    return new Task(work, parts.cluster.asBooked(work.request()), policy, job);
+  }
+
+  /**
+   * @param knownAs the incarnation by which its machine knows it, if that is not the ledger's
+   */
+  Optional<Rejection> adopt(Work work, String machineId, OptionalLong knownAs) {
     try {
       Request request = parts.cluster.asBooked(work.request());
       checkSummable(request.resources(), "it");
@@ -72,7 +95,7 @@ final class Gate {
         throw new Rejected("unknown-machine", "the cluster has no machine " + machineId);
       }
       Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
-      if (lifecycle.adopt(task, machineId) instanceof Refusal refusal) {
+      if (lifecycle.adopt(task, machineId, knownAs) instanceof Refusal refusal) {
         throw new Rejected(refusal.reasons().get(0).code(), refusal.reasons().get(0).message());
       }
       return Optional.empty();

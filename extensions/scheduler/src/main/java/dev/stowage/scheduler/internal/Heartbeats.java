@@ -2,25 +2,34 @@ package dev.stowage.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
+import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Heartbeat;
 import dev.stowage.scheduler.Orders;
+import dev.stowage.scheduler.Work;
+import dev.stowage.spi.Taint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reconciles machines' reports with what should run there, and notices the ones that fall silent.
  */
 final class Heartbeats {
-  private record Reply(List<ContainerId> stops, List<Container> starts) implements Orders {}
+  private record Reply(List<ContainerId> stops, List<Container> starts, long epoch)
+      implements Orders {}
 
-  private static final Orders NOTHING = new Reply(List.of(), List.of());
+  private static final Taint UNREPORTED =
+      new Taint("stowage.dev/unreported", "", Taint.Effect.CLOSED);
 
   /** What is known of a machine's reports. It outlives the machine, so that late ones are known. */
   private static final class Agent {
@@ -34,9 +43,20 @@ final class Heartbeats {
   private final Follower follower;
   private final Map<String, Agent> agents = new HashMap<>();
   private final Deadlines<Node> silence;
+  private final Gate gate;
+  private final Orders nothing;
+
+  /**
+   * The machines that have not reported since a restart, and until when they are soon expected to.
+   */
+  private final Set<String> unreported = new HashSet<>();
+
+  private long expectedUntil = Time.NEVER;
   private long reports;
 
-  Heartbeats(Parts parts, Lifecycle lifecycle, Follower follower) {
+  Heartbeats(Parts parts, Lifecycle lifecycle, Follower follower, Gate gate) {
+    this.gate = gate;
+    this.nothing = new Reply(List.of(), List.of(), parts.options.epoch());
     this.parts = parts;
     this.lifecycle = lifecycle;
     this.follower = follower;
@@ -46,26 +66,69 @@ final class Heartbeats {
   Orders receive(Heartbeat report) {
     // However late it comes, it is true.
     report.finished().forEach(ended -> lifecycle.finish(ended, true));
+    if (report.epoch() != 0 && report.epoch() != parts.options.epoch()) {
+      return nothing;
+    }
     String id = report.machine().id();
     Agent agent = agents.computeIfAbsent(id, key -> new Agent());
     boolean known = parts.fleet.find(id) != null;
     if (agent.described != null
         && (report.sequence() < agent.sequence
             || (report.sequence() == agent.sequence && !known))) {
-      return NOTHING;
+      return nothing;
     }
     describe(agent, report.machine());
     agent.sequence = report.sequence();
     Node node = parts.fleet.find(id);
     if (node == null) {
-      return NOTHING;
+      return nothing;
     }
+    watch(node);
+    Orders orders = reconcile(node, report);
+    if (!unreported.isEmpty() && unreported.remove(id)) {
+      parts.cluster.updateMachine(node.machine.toBuilder().untaint(UNREPORTED).build());
+    }
+    return orders;
+  }
+
+  private void watch(Node node) {
     if (!node.sendsHeartbeats) {
       node.sendsHeartbeats = true;
-      node.tasks.forEach(lifecycle.unconfirmed::set);
+      parts.unsaved.machine(node.id);
+      node.tasks.stream().filter(task -> !task.run().confirmed).forEach(lifecycle.unconfirmed::set);
     }
     silence.set(node);
-    return reconcile(node, report);
+  }
+
+  /** How a machine that is watched last described itself. */
+  @Nullable Machine descriptionOf(String id) {
+    Node node = parts.fleet.find(id);
+    return node != null && node.sendsHeartbeats ? requireNonNull(agents.get(id)).described : null;
+  }
+
+  /** Closes machines that were watched before a restart, until they say what they run. */
+  void await(List<Machine> described) {
+    List<Plan> closings = new ArrayList<>();
+    for (Machine machine : described) {
+      Node node = parts.fleet.find(machine.id());
+      if (node == null) {
+        parts.unsaved.machine(machine.id());
+        continue;
+      }
+      agents.computeIfAbsent(node.id, key -> new Agent()).described = machine;
+      watch(node);
+      unreported.add(node.id);
+      expectedUntil = parts.time.now() + parts.options.startTimeout();
+      closings.add(
+          Plan.builder()
+              .updateMachine(node.machine.toBuilder().untaint(UNREPORTED).taint(UNREPORTED).build())
+              .build());
+    }
+    parts.cluster.commitAll(closings);
+  }
+
+  boolean awaitsReports() {
+    return !unreported.isEmpty() && parts.time.now() < expectedUntil;
   }
 
   /** The host's own changes to a machine stand until the machine describes itself anew. */
@@ -76,6 +139,9 @@ final class Heartbeats {
     } else if (agent.described != null && !machine.equals(agent.described)) {
       parts.cluster.updateMachine(
           withCordon(machine, node.machine.cordoned() && !agent.described.cordoned()));
+    }
+    if (!machine.equals(agent.described)) {
+      parts.unsaved.machine(machine.id());
     }
     agent.described = machine;
     agent.cordonedWhenLost = false;
@@ -92,6 +158,13 @@ final class Heartbeats {
         node.tasks.isEmpty() && node.free.equals(Dimension.only(node.machine.capacity()));
     List<ContainerId> stops = new ArrayList<>();
     for (ContainerId id : report.running()) {
+      Work described = report.work().get(id);
+      if (described != null
+          && parts.options.adoptUnknown()
+          && isUnknown(id)
+          && gate.adopt(described, node.id, OptionalLong.of(id.incarnation())).isEmpty()) {
+        parts.progress++;
+      }
       Task task = lifecycle.find(id.name());
       if (task != null && (runs(task, id, node) || (untouched && recover(task, id, node)))) {
         Task.Run run = task.run();
@@ -99,30 +172,36 @@ final class Heartbeats {
         run.measuredUse = report.measuredUse().getOrDefault(id, run.measuredUse);
         if (!run.confirmed) {
           run.confirmed = true;
+          parts.unsaved.task(task);
           lifecycle.unconfirmed.clear(task);
         }
       } else if (task != null || !belongsToOthers(id, node)) {
         stops.add(id);
       }
     }
-    List<Task> unreported = new ArrayList<>();
+    List<Task> missing = new ArrayList<>();
     for (Task task : node.tasks) {
       if (task.run().lastReport != reports) {
-        unreported.add(task);
+        missing.add(task);
       }
     }
-    for (Task task : unreported) {
+    for (Task task : missing) {
       if (task.run != null && task.run.confirmed) {
         lifecycle.lose(task, "it vanished from " + node.id, false);
       }
     }
     List<Container> starts = new ArrayList<>();
-    for (Task task : unreported) {
+    for (Task task : missing) {
       if (task.run != null) {
         starts.add(task.run.placed);
       }
     }
-    return new Reply(Collections.unmodifiableList(stops), Collections.unmodifiableList(starts));
+    return new Reply(
+        Collections.unmodifiableList(stops), Collections.unmodifiableList(starts), nothing.epoch());
+  }
+
+  private boolean isUnknown(ContainerId id) {
+    return lifecycle.find(id.name()) == null && parts.cluster.container(id.name()).isEmpty();
   }
 
   private static boolean runs(Task task, ContainerId id, Node node) {
@@ -173,6 +252,7 @@ final class Heartbeats {
   }
 
   long nextDue() {
-    return Math.min(silence.next(), lifecycle.unconfirmed.next());
+    return Longs.min(
+        silence.next(), lifecycle.unconfirmed.next(), awaitsReports() ? expectedUntil : Time.NEVER);
   }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ final class Lifecycle {
   private final Warnings warnings;
   private final Books books;
   private final Events events;
+  private final Unsaved unsaved;
 
   private final Map<String, Task> tasks = new LinkedHashMap<>();
   private final Map<String, Job> gangs = new HashMap<>();
@@ -40,6 +42,7 @@ final class Lifecycle {
 
   private long arrivals;
   private long starts;
+  private long submissions;
 
   Lifecycle(Parts parts) {
     cluster = parts.cluster;
@@ -51,6 +54,7 @@ final class Lifecycle {
     warnings = parts.warnings;
     books = parts.books;
     events = parts.events;
+    unsaved = parts.unsaved;
     unconfirmed = new Deadlines<>(time, parts.options.startTimeout());
   }
 
@@ -86,8 +90,10 @@ final class Lifecycle {
     job.arrivedAt = time.now();
   }
 
-  private void enrol(Task task) {
+  void enrol(Task task) {
     Job job = task.job;
+    task.number = ++submissions;
+    unsaved.task(task);
     if (job.tasks.isEmpty()) {
       job.waitingSince = time.now();
     }
@@ -103,7 +109,8 @@ final class Lifecycle {
     books.countWaiting(task, 1);
   }
 
-  private void enqueue(Job job) {
+  void enqueue(Job job) {
+    unsaved.job(job);
     job.state = Job.State.WAITING;
     job.settleTerms();
     job.waitingSince = time.now();
@@ -167,7 +174,7 @@ final class Lifecycle {
   }
 
   /** Takes in a task that is seen to run, in place of any of its name, if the ledger agrees. */
-  Outcome adopt(Task task, String machineId) {
+  Outcome adopt(Task task, String machineId, OptionalLong knownAs) {
     Task known = tasks.get(task.name());
     Plan.Builder plan = Plan.builder();
     if (known != null) {
@@ -194,7 +201,7 @@ final class Lifecycle {
       job.state = Job.State.RUNNING;
       job.settleTerms();
       Container record = accepted.containers().get(accepted.containers().size() - 1);
-      run(task, record, record);
+      run(task, knownAs.isPresent() ? Known.as(record, knownAs.getAsLong()) : record, record);
       task.run().confirmed = true;
       numberStart(job);
       events.add(Event.Kind.RECOVERED, task, "");
@@ -209,8 +216,14 @@ final class Lifecycle {
   }
 
   private void run(Task task, Container placed, Container record) {
-    long endsBy =
-        task.work.timeLimit().map(limit -> time.now() + limit.toMillis()).orElse(Time.NEVER);
+    run(
+        task,
+        placed,
+        record,
+        task.work.timeLimit().map(limit -> time.now() + limit.toMillis()).orElse(Time.NEVER));
+  }
+
+  void run(Task task, Container placed, Container record, long endsBy) {
     task.run = new Task.Run(placed, record, fleet.get(record.machineId()), endsBy);
     task.lost = null;
     task.evicted = false;
@@ -219,7 +232,15 @@ final class Lifecycle {
     books.addRunning(task);
   }
 
+  /** Goes on counting from restored work. */
+  void countFrom(long submission, long arrival, long start) {
+    submissions = submission;
+    arrivals = arrival;
+    starts = start;
+  }
+
   private void numberStart(Job job) {
+    unsaved.job(job);
     job.startNumber = ++starts;
     if (job.preemptible) {
       job.queue.evictable.add(job);
@@ -262,6 +283,7 @@ final class Lifecycle {
 
   void forget(Task task) {
     Job job = task.job;
+    unsaved.task(task);
     if (task.run != null) {
       stopped(task);
       job.size--;
@@ -331,7 +353,7 @@ final class Lifecycle {
     allStopped(job);
   }
 
-  private static Plan stopping(Task task) {
+  static Plan stopping(Task task) {
     return Plan.builder()
         .expect(task.name(), task.run().record.incarnation())
         .stop(task.name())

@@ -9,6 +9,7 @@ import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Heartbeat;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
@@ -23,6 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -40,6 +42,7 @@ final class LockedScheduler implements Scheduler {
   private final Statuses statuses;
   private final Meter meter;
   private final Round round;
+  private final Memos memos;
 
   /** Whether anything has been submitted since the last round, or that was cut short. */
   private boolean told;
@@ -52,20 +55,25 @@ final class LockedScheduler implements Scheduler {
       Options options,
       List<QueueSpec> queues,
       List<Consumer<Event>> listeners,
-      LongSupplier ticker) {
+      LongSupplier ticker,
+      List<Memo> saved) {
     parts = new Parts(cluster, clock, options, listeners);
     lifecycle = new Lifecycle(parts);
     follower = new Follower(parts, lifecycle);
     applications = new Applications(parts.tree, lifecycle);
     gate = new Gate(parts, lifecycle, applications);
     directions = new Directions(parts, lifecycle, gate);
-    heartbeats = new Heartbeats(parts, lifecycle, follower);
+    heartbeats = new Heartbeats(parts, lifecycle, follower, gate);
     statuses = new Statuses(parts);
     meter = new Meter(ticker);
     round = new Round(parts, lifecycle, follower, heartbeats, meter);
     gate.checkPolicy(options.policy());
-    reconfigure(queues);
+    memos = new Memos(parts, lifecycle, applications, heartbeats);
+    Restoration restoration = new Restoration(parts, lifecycle, gate, saved);
+    reconfigure(restoration.queues().orElse(queues));
     follower.start();
+    restoration.restore(applications, heartbeats);
+    told = !lifecycle.tasks().isEmpty();
     progressAtLastRound = parts.progress;
   }
 
@@ -85,7 +93,7 @@ final class LockedScheduler implements Scheduler {
   public synchronized Optional<Rejection> adopt(Work work, String machineId) {
     catchUp();
     parts.progress++;
-    return gate.adopt(work, machineId);
+    return gate.adopt(work, machineId, OptionalLong.empty());
   }
 
   @Override
@@ -127,6 +135,7 @@ final class LockedScheduler implements Scheduler {
   public synchronized Optional<Rejection> register(
       Application application, Consumer<Event> listener) {
     try {
+      parts.unsaved.application(application.id());
       // A larger budget may let a search for victims succeed.
       parts.progress +=
           applications.register(application, requireNonNull(listener, "listener")) ? 1 : 0;
@@ -140,6 +149,7 @@ final class LockedScheduler implements Scheduler {
   public synchronized boolean unregister(String applicationId) {
     catchUp();
     parts.progress++;
+    parts.unsaved.application(applicationId);
     return applications.unregister(applicationId);
   }
 
@@ -174,6 +184,7 @@ final class LockedScheduler implements Scheduler {
             .toList();
     filed.forEach(parts.waiting::leave);
     parts.tree.configure(List.copyOf(queues));
+    parts.unsaved.queues();
     for (Task task : lifecycle.tasks()) {
       if (task.run == null) {
         parts.books.countShape(task, 1);
@@ -226,12 +237,18 @@ final class LockedScheduler implements Scheduler {
   @Override
   public synchronized List<List<Work>> demand() {
     catchUp();
-    return Demand.of(parts.tree);
+    return heartbeats.awaitsReports() ? List.of() : Demand.of(parts.tree);
   }
 
   @Override
   public synchronized void addListener(Consumer<Event> listener) {
     parts.events.addListener(requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public synchronized List<Memo> takeMemos() {
+    catchUp();
+    return memos.take();
   }
 
   @Override

@@ -12,4 +12,6 @@ record Options(
     long rackWait,
     String rackLabel,
     long startTimeout,
-    long machineTimeout) {}
+    long machineTimeout,
+    boolean adoptUnknown,
+    long epoch) {}

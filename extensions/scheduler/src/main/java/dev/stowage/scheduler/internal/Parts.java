@@ -21,6 +21,7 @@ final class Parts {
   final Warnings warnings;
   final Reservations reservations;
   final Books books;
+  final Unsaved unsaved;
 
   /**
    * Rises when the cluster, the work or the queues change, so that a failed search may be worth
@@ -32,6 +33,7 @@ final class Parts {
     this.cluster = cluster;
     this.options = options;
     time = new Time(clock);
+    unsaved = new Unsaved(options.epoch() > 0);
     events = new Events(time, listeners);
     fleet = new Fleet(options.rackLabel());
     tree = new QueueTree(fleet, options.mastersShare());
@@ -39,8 +41,8 @@ final class Parts {
     wakeups = new Wakeups(cluster, fleet);
     waiting = new WaitingRoom(fleet, wakeups);
     locality = new Locality(time, options, fleet, waiting);
-    warnings = new Warnings(time, options, events);
-    reservations = new Reservations(cluster, waiting, warnings);
+    warnings = new Warnings(time, options, events, unsaved);
+    reservations = new Reservations(cluster, waiting, warnings, unsaved);
     books = new Books(time, waiting);
   }
 }

@@ -17,6 +17,7 @@ final class Reservations {
   private final Cluster cluster;
   private final WaitingRoom waiting;
   private final Warnings warnings;
+  private final Unsaved unsaved;
   private final Set<Reservation> claims = new LinkedHashSet<>();
 
   /** Those whose room may have come free. */
@@ -29,7 +30,8 @@ final class Reservations {
 
   private @Nullable Reservation hold;
 
-  Reservations(Cluster cluster, WaitingRoom waiting, Warnings warnings) {
+  Reservations(Cluster cluster, WaitingRoom waiting, Warnings warnings, Unsaved unsaved) {
+    this.unsaved = unsaved;
     this.cluster = cluster;
     this.waiting = waiting;
     this.warnings = warnings;
@@ -51,8 +53,13 @@ final class Reservations {
     if (!(cluster.commit(plan.build()) instanceof Accepted accepted)) {
       return null;
     }
+    return book(job, seats, accepted.containers(), isClaim);
+  }
+
+  /** For holds that are in the ledger, one for each seat. */
+  Reservation book(Job job, List<Seat> seats, List<Container> holds, boolean isClaim) {
+    unsaved.job(job);
     Reservation made = new Reservation(job, isClaim);
-    List<Container> holds = accepted.containers();
     for (int i = 0; i < seats.size(); i++) {
       Seat seat = seats.get(i);
       seat.task().hold = holds.get(i);
@@ -90,6 +97,7 @@ final class Reservations {
   /** For a reservation whose holds are no longer in the ledger, and whose job is not filed. */
   void forget(Reservation reservation, String why) {
     Job job = reservation.job;
+    unsaved.job(job);
     job.reservation = null;
     job.tasks.forEach(task -> task.hold = null);
     reservation.nodes.keySet().forEach(node -> node.reservations.remove(reservation));

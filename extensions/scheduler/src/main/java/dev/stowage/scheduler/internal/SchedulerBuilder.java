@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -18,6 +20,9 @@ import java.util.function.LongSupplier;
 public final class SchedulerBuilder implements Scheduler.Builder {
   private static final Duration LONGEST = Duration.ofDays(365_000);
 
+  private List<Memo> memos = List.of();
+  private long epoch;
+  private boolean adoptUnknown;
   private final Cluster cluster;
   private final InstantSource clock;
   private final List<Consumer<Event>> listeners = new ArrayList<>();
@@ -129,6 +134,20 @@ public final class SchedulerBuilder implements Scheduler.Builder {
   }
 
   @Override
+  public Scheduler.Builder adoptUnknown(boolean adopt) {
+    adoptUnknown = adopt;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder restore(Collection<Memo> memos, long epoch) {
+    checkArgument(epoch > 0, "an epoch must be positive, not %s", epoch);
+    this.memos = List.copyOf(memos);
+    this.epoch = epoch;
+    return this;
+  }
+
+  @Override
   public Scheduler build() {
     Options options =
         new Options(
@@ -142,8 +161,11 @@ public final class SchedulerBuilder implements Scheduler.Builder {
             rackWait,
             rackLabel,
             startTimeout,
-            machineTimeout);
-    return new LockedScheduler(cluster, clock, options, queues, List.copyOf(listeners), ticker);
+            machineTimeout,
+            adoptUnknown,
+            epoch);
+    return new LockedScheduler(
+        cluster, clock, options, queues, List.copyOf(listeners), ticker, memos);
   }
 
   private static long millis(String what, Duration duration, long least) {

@@ -30,6 +30,9 @@ final class Task {
   /** Whether that run was evicted, and so must not carry on. */
   boolean evicted;
 
+  /** Its place among the submissions. */
+  long number;
+
   private boolean disrupted;
 
   Task(Work work, Request booked, String policy, Job job) {
@@ -58,6 +61,10 @@ final class Task {
 
   Run run() {
     return requireNonNull(run);
+  }
+
+  boolean isDisrupted() {
+    return disrupted;
   }
 
   /** Counts it against its application's disruption budget, or stops doing so. */

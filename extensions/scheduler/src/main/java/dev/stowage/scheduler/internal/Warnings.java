@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Keeps track of the running jobs that claims need gone, through their grace period. */
 final class Warnings {
   private final Events events;
+  private final Unsaved unsaved;
   private final Deadlines<Job> grace;
   private final Multiset<Node> draining = LinkedHashMultiset.create();
 
-  Warnings(Time time, Options options, Events events) {
+  Warnings(Time time, Options options, Events events, Unsaved unsaved) {
+    this.unsaved = unsaved;
     this.events = events;
     this.grace = new Deadlines<>(time, options.grace());
   }
@@ -38,6 +40,8 @@ final class Warnings {
   }
 
   void warn(Reservation claim, Job victim) {
+    unsaved.job(claim.job);
+    unsaved.job(victim);
     claim.victims.add(victim);
     if (!victim.warned()) {
       victim.neededBy = new ArrayList<>(1);
@@ -51,12 +55,19 @@ final class Warnings {
     victim.neededBy.add(claim);
   }
 
+  /** For restored warnings, the earliest first. */
+  void evictAt(Job victim, long time) {
+    grace.setNoLaterThan(victim, time);
+  }
+
   static String reason(Reservation claim) {
     return "for " + claim.job.name() + " in queue " + claim.job.queue.path;
   }
 
   /** A claim no longer needs a victim, which is spared unless another does. */
   void withdraw(Reservation claim, Job victim, String why) {
+    unsaved.job(claim.job);
+    unsaved.job(victim);
     claim.victims.remove(victim);
     victim.neededBy.remove(claim);
     if (!victim.warned()) {
@@ -72,7 +83,10 @@ final class Warnings {
   /** A warned job has no running task left. */
   void gone(Job victim) {
     grace.clear(victim);
-    victim.neededBy.forEach(claim -> claim.victims.remove(victim));
+    for (Reservation claim : victim.neededBy) {
+      unsaved.job(claim.job);
+      claim.victims.remove(victim);
+    }
     victim.neededBy = List.of();
   }
 

@@ -1,0 +1,21 @@
+package dev.stowage.scheduler.internal;
+
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Request;
+import java.util.List;
+
+/** A container as its machine knows it, where the ledger has no such record. */
+record Known(Request request, String machineId, List<Integer> devices, long incarnation)
+    implements Container {
+  static Container as(Container record, long incarnation) {
+    return record.incarnation() == incarnation
+        ? record
+        : new Known(record.request(), record.machineId(), record.devices(), incarnation);
+  }
+
+  @Override
+  public ContainerState state() {
+    return ContainerState.RUNNING;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.stowage.scheduler.internal;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** The keys of the memos that have changed. Without a store it keeps none. */
+final class Unsaved {
+  static final String QUEUES = "queues";
+  static final String APPLICATION = "application/";
+  static final String WORK = "work/";
+  static final String MACHINE = "heartbeats/";
+
+  private final boolean kept;
+  private Set<String> keys = new LinkedHashSet<>();
+
+  /** Apart, so that a gang that changes often is walked once. */
+  private Set<Job> jobs = new LinkedHashSet<>();
+
+  Unsaved(boolean kept) {
+    this.kept = kept;
+  }
+
+  private void add(String kind, String name) {
+    if (kept) {
+      keys.add(kind + name);
+    }
+  }
+
+  void queues() {
+    add(QUEUES, "");
+  }
+
+  void application(String id) {
+    add(APPLICATION, id);
+  }
+
+  void machine(String id) {
+    add(MACHINE, id);
+  }
+
+  void task(Task task) {
+    add(WORK, task.name());
+  }
+
+  void job(Job job) {
+    if (kept) {
+      jobs.add(job);
+    }
+  }
+
+  Set<String> take() {
+    jobs.forEach(job -> job.tasks.forEach(this::task));
+    Set<String> taken = keys;
+    keys = new LinkedHashSet<>();
+    jobs = new LinkedHashSet<>();
+    return taken;
+  }
+}
