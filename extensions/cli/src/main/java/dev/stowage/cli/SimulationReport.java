@@ -29,7 +29,8 @@ record SimulationReport(
     List<Unrun> leftWaiting,
     @Nullable BigDecimal cost,
     Map<String, Integer> machinesOrdered,
-    List<ScenarioReport> workloads) {
+    List<ScenarioReport> workloads,
+    Map<String, Integer> waitingByReason) {
   private static final int EXAMPLES = 5;
 
   record Unrun(String container, String code, String message) {}
@@ -103,7 +104,8 @@ record SimulationReport(
             ? Words.plain(Words.rounded(result.cost().getAsDouble(), 4))
             : null,
         result.ordered(),
-        result.workloads().stream().map(ScenarioReport::of).toList());
+        result.workloads().stream().map(ScenarioReport::of).toList(),
+        result.figures().waitingByReason());
   }
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {
@@ -189,6 +191,12 @@ record SimulationReport(
     queues.forEach(queue -> table.add(queue.cells()));
     table.print(streams, "");
     ScenarioReport.print(workloads, streams);
+    if (!workloads.isEmpty() && !waitingByReason.isEmpty()) {
+      streams.print(
+          waitingByReason.entrySet().stream()
+              .map(each -> each.getValue() + " " + each.getKey())
+              .collect(joining(", ", "Waiting at the end: ", ".")));
+    }
     printUnrun(streams, "Rejected", rejected);
     printUnrun(streams, "Left waiting", leftWaiting);
   }

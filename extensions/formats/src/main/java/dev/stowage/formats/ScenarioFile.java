@@ -79,7 +79,7 @@ public final class ScenarioFile {
 
   private static Instant instant(String text) {
     try {
-      return ZonedDateTime.parse(text).toInstant();
+      return ZonedDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
     } catch (DateTimeException e) {
       throw new IllegalArgumentException(
           "start must be a time with its offset, such as 2026-03-02T00:00Z", e);
@@ -91,6 +91,7 @@ public final class ScenarioFile {
     behaviour =
         entry.has("starts_in") ? behaviour.withStartTime(entry.time("starts_in")) : behaviour;
     behaviour = entry.has("runs_for") ? behaviour.withRunTime(entry.time("runs_for")) : behaviour;
+    behaviour = entry.has("uses") ? behaviour.withUse(entry.number("uses")) : behaviour;
     return entry.has("failures") ? behaviour.withFailures(entry.number("failures")) : behaviour;
   }
 

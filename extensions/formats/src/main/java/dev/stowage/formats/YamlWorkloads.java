@@ -26,7 +26,7 @@ final class YamlWorkloads {
   private static final List<String> CONTAINER =
       List.of("cpu", "memory_mb", "gpu", "image", "selector");
   private static final List<String> COMMON =
-      List.of("name", "at", "queue", "priority", "policy", "starts_in", "failures");
+      List.of("name", "at", "queue", "priority", "policy", "starts_in", "uses", "failures");
   private static final List<String> TEMPLATE =
       keys(COMMON, CONTAINER, List.of("containers", "preemptible"));
 
@@ -38,7 +38,15 @@ final class YamlWorkloads {
           new Kind(
               "services",
               keys(
-                  TEMPLATE, List.of("replicas", "scale", "budget", "surge", "spread_over", "load")),
+                  TEMPLATE,
+                  List.of(
+                      "replicas",
+                      "scale",
+                      "budget",
+                      "surge",
+                      "spread_over",
+                      "min_domains",
+                      "load")),
               YamlWorkloads::service),
           new Kind(
               "jobs",
@@ -139,7 +147,10 @@ final class YamlWorkloads {
         key ->
             request
                 .label("service", name)
-                .spread(Spread.over(fields.text(key), Selector.is("service", name), 1)));
+                .spread(
+                    Spread.over(fields.text(key), Selector.is("service", name), 1)
+                        .withMinDomains(
+                            fields.has("min_domains") ? fields.whole("min_domains") : 1)));
     Service.Builder service = Service.builder(work(request.build(), fields));
     fields.ifPresent("replicas", key -> service.replicas(fields.whole(key)));
     fields.ifPresent("budget", key -> service.disruptionBudget(fields.whole(key)));

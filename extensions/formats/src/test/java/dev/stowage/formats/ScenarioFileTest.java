@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.simulator.Scenario;
 import dev.stowage.simulator.Simulation;
+import dev.stowage.simulator.SimulationResult;
 import dev.stowage.simulator.WorkloadResult;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
@@ -115,7 +118,7 @@ class ScenarioFileTest {
         "duration: 1h;services:;- {name: a, cpu: 1, memory_mb: 1, load: {0: 1}} | line 3: a is not an adaptive application, or a service that scales",
         "duration: 1h;jobs:;- {name: a, cpu: 1, memory_mb: 1};- {name: a, cpu: 1, memory_mb: 1} | line 4: there is already a workload a",
         "duration: 1h;jobs:;- {name: a, cpu: 1, memory_mb: 1, schedule: '* * * * *', zone: Mars} | line 3: there is no time zone Mars",
-        "duration: 1h;jobs:;- {name: a, cpu: 1, memory_mb: 1, at: 2h} | line 3: this is after the scenario's end",
+        "duration: 1h;jobs:;- {name: a, cpu: 1, memory_mb: 1, at: 2h} | line 3: this is not before the scenario's end",
         "duration: 1h;events:;- {at: 1m, slow: m} | line 3: an event has at, and one of",
         "duration: 1h;events:;- {at: 1m, delete: x} | line 3: there is no workload x"
       })
@@ -153,5 +156,26 @@ class ScenarioFileTest {
                 gpu.machine("m").gpuCount()))
         .isEqualTo(List.of("gpu", 2.1, Duration.ofMinutes(2), 4, 2));
     assertThat(types.get(0).max()).isEqualTo(Integer.MAX_VALUE);
+  }
+
+  @Test
+  void aScenarioRelievesABusyMachineAndAServiceThatNeverRunsIsOffTarget() throws IOException {
+    Path file =
+        file(
+            "s.yaml",
+            "duration: 1h;rebalance: {every: 10m};services:;- {name: hot, cpu: 1, memory_mb: 1, replicas: 2, uses: 200%};- {name: vast, cpu: 9, memory_mb: 1}");
+    Machine machine = Machine.of("m", Resources.ofUnits(4, 10));
+    List<String> notices = new ArrayList<>();
+
+    SimulationResult result =
+        Simulation.of(Cluster.of(List.of(machine, machine.named("n"))), List.of())
+            .scenario(ScenarioFile.read(file, ScenarioFileTest::noWarning))
+            .log(entry -> notices.add(entry.detail()))
+            .run();
+
+    assertThat(notices).containsOnlyOnce("moved; from m to n, as hot/3");
+    assertThat(result.workloads())
+        .map(each -> each.targetMet().orElseThrow())
+        .containsExactly(1.0, 0.0);
   }
 }

@@ -53,6 +53,7 @@ final class Actors implements ContainerRuntime {
     Actor actor = new Actor(run);
     meter.actors.put(run.id(), actor);
     meter.milliCpu += actor.milliCpu();
+    reportUse(meter, actor);
     boolean fails = chance.nextDouble() * 100 < meter.behaviour.failurePercent;
     Duration starting =
         meter.behaviour.startTime.plusMillis(missingBytes(meter, actor) / PULLED_PER_MILLI);
@@ -61,6 +62,17 @@ final class Actors implements ContainerRuntime {
     } else {
       actor.next =
           time.after(starting, fails ? () -> exit(run, false) : () -> becomeReady(meter, actor));
+    }
+  }
+
+  private void reportUse(Meter meter, Actor actor) {
+    if (meter.behaviour.usePercent > 0) {
+      workloads
+          .get()
+          .reportUse(
+              actor.run.id(),
+              Resources.of(
+                  Math.round((double) actor.milliCpu() * meter.behaviour.usePercent / 100), 0));
     }
   }
 
@@ -118,6 +130,7 @@ final class Actors implements ContainerRuntime {
       meter.milliCpu -= actor.milliCpu();
       actor.run = run;
       meter.milliCpu += actor.milliCpu();
+      reportUse(meter, actor);
       reportLater(meter, actor);
     }
   }

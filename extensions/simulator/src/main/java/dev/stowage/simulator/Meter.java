@@ -86,7 +86,10 @@ final class Meter {
       boolean met =
           service.targetLoad().isPresent()
               ? ready > 0 && load <= ready * service.targetLoad().getAsDouble() * TOLERANCE
-              : ready >= service.replicas() - service.disruptionBudget();
+              : ready
+                  >= Math.max(
+                      Math.min(1, service.replicas()),
+                      service.replicas() - service.disruptionBudget());
       hoursMet += met ? passed : 0;
     }
   }

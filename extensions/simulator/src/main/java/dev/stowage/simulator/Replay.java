@@ -85,7 +85,7 @@ final class Replay {
 
   SimulationResult run() {
     wire();
-    for (long next = next(); next != Timeline.NEVER && next <= until; next = next()) {
+    for (long next = next(); next <= until && !isScenarioOver(next); next = next()) {
       passTo(next);
       jobs.endWhatIsDue();
       time.runDue();
@@ -105,6 +105,11 @@ final class Replay {
       sampler.take(time.now);
     }
     return result();
+  }
+
+  /** What is due just at its end belongs to the next day. */
+  private boolean isScenarioOver(long millis) {
+    return plan.scenario != null && millis >= plan.scenario.lengthMillis;
   }
 
   private void wire() {

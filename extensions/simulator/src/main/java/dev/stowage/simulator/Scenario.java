@@ -77,7 +77,7 @@ public final class Scenario {
 
     private Builder at(Duration time, Consumer<Stage> action) {
       long millis = TimedWork.millis("a time in a scenario", time);
-      check(millis <= lengthMillis, "this is after the scenario's end");
+      check(millis < lengthMillis, "this is not before the scenario's end");
       steps.add(new Step(millis, action));
       return this;
     }
@@ -158,8 +158,8 @@ public final class Scenario {
     }
 
     /**
-     * Has the rebalancer restore spreads now and then, and empty the machines that are under a
-     * percentage full.
+     * Has the rebalancer relieve busy machines now and then, restore spreads, and empty the
+     * machines that are under a percentage full.
      */
     public Builder rebalance(Duration every, double consolidateBelow) {
       check(

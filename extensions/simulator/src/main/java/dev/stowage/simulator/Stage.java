@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Plays a scenario's steps and loads to the controllers. */
 final class Stage {
@@ -111,9 +112,14 @@ final class Stage {
   private void rebalance() {
     Rebalancer rebalancer = workloads.rebalancer();
     if (rebalancer.pendingMoves() == 0) {
-      MovePlan plan = rebalancer.restoreSpread();
-      rebalancer.apply(
-          plan.moves().isEmpty() ? rebalancer.consolidate(scenario.consolidateBelow) : plan);
+      Stream.<Supplier<MovePlan>>of(
+              rebalancer::relieve,
+              rebalancer::restoreSpread,
+              () -> rebalancer.consolidate(scenario.consolidateBelow))
+          .map(Supplier::get)
+          .filter(plan -> !plan.moves().isEmpty())
+          .findFirst()
+          .ifPresent(rebalancer::apply);
     }
     time.at(time.now + scenario.rebalanceMillis, this::rebalance);
   }
@@ -129,7 +135,8 @@ final class Stage {
                         + id
                         + ", and by "
                         + time.now / 1000
-                        + " s there has been none"));
+                        + " s there has been none; there have been "
+                        + everSeen.get().stream().map(Machine::id).limit(10).toList()));
   }
 
   void fail(String id) {

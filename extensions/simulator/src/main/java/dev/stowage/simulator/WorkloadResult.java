@@ -13,7 +13,7 @@ public interface WorkloadResult {
   /**
    * The share of its time, from 0 to 1, in which it met its target: an adaptive application did all
    * of its tasks in time, a service that scales had a load of at most 10% over its target, and
-   * another had all the replicas that its budget asks for. Empty for a job.
+   * another had a replica, and all that its budget asks for. Empty for a job.
    */
   OptionalDouble targetMet();
 

@@ -3,6 +3,7 @@ package dev.stowage.workloads;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stowage.core.Machine;
+import dev.stowage.spi.Resources;
 import java.time.Duration;
 
 /** A kind of machine that can be ordered. Immutable: each {@code with} gives a copy. */
@@ -55,6 +56,11 @@ public final class MachineType {
   /** A machine of this type, with the {@link #LABEL}. */
   public Machine machine(String id) {
     return model.named(id);
+  }
+
+  /** What one machine has. */
+  public Resources capacity() {
+    return model.capacity();
   }
 
   /** What an hour of one machine costs. */

@@ -20,7 +20,7 @@ public interface Notice {
     BEHIND,
     /** A container has left for another machine. */
     MOVED,
-    /** A planned move was given up. */
+    /** A planned move was given up, or a drain leaves a container where it is. */
     NOT_MOVED,
     /** A machine was ordered; the detail is its type. */
     ORDERED,

@@ -102,8 +102,9 @@ public interface Workloads {
     Builder autoscaler(List<MachineType> types, Provisioner provisioner);
 
     /**
-     * A machine may go once it has had less than a percentage of every resource reserved for a
-     * time; 50 and 10 minutes unless set. With 0, only empty ones go.
+     * A machine may go once, for a time, less than a percentage of every resource has been
+     * reserved, or what is would cost less than that percentage of its price in another type; 50
+     * and 10 minutes unless set. With 0, only empty ones go.
      */
     Builder scaleDown(double percent, Duration coolDown);
 

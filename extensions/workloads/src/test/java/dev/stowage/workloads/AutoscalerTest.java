@@ -184,7 +184,7 @@ class AutoscalerTest {
   }
 
   @Test
-  void smallWorkIsNotMovedIntoDearRoom() {
+  void workLeavesDearRoomAndIsNotMovedIntoIt() {
     MachineType dear = MachineType.of(machine("dear", 10), 20);
     Host host =
         new Host(
@@ -195,6 +195,34 @@ class AutoscalerTest {
     host.submit(List.of(work("a", 3), work("b", 6)));
     host.pass(DAY);
 
-    assertThat(host.notices).isEmpty();
+    assertThat(host.noticed(Notice.Kind.MOVED)).containsExactly("b: from b to a, by a restart");
+  }
+
+  @Test
+  void machinesThatAreSmallerThanTheirTypeAreNotOrderedWithoutEnd() {
+    Host host = host(SMALL);
+    host.asDelivered = machine -> machine.toBuilder().resources(Resources.of(1900, 0)).build();
+    host.submit(List.of(work("a", 2)));
+    host.pass(DAY);
+
+    assertThat(host.noticed(Notice.Kind.ORDERED)).hasSizeBetween(2, 12);
+    assertThat(host.noticed(Notice.Kind.PROVISIONING_FAILED).get(0))
+        .contains("is not as its type says");
+  }
+
+  @Test
+  void movesThatKeepFailingAreTriedEverMoreRarelyAndUndoNoDrain() {
+    Host host = new Host(options -> options, List.of(SMALL, LARGE), LARGE.machine("a"));
+    host.apply(Service.builder(work("web", 1)).build());
+    host.becomesReady = run -> false;
+    host.pass(DAY);
+    assertThat(host.noticed(Notice.Kind.ORDERED)).hasSizeBetween(2, 8);
+
+    while (host.workloads.rebalancer().pendingMoves() == 0) {
+      host.pass(60);
+    }
+    host.workloads.rebalancer().apply(host.workloads.rebalancer().drain("a"));
+    host.pass(DAY);
+    assertThat(host.cluster.machine("a").orElseThrow().cordoned()).isTrue();
   }
 }

@@ -42,6 +42,7 @@ final class Host implements ContainerRuntime, Provisioner {
   Predicate<Run> becomesReady = run -> true;
   Predicate<MachineType> inStock = type -> true;
   boolean boots = true;
+  UnaryOperator<Machine> asDelivered = machine -> machine;
 
   /** Called before a container is stopped. */
   Consumer<Run> beforeStop = run -> {};
@@ -129,7 +130,9 @@ final class Host implements ContainerRuntime, Provisioner {
     String id = type.name() + "-" + ++orders;
     leased.put(id, type);
     if (boots) {
-      later(type.bootTime().toSeconds(), () -> cluster.addMachine(type.machine(id)).orThrow());
+      later(
+          type.bootTime().toSeconds(),
+          () -> cluster.addMachine(asDelivered.apply(type.machine(id))).orThrow());
     }
     return Optional.of(id);
   }
@@ -137,6 +140,7 @@ final class Host implements ContainerRuntime, Provisioner {
   @Override
   public void release(String machineId) {
     assertThat(cluster.machine(machineId)).isEmpty();
+    assertThat(running.values()).noneMatch(run -> run.container().machineId().equals(machineId));
     leased.remove(machineId);
   }
 

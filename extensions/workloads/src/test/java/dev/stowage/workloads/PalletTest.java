@@ -17,6 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A task takes a tenth of a CPU, and a container nothing for itself. */
 class PalletTest {
@@ -239,5 +240,42 @@ class PalletTest {
     assertThat(workers())
         .singleElement()
         .satisfies(run -> assertThat(run.container().request().images()).containsExactly("v2"));
+  }
+
+  @Test
+  void whatWaitsIsNoLargerThanTheMachinesThatCanBeHad() {
+    host = new Host(options -> options, List.of(MachineType.of(machine("t", 2), 1)));
+    host.apply(app("app").build());
+    load(200);
+
+    assertThat(host.status("app").settled()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {110, 160})
+  void anUpdateEndsEvenIfBothVersionsDoNotFit(int tasks) {
+    host = new Host(machine("home", 17));
+    host.apply(app("app").layer("v1", 1).build());
+    load(tasks);
+    host.apply(app("app").layer("v2", 1).build());
+    host.pass(3600);
+
+    assertThat(host.status("app").settled()).isTrue();
+    assertThat(workers()).allMatch(run -> run.container().request().images().contains("v2"));
+  }
+
+  @Test
+  void aContainerThatNeverBecomesReadyIsReplacedOrDropped() {
+    host.apply(app("app").build());
+    load(40);
+    host.becomesReady = run -> false;
+    load(80);
+    host.pass(600);
+    assertThat(host.noticed(Notice.Kind.FAILED))
+        .containsExactly("app/execution-3: it did not become ready");
+    assertThat(host.names()).contains("app/execution-4");
+
+    load(0);
+    assertThat(workers()).isEmpty();
   }
 }

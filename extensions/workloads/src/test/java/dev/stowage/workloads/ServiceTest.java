@@ -12,6 +12,8 @@ import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
+import dev.stowage.spi.Selector;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
@@ -195,5 +197,26 @@ class ServiceTest {
         .hasMessage("service web does not scale on load");
     host.pass(60);
     assertThat(host.calls).containsExactly("start web/1");
+  }
+
+  @Test
+  void withNoGracePreemptionStillWaitsForEachReplacementToBeReady() {
+    Host two =
+        new Host(
+            options -> options.gracePeriod(Duration.ZERO).preemptionRate(1000),
+            List.of(),
+            machine("m", 4, "fast=yes"),
+            machine("n", 8));
+    two.apply(web("v1", 4).build());
+    two.beforeStop = run -> assertThat(two.ready).hasSize(4);
+
+    two.submit(
+        Work.builder(request("urgent", 1).require(Selector.has("fast")).build())
+            .priority(1)
+            .build()
+            .copies(4));
+    two.pass(60);
+
+    assertThat(two.machinesOf("web")).containsExactly("n", "n", "n", "n");
   }
 }

@@ -27,6 +27,12 @@ final class App {
   int waiting;
   int disrupted;
 
+  /**
+   * Those that were disrupted and have started in this round, so that their application cannot yet
+   * have heard.
+   */
+  int restarted;
+
   App(@Nullable Application spec, QueueNode queue) {
     this.spec = spec;
     this.queue = queue;

@@ -69,6 +69,7 @@ final class Entitlement {
     // A warned job is already among the disrupted.
     long down =
         (long) victim.app.disrupted
+            + victim.app.restarted
             + disrupted.count(victim.app)
             + (victim.warned() ? 0 : victim.tasks.size());
     return !victim.queue.safeFromPreemption()

@@ -206,6 +206,7 @@ final class LockedScheduler implements Scheduler {
       parts.time.advance();
       told = !round.run(starts);
       progressAtLastRound = parts.progress;
+      parts.progress += lifecycle.forgetRestarts() ? 1 : 0;
     }
     parts.events.tell();
   }

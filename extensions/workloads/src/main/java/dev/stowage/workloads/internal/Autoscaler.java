@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Provisioner;
@@ -37,9 +38,9 @@ final class Autoscaler {
 
   private long restsUntil = Long.MIN_VALUE;
 
-  Autoscaler(Parts parts, List<MachineType> types, Provisioner provisioner) {
+  Autoscaler(Parts parts, Provisioner provisioner) {
     this.parts = parts;
-    this.purchases = new Purchases(parts, types, provisioner);
+    this.purchases = new Purchases(parts, provisioner);
     this.retirement = new Retirement(parts, purchases);
     this.nextPass = parts.agenda.alarm(() -> {});
     parts.machines.watch(
@@ -58,12 +59,19 @@ final class Autoscaler {
         new HashSet<>(arrivals.isEmpty() || scarce ? List.of() : parts.scheduler.demand());
     for (String id : arrivals) {
       retirement.arrived(id);
+      int tried = 0;
+      int started = 0;
       for (List<Work> job : jobsByMachine.get(id)) {
         Map<Work, String> machines = new LinkedHashMap<>();
         job.forEach(work -> machines.put(work, requireNonNull(seats.get(work.name()))));
         if (machines.values().stream().noneMatch(purchases::isBooting) && waiting.remove(job)) {
-          Guard.rejection(() -> parts.scheduler.start(machines));
+          Optional<Rejection> rejection = Guard.rejection(() -> parts.scheduler.start(machines));
+          tried += rejection.filter(each -> !each.code().equals("no-room")).isEmpty() ? 1 : 0;
+          started += rejection.isEmpty() ? 1 : 0;
         }
+      }
+      if (tried > 0) {
+        purchases.judge(id, started > 0);
       }
     }
   }

@@ -37,7 +37,10 @@ final class Crew {
     if (!sameContainers) {
       sizing = new Sizing(next);
       usualNeed = sizing.expected;
-      all().forEach(worker -> worker.leaving = true);
+      for (Worker worker : all()) {
+        worker.leaving = true;
+        worker.outdated = true;
+      }
     }
   }
 
@@ -91,6 +94,17 @@ final class Crew {
   void dismiss(Worker worker) {
     workers.remove(worker.member);
     owner.remove(worker.member);
+  }
+
+  /** Ends each one that is leaving, if the others that are ready can do the load. */
+  void dismissLeavers(long load) {
+    long spare = slots(Worker::isReady) - load;
+    for (Worker worker : all()) {
+      if (worker.leaving && (!worker.isReady() || worker.slots <= spare)) {
+        spare -= worker.isReady() ? worker.slots : 0;
+        dismiss(worker);
+      }
+    }
   }
 
   Optional<Rejection> resize(Worker worker, long slots) {

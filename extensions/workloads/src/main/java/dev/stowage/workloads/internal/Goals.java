@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MovePlan;
+import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Rebalancer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -190,7 +191,12 @@ final class Goals implements Rebalancer {
     synchronized (lock) {
       parts.agenda.advance();
       plan.cordons().forEach(parts.cluster::cordon);
+      plan.cordons().forEach(parts.retiring::remove);
       plan.moves().forEach(parts.mover::add);
+      if (!plan.cordons().isEmpty()) {
+        plan.staying()
+            .forEach((name, why) -> parts.outbox.notice(Notice.Kind.NOT_MOVED, name, why));
+      }
     }
   }
 

@@ -37,6 +37,9 @@ final class Machines {
   /** Rises when room is freed, or a machine comes or is described anew. */
   long roomVersion;
 
+  /** The capacity of the machine with the most CPU that there has been. */
+  Resources largest = Resources.NONE;
+
   Machines(Cluster cluster, Options options, Usage usage) {
     this.options = options;
     this.usage = usage;
@@ -133,6 +136,7 @@ final class Machines {
 
   private void add(Machine machine) {
     byId.put(machine.id(), machine);
+    largest = machine.capacity().milliCpu() > largest.milliCpu() ? machine.capacity() : largest;
     if (!label(machine, options.rackLabel()).isEmpty()) {
       racks.put(label(machine, options.rackLabel()), machine.id());
     }

@@ -19,7 +19,12 @@ final class Member {
   }
 
   private record Stay(ContainerId id, Container container, String workload, String task, long share)
-      implements Run {}
+      implements Run {
+    @Override
+    public String toString() {
+      return container.toString();
+    }
+  }
 
   final Controller owner;
   final String task;

@@ -204,6 +204,13 @@ final class Members {
     }
   }
 
+  /** Stops a member that is not doing its job, as its failure. */
+  void fail(Member member, String why) {
+    withdraw(member);
+    member.startedAt = Agenda.NEVER;
+    ended(member, false, why);
+  }
+
   private void ended(Member member, boolean success, String why) {
     if (!success) {
       member.owner.lastProblem = member.name() + ": " + why;

@@ -64,6 +64,10 @@ final class Mover implements Members.Successions {
     return queued.isEmpty() && underWay.isEmpty();
   }
 
+  boolean isMovingFrom(String machineId) {
+    return pending().stream().anyMatch(each -> each.move.from().equals(machineId));
+  }
+
   boolean isDue() {
     return due;
   }

@@ -11,6 +11,7 @@ import dev.stowage.core.Request;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.AdaptiveApplication;
+import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workload;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for one adaptive application, for as long as its pallet container is ready. */
@@ -30,6 +32,7 @@ final class Pallet extends Controller {
   private static final int MOST_WORKERS = 10_000;
 
   private static final long RETRY_PAUSE = 10_000;
+  private static final long PATIENCE = 600_000;
 
   private final Crew crew;
   private final Stragglers stragglers;
@@ -39,6 +42,7 @@ final class Pallet extends Controller {
   private final Agenda.Alarm crashPause;
 
   private final Agenda.Alarm retry;
+  private final Agenda.Alarm patience;
   private final Runnable onRoomFreed;
   private @Nullable Member pallet;
   private long load;
@@ -52,6 +56,7 @@ final class Pallet extends Controller {
     crew = new Crew(this, application);
     stragglers = new Stragglers(this, crew);
     crashPause = parts.agenda.alarm(this::touch);
+    patience = parts.agenda.alarm(this::losePatience);
     retry =
         parts.agenda.alarm(
             () -> {
@@ -155,7 +160,33 @@ final class Pallet extends Controller {
                 "from room for %s tasks to %s, at a load of %s".formatted(before, after, load));
           }
           crew.share(load);
+          if (crew.all().stream()
+              .noneMatch(
+                  worker -> worker.leaving || worker.member.state == Member.State.STARTING)) {
+            patience.clear();
+          } else if (!patience.isSet()) {
+            patience.setIn(PATIENCE);
+          }
         });
+  }
+
+  /** Gives up on containers that do not start, and on finding room beside those that are to go. */
+  private void losePatience() {
+    List<Worker> all = crew.all();
+    for (Worker worker : all) {
+      if (worker.member.state == Member.State.STARTING
+          && parts.agenda.now() - worker.member.startedAt >= PATIENCE) {
+        parts.members.fail(worker.member, "it did not become ready");
+      }
+    }
+    if (all.stream().noneMatch(worker -> worker.member.state == Member.State.STARTING)
+        && all.equals(crew.all())
+        && !crashPause.isSet()) {
+      all.stream().filter(worker -> worker.outdated).findFirst().ifPresent(crew::dismiss);
+      all.forEach(worker -> worker.leaving = worker.outdated);
+      mayFindRoom = true;
+    }
+    touch();
   }
 
   private Member activate() {
@@ -197,15 +228,19 @@ final class Pallet extends Controller {
 
   /** Plans from what it sees now, and gives what would commit the plan. */
   private Runnable decide() {
+    crew.dismissLeavers(load);
     long placed = crew.slots(Worker::stays);
     if (placed < withHeadroom(0.5)) {
       return planGrowth(withHeadroom(1) - placed);
     }
     crew.all().stream().filter(worker -> !worker.isPlaced()).forEach(crew::dismiss);
+    if (crew.slots(worker -> worker.stays() && worker.isReady()) >= withHeadroom(1)) {
+      crew.all().stream().filter(worker -> !worker.isReady()).forEach(crew::dismiss);
+      placed = crew.slots(Worker::stays);
+    }
     if (crew.all().stream().anyMatch(worker -> worker.stays() && !worker.isReady())) {
       return () -> {};
     }
-    crew.all().stream().filter(worker -> worker.leaving).forEach(crew::dismiss);
     if (isFixed()) {
       return this::dismissSpare;
     }
@@ -286,7 +321,7 @@ final class Pallet extends Controller {
 
   /** Has about so many slots wait in the queue. Those that wait already keep their place. */
   private void leaveToScheduler(long missing) {
-    long most = crew.sizing.mostSlots(crew.usualNeed);
+    long most = slotsThatCouldBePlaced();
     long left = missing - crew.slots(worker -> !worker.isPlaced());
     for (Worker worker : Lists.reverse(crew.all())) {
       if (!worker.isPlaced()
@@ -300,6 +335,17 @@ final class Pallet extends Controller {
       crew.submit(isFixed() ? most : Math.min(most, left));
     }
     parts.machines.whenRoomFrees(onRoomFreed);
+  }
+
+  /** The slots of the largest container that a machine could take, where one could take any. */
+  private long slotsThatCouldBePlaced() {
+    long most =
+        Stream.concat(
+                Stream.of(parts.machines.largest), parts.types.stream().map(MachineType::capacity))
+            .mapToLong(capacity -> crew.sizing.slotsOf(capacity, crew.usualNeed))
+            .max()
+            .orElse(0);
+    return most == 0 || isFixed() ? crew.sizing.mostSlots(crew.usualNeed) : most;
   }
 
   @Override
@@ -329,6 +375,7 @@ final class Pallet extends Controller {
     super.delete();
     crashPause.clear();
     retry.clear();
+    patience.clear();
     parts.scheduler.unregister(name);
   }
 }

@@ -4,8 +4,11 @@ import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.ContainerRuntime;
+import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The state that every controller works on. */
@@ -20,11 +23,19 @@ final class Parts {
   final Members members;
   final Mover mover;
 
+  /** What may be ordered. */
+  final List<MachineType> types;
+
+  /** The machines that the autoscaler cordoned, and opens again if their moves fail. */
+  final Set<String> retiring = new LinkedHashSet<>();
+
   Parts(
       Scheduler scheduler,
       ContainerRuntime runtime,
       Options options,
+      List<MachineType> types,
       List<Consumer<Notice>> listeners) {
+    this.types = types;
     this.scheduler = scheduler;
     this.cluster = scheduler.cluster();
     this.options = options;

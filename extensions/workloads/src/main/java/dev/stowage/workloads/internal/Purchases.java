@@ -29,6 +29,8 @@ final class Purchases {
   /** How long a type is not ordered after a failure, and a release is put off. */
   private static final long PAUSE = 300_000;
 
+  private static final int MOST_DOUBLINGS = 6;
+
   private final Parts parts;
   private final Provisioner provisioner;
   private final Map<String, MachineType> types = new LinkedHashMap<>();
@@ -36,12 +38,13 @@ final class Purchases {
   private final Multiset<MachineType> counts = HashMultiset.create();
   private final Map<String, Agenda.Alarm> booting = new LinkedHashMap<>();
   private final Set<MachineType> paused = new HashSet<>();
+  private final Multiset<MachineType> letDowns = HashMultiset.create();
   private List<String> arrivals = new ArrayList<>();
 
-  Purchases(Parts parts, List<MachineType> types, Provisioner provisioner) {
+  Purchases(Parts parts, Provisioner provisioner) {
     this.parts = parts;
     this.provisioner = provisioner;
-    types.stream()
+    parts.types.stream()
         .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
         .forEach(type -> this.types.put(type.name(), type));
   }
@@ -110,7 +113,31 @@ final class Purchases {
   private void pause(MachineType type, String why) {
     parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, type.name(), why);
     if (paused.add(type)) {
-      parts.agenda.alarm(() -> paused.remove(type)).setIn(PAUSE);
+      parts
+          .agenda
+          .alarm(() -> paused.remove(type))
+          .setIn(PAUSE << Math.min(MOST_DOUBLINGS, letDowns.count(type)));
+    }
+  }
+
+  /**
+   * Pauses a type, for ever longer, whose machines are not as it says and so cannot take their
+   * work.
+   */
+  void judge(String id, boolean tookItsWork) {
+    MachineType type = owned.get(id);
+    Machine real = parts.machines.find(id);
+    if (type == null || real == null) {
+      return;
+    }
+    Machine promised = type.machine(id);
+    if (tookItsWork) {
+      letDowns.setCount(type, 0);
+    } else if (!real.equals(promised) && !paused.contains(type)) {
+      pause(
+          type,
+          real + " is not as its type says, and could not take the work that it was ordered for");
+      letDowns.add(type);
     }
   }
 
@@ -135,7 +162,8 @@ final class Purchases {
   void release(String id, String why) {
     counts.remove(owned.remove(id));
     booting.remove(id);
-    giveBack(id, why);
+    // After the runtime has been told to stop what ran there.
+    parts.outbox.post(() -> giveBack(id, why));
   }
 
   private void giveBack(String id, String why) {

@@ -28,7 +28,7 @@ import java.util.function.UnaryOperator;
 
 /** Finds moves in a what-if, each seeing the earlier ones. */
 final class Relocation {
-  private static final int MOST_MOVES = 100;
+  static final int MOST_MOVES = 100;
 
   /** A search that an index can serve counts 1, and one that asks every machine {@link #SCAN}. */
   private static final int MOST_EFFORT = 10_000;

@@ -3,12 +3,15 @@ package dev.stowage.workloads.internal;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.MovePlan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,6 +30,7 @@ final class Retirement {
   /** A smaller machine replaces one only at this share of its price or less. */
   private static final double WORTH_REPLACING = 0.9;
 
+  private static final int MOST_DOUBLINGS = 10;
   private static final String PROBE = "(probe)";
 
   /** A machine of the autoscaler's that is under-used. */
@@ -52,7 +56,8 @@ final class Retirement {
     void coolDownAgain() {
       ripe.remove(this);
       failedAt = -1;
-      coolDown.setIn(parts.options.coolDown());
+      coolDown.setIn(
+          parts.options.coolDown() << (empty ? 0 : Math.min(MOST_DOUBLINGS, setbacks.count(id))));
     }
   }
 
@@ -66,8 +71,8 @@ final class Retirement {
 
   private Set<String> changed = new LinkedHashSet<>();
 
-  /** Machines that were cordoned here, and whose containers are moving off. */
-  private final Set<String> leaving = new LinkedHashSet<>();
+  /** How often each machine's moves have failed. Each time doubles its cool-down. */
+  private final Multiset<String> setbacks = HashMultiset.create();
 
   /** For each booting machine that is to replace another, that other. */
   private final Map<String, String> replacing = new LinkedHashMap<>();
@@ -92,19 +97,19 @@ final class Retirement {
   }
 
   /**
-   * @param spokenFor the machines on which waiting work is counting
+   * @param countedOn the machines on which waiting work is counting
    */
-  void reconcile(Set<String> spokenFor) {
+  void reconcile(Set<String> countedOn) {
     Set<String> taken = changed;
     changed = new LinkedHashSet<>();
     taken.forEach(this::review);
     replacing.keySet().removeIf(id -> !purchases.isBooting(id));
-    for (String id : List.copyOf(leaving)) {
+    for (String id : List.copyOf(parts.retiring)) {
       if (remove(id, "its containers have moved")) {
-        leaving.remove(id);
-      } else if (parts.mover.isIdle()) {
-        leaving.remove(id);
-        parts.cluster.uncordon(id);
+        parts.retiring.remove(id);
+      } else if (!parts.mover.isMovingFrom(id)) {
+        parts.retiring.remove(id);
+        setbacks.add(id, parts.cluster.uncordon(id).isAccepted() ? 1 : 0);
       }
     }
     if (ripe.isEmpty() || lookedAt == parts.machines.roomVersion) {
@@ -116,12 +121,19 @@ final class Retirement {
     }
     restsUntil = parts.agenda.now() + Autoscaler.INTERVAL;
     lookedAt = parts.mover.isIdle() ? parts.machines.roomVersion : -1;
+    // Room is not held for a move that waits its turn.
+    Set<String> spokenFor = new LinkedHashSet<>(countedOn);
+    parts
+        .mover
+        .pending()
+        .forEach(
+            pending -> Collections.addAll(spokenFor, pending.move().from(), pending.move().to()));
     List<Candidate> free =
         ripe.stream()
             .filter(each -> !spokenFor.contains(each.id) && !replacing.containsValue(each.id))
             .toList();
     free.stream().filter(each -> each.empty).forEach(each -> remove(each.id, "it was empty"));
-    if (parts.mover.isIdle()) {
+    if (parts.mover.pending().size() < Relocation.MOST_MOVES) {
       consolidate(
           free.stream()
               .filter(each -> !each.empty && each.failedAt != parts.machines.roomVersion)
@@ -134,7 +146,10 @@ final class Retirement {
     MachineType type = purchases.typeOf(id);
     MachineStatus machine = type == null ? null : parts.cluster.machine(id).orElse(null);
     boolean empty = machine != null && machine.containerCount() == 0;
-    double fullness = machine == null ? 1 : Machines.fullness(machine);
+    if (machine == null) {
+      setbacks.setCount(id, 0);
+    }
+    double fullness = machine == null || type == null ? 1 : worthUsed(machine, type);
     if (type == null
         || machine == null
         || (!empty && (machine.cordoned() || fullness >= parts.options.underUsed()))) {
@@ -143,13 +158,32 @@ final class Retirement {
     }
     Candidate candidate = candidates.computeIfAbsent(id, Candidate::new);
     // Work that comes and goes on a machine that is often empty shows that it is needed.
-    if ((!candidate.coolDown.isSet() && !ripe.contains(candidate))
-        || empty != candidate.empty
-        || empty) {
+    boolean afresh =
+        empty || candidate.empty || !(candidate.coolDown.isSet() || ripe.contains(candidate));
+    candidate.empty = empty;
+    if (afresh) {
       candidate.coolDownAgain();
     }
-    candidate.empty = empty;
     candidate.waste = type.pricePerHour() * (1 - fullness);
+  }
+
+  /**
+   * How full it is, or if less, the share of its price that the same room costs in another type.
+   */
+  private double worthUsed(MachineStatus machine, MachineType own) {
+    double used = Machines.fullness(machine);
+    Resources reserved = machine.reserved();
+    for (MachineType type : purchases.types()) {
+      Resources capacity = type.capacity();
+      if (type.pricePerHour() < own.pricePerHour()
+          && reserved.names().stream().allMatch(name -> capacity.get(name) > 0)) {
+        used =
+            Math.min(
+                used,
+                Machines.share(reserved, capacity) * type.pricePerHour() / own.pricePerHour());
+      }
+    }
+    return used;
   }
 
   private void forget(String id) {
@@ -312,6 +346,6 @@ final class Retirement {
   private void leave(String id) {
     forget(id);
     parts.cluster.cordon(id);
-    leaving.add(id);
+    parts.retiring.add(id);
   }
 }

@@ -14,6 +14,12 @@ final class Worker {
   /** Whether it goes once others can do its tasks. */
   boolean leaving;
 
+  /**
+   * Whether it leaves because the application has changed, and so goes even if there is no other
+   * room.
+   */
+  boolean outdated;
+
   Worker(Member member, long slots, double need) {
     this.member = member;
     this.slots = slots;

@@ -88,9 +88,9 @@ public final class WorkloadsBuilder implements Workloads.Builder {
   public Workloads build() {
     Options options =
         new Options(firstPause, longestPause, rackLabel, zoneLabel, busyAbove, underUsed, coolDown);
-    Parts parts = new Parts(scheduler, runtime, options, List.copyOf(listeners));
+    Parts parts = new Parts(scheduler, runtime, options, types, List.copyOf(listeners));
     return new LockedWorkloads(
-        parts, provisioner == null ? null : new Autoscaler(parts, types, provisioner));
+        parts, provisioner == null ? null : new Autoscaler(parts, provisioner));
   }
 
   static double share(double percent) {
