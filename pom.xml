@@ -15,6 +15,7 @@
     <module>extensions/testkit</module>
     <module>extensions/scheduler</module>
     <module>extensions/workloads</module>
+    <module>extensions/store</module>
     <module>extensions/simulator</module>
     <module>extensions/formats</module>
     <module>extensions/kubernetes</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-workloads</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-store</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

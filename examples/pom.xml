@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-workloads</artifactId>
+      <artifactId>stowage-store</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.auto.service</groupId>

@@ -30,6 +30,10 @@
     </dependency>
     <dependency>
       <groupId>dev.stowage</groupId>
+      <artifactId>stowage-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
       <artifactId>stowage-kubernetes</artifactId>
     </dependency>
     <dependency>
@@ -108,6 +112,8 @@
                   <mainClass>dev.stowage.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- SQLite's driver loads a native library, of which JDK 24 and later would warn. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -11,10 +11,12 @@ import dev.stowage.spi.Resources;
 import dev.stowage.testkit.PolicyVerifier;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -53,6 +55,14 @@ class ExamplesTest {
             "stop web/1",
             "start web/4 on m2",
             "stop web/2");
+  }
+
+  @Test
+  void theDurableClusterPrintsWhatItsCommentSays(@TempDir Path folder) {
+    assertThat(
+            printedBy(
+                unused -> DurableCluster.main(new String[] {folder.resolve("s.db").toString()})))
+        .containsExactly("1 runs, 1 waits");
   }
 
   @ParameterizedTest

@@ -1,21 +1,27 @@
 package dev.stowage.cli;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
+import dev.stowage.core.Snapshot;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
 import dev.stowage.kubernetes.ManifestReader;
 import dev.stowage.kubernetes.Manifests;
+import dev.stowage.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -86,12 +92,64 @@ final class Inputs {
       read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
     }
     if (containers != null) {
-      addContainers(containers, entries, cluster, policies, chosen, waiting);
+      Set<String> pods =
+          waiting.stream().map(each -> each.request.name()).collect(Collectors.toSet());
+      addContainers(
+          containers,
+          entries,
+          name -> pods.contains(name) || cluster.container(name).isPresent(),
+          policies,
+          chosen,
+          waiting);
     }
     if (machines != null && listed.isEmpty()) {
       streams.warn(machines + ": there are no machines under the header");
     }
     return new Loaded(cluster, waiting, onceBound);
+  }
+
+  /**
+   * Reads and checks the files, and only then opens the store, so that bad input changes nothing.
+   */
+  <T> T withStore(String database, Streams streams, BiFunction<Store, Loaded, T> job) {
+    checkArgument(
+        manifests.isEmpty(), "--state works with --machines and --containers, not with -f");
+    checkArgument(machines != null || containers != null, "give --machines, --containers or both");
+    Policies policies = options.policies(streams);
+    String chosen = requireNonNullElse(policy, "0");
+    Supplier<Cluster.Builder> builder =
+        options.builders(policies, List.of(chosen)).values().iterator().next();
+    List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
+    List<Waiting> waiting = new ArrayList<>();
+    if (containers != null) {
+      addContainers(
+          containers,
+          ContainerFile.read(containers, streams::warn),
+          name -> false,
+          policies,
+          chosen,
+          waiting);
+    }
+    List<Request> mix = waiting.stream().map(Waiting::request).toList();
+    try (Store store =
+        StateOption.builder(database)
+            .create(machines != null)
+            .machines(listed)
+            .cluster(() -> builder.get().mix(mix))
+            .open()) {
+      Snapshot stored = store.cluster().snapshot();
+      List<Machine> differing =
+          listed.stream()
+              .filter(each -> !stored.machine(each.id()).orElseThrow().machine().equals(each))
+              .toList();
+      if (!differing.isEmpty()) {
+        streams.warn(
+            "%s: the store describes %s differently, such as %s; it keeps its own"
+                .formatted(
+                    machines, Words.count(differing.size(), "machine"), differing.get(0).id()));
+      }
+      return job.apply(store, new Loaded(store.cluster(), waiting, request -> request));
+    }
   }
 
   private Manifests readManifests(List<Machine> listed, Streams streams) {
@@ -113,21 +171,16 @@ final class Inputs {
   private static void addContainers(
       Path file,
       List<ContainerFile.Entry> entries,
-      Cluster cluster,
+      Predicate<String> isPod,
       Policies policies,
       String usual,
       List<Waiting> waiting) {
-    Set<String> pods =
-        waiting.stream().map(each -> each.request.name()).collect(Collectors.toSet());
     Set<String> checked = new HashSet<>();
     for (ContainerFile.Entry entry : entries) {
       String name = entry.request().name();
       String policy = entry.policy().orElse(usual);
       try {
-        checkArgument(
-            !pods.contains(name) && cluster.container(name).isEmpty(),
-            "%s is also a pod in the manifests",
-            name);
+        checkArgument(!isPod.test(name), "%s is also a pod in the manifests", name);
         if (checked.add(policy)) {
           policies.get(policy);
         }

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.PolicyException;
 import dev.stowage.formats.InputException;
 import dev.stowage.kubernetes.KubeException;
 import dev.stowage.kubernetes.ManifestException;
+import dev.stowage.store.StoreException;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -52,6 +54,22 @@ public final class Main {
         new CommandLine(new Main())
             .addSubcommand(new PlaceCommand(streams))
             .addSubcommand(new ExplainCommand(streams))
+            .addSubcommand(new StatusCommand(streams))
+            .addSubcommand(
+                TransitionCommand.of(
+                    "stop",
+                    "Stops a store's container, and frees its room.",
+                    Cluster::stop,
+                    streams))
+            .addSubcommand(
+                TransitionCommand.of(
+                    "pause",
+                    "Pauses a store's container, which keeps its room.",
+                    Cluster::pause,
+                    streams))
+            .addSubcommand(
+                TransitionCommand.of(
+                    "resume", "Resumes a store's paused container.", Cluster::resume, streams))
             .addSubcommand(new CompareCommand(streams))
             .addSubcommand(new SimulateCommand(streams))
             .addSubcommand(new KubeCommand(streams))
@@ -84,6 +102,7 @@ public final class Main {
     if (e instanceof InputException
         || e instanceof ManifestException
         || e instanceof KubeException
+        || e instanceof StoreException
         || e instanceof PolicyException
         || e instanceof IllegalArgumentException) {
       return streams.fail(String.valueOf(e.getMessage()));

@@ -2,19 +2,20 @@ package dev.stowage.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.stowage.core.Accepted;
-import dev.stowage.core.Cluster;
+import com.google.common.base.Stopwatch;
 import dev.stowage.core.Explanation;
-import dev.stowage.core.Request;
+import dev.stowage.core.Snapshot;
+import dev.stowage.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "place",
@@ -58,7 +59,22 @@ final class PlaceCommand implements Callable<Integer> {
 
   record Result(List<Row> containers, Summary summary) {}
 
+  private record Placed(List<Row> rows, Snapshot cluster) {}
+
+  private static final int LARGEST_GROUP = 1000;
+  private static final long GROUP_MILLIS = 50;
+
   private final Streams streams;
+  private boolean headerPrinted;
+  private @Nullable IOException unprinted;
+
+  @Option(
+      names = "--state",
+      paramLabel = "DB",
+      description =
+          StateOption.DESCRIPTION
+              + " It keeps the cluster between runs; what already runs there is not placed again.")
+  private @Nullable String database;
 
   @Mixin private Inputs inputs = new Inputs();
 
@@ -70,58 +86,70 @@ final class PlaceCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Inputs.Loaded input = inputs.load(streams);
-    List<Row> rows = placeAll(input);
+    Placed placed =
+        database == null
+            ? placeInMemory()
+            : inputs.withStore(database, streams, this::placeDurably);
     switch (output.format) {
       case JSON ->
-          Json.write(streams, new Result(rows, Summary.of(rows, input.cluster().snapshot())));
-      case CSV -> {
-        Csv.row(streams, "container", "machine", "devices", "reason");
-        for (Row row : rows) {
-          Csv.row(streams, row.cells(""));
-        }
-      }
+          Json.write(streams, new Result(placed.rows, Summary.of(placed.rows, placed.cluster)));
+      case CSV -> printCsv(database == null ? placed.rows : List.of());
       case TABLE -> {
         TextTable table = new TextTable().add("CONTAINER", "MACHINE", "DEVICES", "REASON");
-        rows.forEach(row -> table.add(row.cells("-")));
+        placed.rows.forEach(row -> table.add(row.cells("-")));
         table.print(streams, "");
-        Summary.of(rows, input.cluster().snapshot()).print(streams);
+        Summary.of(placed.rows, placed.cluster).print(streams);
       }
+    }
+    if (unprinted != null) {
+      throw unprinted;
     }
     return Main.DONE;
   }
 
-  private static List<Row> placeAll(Inputs.Loaded input) {
-    Cluster cluster = input.cluster();
+  private Placed placeInMemory() {
+    Inputs.Loaded input = inputs.load(streams);
+    List<Row> rows = input.waiting().stream().map(new Placer(input)::place).toList();
+    return new Placed(rows, input.cluster().snapshot());
+  }
+
+  private Placed placeDurably(Store store, Inputs.Loaded input) {
+    Placer placer = new Placer(input);
     List<Row> rows = new ArrayList<>();
-    // Explaining asks every machine, and a full cluster refuses the same shapes again and again.
-    Map<Inputs.Waiting, Why> sinceLastChange = new HashMap<>();
-    for (Inputs.Waiting each : input.waiting()) {
-      Request request = each.request();
-      if (cluster.place(request, each.policy()) instanceof Accepted accepted) {
-        rows.add(
-            new Row(
-                request.name(),
-                accepted.container().machineId(),
-                accepted.container().devices(),
-                null));
-        Request bound = input.onceBound().apply(request);
-        if (!bound.equals(request)) {
-          cluster.adopt(bound, accepted.container().machineId()).orThrow();
-        }
-        sinceLastChange.clear();
-        continue;
-      }
-      Inputs.Waiting shape = new Inputs.Waiting(request.named("(shape)"), each.policy());
-      Why why =
-          sinceLastChange.computeIfAbsent(
-              shape, unused -> Why.of(cluster.explain(request, each.policy())));
-      rows.add(new Row(request.name(), null, List.of(), why));
-      if (why.code.equals("policy-veto")) {
-        // A veto may depend on the name.
-        sinceLastChange.remove(shape);
+    for (Iterator<Inputs.Waiting> waiting = input.waiting().iterator(); waiting.hasNext(); ) {
+      List<Row> group = store.inOneCommit(() -> placeGroup(placer, waiting));
+      rows.addAll(group);
+      if (output.format == Output.Format.CSV) {
+        printCsv(group);
       }
     }
-    return rows;
+    return new Placed(rows, input.cluster().snapshot());
+  }
+
+  private static List<Row> placeGroup(Placer placer, Iterator<Inputs.Waiting> waiting) {
+    List<Row> group = new ArrayList<>();
+    Stopwatch open = Stopwatch.createStarted();
+    do {
+      group.add(placer.place(waiting.next()));
+    } while (waiting.hasNext()
+        && group.size() < LARGEST_GROUP
+        && open.elapsed(TimeUnit.MILLISECONDS) < GROUP_MILLIS);
+    return group;
+  }
+
+  /** A reader that goes away does not stop the placing halfway. */
+  private void printCsv(List<Row> rows) {
+    try {
+      if (!headerPrinted) {
+        headerPrinted = true;
+        Csv.row(streams, "container", "machine", "devices", "reason");
+      }
+      for (Row row : unprinted == null ? rows : List.<Row>of()) {
+        Csv.row(streams, row.cells(""));
+      }
+      streams.out().flush();
+    } catch (IOException e) {
+      unprinted = e;
+    }
   }
 }

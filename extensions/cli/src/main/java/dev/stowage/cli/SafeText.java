@@ -13,6 +13,15 @@ final class SafeText {
 
   private SafeText() {}
 
+  /**
+   * For a message that may quote a mistyped argument. All that follows goes too, as a password can
+   * have any character.
+   */
+  static String withoutPasswords(String text) {
+    return text.replaceAll("(?s)(:/+[^/:@\\s]*:)\\S*@", "$1***@")
+        .replaceAll("(?is)(password=)(?!SECRET$).*", "$1***");
+  }
+
   static String forTerminal(String text) {
     return ACTIVE
         .matcher(text)

@@ -28,7 +28,7 @@ record Streams(InputStream in, Writer out, PrintWriter err, boolean terminal) {
   }
 
   int fail(String message) {
-    err.println("stowage: " + SafeText.forTerminal(message));
+    err.println("stowage: " + SafeText.forTerminal(SafeText.withoutPasswords(message)));
     return Main.BAD_INPUT;
   }
 }

@@ -75,11 +75,15 @@ record Summary(
 
   void print(Streams streams) throws IOException {
     streams.print("");
+    printUse("Placed " + placed + " of " + Words.count(placed + refused, "container"), streams);
+    printRefusals(streams);
+  }
+
+  void printUse(String opening, Streams streams) throws IOException {
     streams.print(
-        "Placed %s of %s. %s of %s in use%s."
+        "%s. %s of %s in use%s."
             .formatted(
-                placed,
-                Words.count(placed + refused, "container"),
+                opening,
                 machinesInUse,
                 Words.count(machines, "machine"),
                 machinesOvercommitted == 0 ? "" : ", " + machinesOvercommitted + " overcommitted"));
@@ -94,6 +98,9 @@ record Summary(
                     + amount(name, use.capacity)
                     + (Resources.countsBytes(name) ? " MB" : "")));
     uses.print(streams, "  ");
+  }
+
+  private void printRefusals(Streams streams) throws IOException {
     if (refused > 0) {
       streams.print("Refused " + refused + ", by the reason of the nearest miss:");
       TextTable reasons = new TextTable();

@@ -105,7 +105,7 @@ public final class Work {
 
   /** Whether it may be evicted. */
   public boolean preemptible() {
-    return terms.preemptible && !terms.master;
+    return terms.preemptible;
   }
 
   /** Whether it may evict others. */
@@ -261,7 +261,7 @@ public final class Work {
               application,
               policy,
               priority,
-              preemptible,
+              preemptible && !master,
               mayPreempt,
               master,
               timeLimit,

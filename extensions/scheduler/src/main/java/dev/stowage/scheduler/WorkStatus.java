@@ -21,8 +21,8 @@ public interface WorkStatus {
   Optional<Instant> evictionTime();
 
   /**
-   * How many more of its application's containers may be evicted or moved; very many if it has no
-   * budget.
+   * How many more of its application's containers may be evicted or moved; {@link
+   * Integer#MAX_VALUE} if it has no budget.
    */
   int disruptionsAllowed();
 

@@ -7,8 +7,9 @@ package dev.stowage.workloads;
  */
 public interface ContainerRuntime {
   /**
-   * Begins to start a container. Report {@link Workloads#ready} once it serves, and {@link
-   * Workloads#exited} if it ends by itself. An exception counts as its failure.
+   * Begins to start a container, unless it runs already under this id, as it may after a restart.
+   * Report {@link Workloads#ready} once it serves, and {@link Workloads#exited} if it ends by
+   * itself. An exception counts as its failure.
    */
   void start(Run run);
 

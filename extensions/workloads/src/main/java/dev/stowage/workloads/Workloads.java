@@ -1,11 +1,13 @@
 package dev.stowage.workloads;
 
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.internal.WorkloadsBuilder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -76,6 +78,12 @@ public interface Workloads {
   /** The workloads' names, in order. */
   List<String> names();
 
+  /**
+   * For a store: the memos that have changed since the last call. Always empty unless it was built
+   * with {@link Builder#restore}.
+   */
+  List<Memo> takeMemos();
+
   /** Plans and makes moves, of workloads' containers and of the scheduler's other work. */
   Rebalancer rebalancer();
 
@@ -107,6 +115,12 @@ public interface Workloads {
      * and 10 minutes unless set. With 0, only empty ones go.
      */
     Builder scaleDown(double percent, Duration coolDown);
+
+    /**
+     * For a store: goes on from the latest memo of each key, on a scheduler that was restored with
+     * them. The runtime is told again to start each container that has a machine.
+     */
+    Builder restore(Collection<Memo> memos);
 
     /** The controllers, which follow the scheduler and its cluster from now on. */
     Workloads build();

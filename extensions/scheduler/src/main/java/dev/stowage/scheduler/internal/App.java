@@ -43,7 +43,9 @@ final class App {
   }
 
   int disruptionsAllowed() {
-    return Math.max(0, disruptionBudget() - disrupted);
+    return disruptionBudget() == Integer.MAX_VALUE
+        ? Integer.MAX_VALUE
+        : Math.max(0, disruptionBudget() - disrupted);
   }
 
   int maxWaiting() {

@@ -9,10 +9,10 @@ import dev.stowage.spi.Resources;
 import java.math.BigInteger;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's machines, as of the changes that have been followed. */
@@ -21,7 +21,11 @@ final class Fleet {
   static final long MOST = 1L << 62;
 
   private final String rackLabel;
-  private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final Map<String, Node> nodes = new HashMap<>();
+
+  /** By id and not by age, so that a restored scheduler decides the same. */
+  private final Map<String, Node> inOrder = new TreeMap<>();
+
   private final SetMultimap<String, String> racks = LinkedHashMultimap.create();
 
   /** Machines that were added again, and given work, before their removal had been followed. */
@@ -50,7 +54,7 @@ final class Fleet {
   }
 
   Collection<Node> nodes() {
-    return nodes.values();
+    return inOrder.values();
   }
 
   Resources capacity() {
@@ -82,6 +86,7 @@ final class Fleet {
       node.machine = machine;
       node.free = Dimension.only(machine.capacity());
       nodes.put(node.id, node);
+      inOrder.put(node.id, node);
     } else {
       uncount(node);
       node.free =
@@ -101,6 +106,7 @@ final class Fleet {
 
   void remove(String id) {
     Node node = requireNonNull(nodes.remove(id));
+    inOrder.remove(id);
     uncount(node);
     if (!node.tasks.isEmpty() || !node.reservations.isEmpty()) {
       returning.put(id, node);

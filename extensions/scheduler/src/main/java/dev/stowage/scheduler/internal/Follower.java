@@ -79,6 +79,7 @@ final class Follower {
     if (sizedAt != parts.fleet.version()) {
       sizedAt = parts.fleet.version();
       parts.tree.resize();
+      parts.tree.leaves().forEach(parts.waiting::reshare);
       parts.tree.all().forEach(queue -> parts.waiting.unpark(queue.account));
       parts.waiting.unpark(parts.tree.masters);
       parts.wakeups.machinesChanged();

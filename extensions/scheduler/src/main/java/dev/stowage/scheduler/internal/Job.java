@@ -62,6 +62,7 @@ final class Job {
   long arrivedAt;
   long waitingSince;
   long startNumber;
+  long warningNumber;
 
   /** How often it has been evicted for another queue. */
   int reclaims;

@@ -68,11 +68,11 @@ final class LockedScheduler implements Scheduler {
     meter = new Meter(ticker);
     round = new Round(parts, lifecycle, follower, heartbeats, meter);
     gate.checkPolicy(options.policy());
-    memos = new Memos(parts, lifecycle, applications, heartbeats);
+    memos = new Memos(parts, lifecycle, applications, heartbeats, round);
     Restoration restoration = new Restoration(parts, lifecycle, gate, saved);
     reconfigure(restoration.queues().orElse(queues));
     follower.start();
-    restoration.restore(applications, heartbeats);
+    restoration.restore(applications, heartbeats, round);
     told = !lifecycle.tasks().isEmpty();
     progressAtLastRound = parts.progress;
   }
@@ -204,6 +204,7 @@ final class LockedScheduler implements Scheduler {
       catchUp();
     } else {
       parts.time.advance();
+      parts.unsaved.round();
       told = !round.run(starts);
       progressAtLastRound = parts.progress;
       parts.progress += lifecycle.forgetRestarts() ? 1 : 0;

@@ -18,8 +18,15 @@ final class Memos {
   private final Lifecycle lifecycle;
   private final Applications applications;
   private final Heartbeats heartbeats;
+  private final Round round;
 
-  Memos(Parts parts, Lifecycle lifecycle, Applications applications, Heartbeats heartbeats) {
+  Memos(
+      Parts parts,
+      Lifecycle lifecycle,
+      Applications applications,
+      Heartbeats heartbeats,
+      Round round) {
+    this.round = round;
     this.parts = parts;
     this.lifecycle = lifecycle;
     this.applications = applications;
@@ -46,6 +53,9 @@ final class Memos {
       Machine described = heartbeats.descriptionOf(name);
       return described == null ? Map.of() : Map.of("described", described);
     }
+    if (key.equals(Unsaved.ROUND)) {
+      return round.fields();
+    }
     return Map.of("queues", parts.tree.root.children.stream().map(queue -> queue.spec).toList());
   }
 
@@ -66,7 +76,12 @@ final class Memos {
       putUnless(fields, "knownAs", task.run.placed.incarnation(), task.run.record.incarnation());
       putUnless(fields, "endsBy", task.run.endsBy, Time.NEVER);
       putUnless(fields, "confirmed", task.run.confirmed ? 1 : 0, 0);
-      putUnless(fields, "evictAt", parts.warnings.evictionTime(job), Time.NEVER);
+      if (job.warned()) {
+        fields.put("evictAt", parts.warnings.evictionTime(job));
+        fields.put("warning", job.warningNumber);
+        fields.put(
+            "neededBy", job.neededBy.stream().map(claim -> claim.job.first().name()).toList());
+      }
     } else {
       putUnless(fields, "disrupted", task.isDisrupted() ? 1 : 0, 0);
       putLost(fields, task);

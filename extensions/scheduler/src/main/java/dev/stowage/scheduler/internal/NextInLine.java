@@ -2,9 +2,12 @@ package dev.stowage.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import dev.stowage.scheduler.Memo;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,20 @@ final class NextInLine {
   void endRound() {
     Group next = parts.reservations.hold() == null && parts.wakeups.anyRefused() ? next() : null;
     overdue = next == null || parts.fairOrder.wasTied() ? null : next.head;
+  }
+
+  Map<String, ?> fields() {
+    return ImmutableMap.of(
+        "passes",
+        (long) passes,
+        "overdue",
+        overdue == null || overdue.lane == null ? "" : overdue.first().name());
+  }
+
+  void resume(Memo last, Lifecycle lifecycle) {
+    passes = (int) last.number("passes", 0);
+    Task task = lifecycle.find(last.get("overdue", String.class));
+    overdue = task == null ? null : task.job;
   }
 
   private @Nullable Group next() {

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
@@ -51,7 +52,7 @@ final class Restoration {
     return of(Unsaved.QUEUES).findAny().map(memo -> memo.list("queues", QueueSpec.class));
   }
 
-  void restore(Applications applications, Heartbeats heartbeats) {
+  void restore(Applications applications, Heartbeats heartbeats, Round round) {
     if (memos.isEmpty()) {
       return;
     }
@@ -72,12 +73,16 @@ final class Restoration {
     }
     lifecycle.countFrom(highest("number"), highest("arrival"), highest("start"));
     List<Job> jobs = saved.keySet().stream().map(task -> task.job).distinct().toList();
-    jobs.forEach(this::resume);
+    // A machine lists its containers as they started.
+    jobs.stream()
+        .sorted(comparingLong(job -> memoOf(job.first()).number("start", 0)))
+        .forEach(this::resume);
     restoreReservations(jobs);
     parts.unsaved.take();
     amended.forEach(parts.unsaved::task);
     heartbeats.await(
         of(Unsaved.MACHINE).map(memo -> memo.get("described", Machine.class)).toList());
+    of(Unsaved.ROUND).forEach(round::resume);
   }
 
   private long highest(String field) {
@@ -187,12 +192,15 @@ final class Restoration {
         .forEach(each -> reserve(each.getKey(), each.getValue()));
     jobs.stream()
         .filter(Job::warned)
-        .sorted(comparingLong(this::evictAt))
-        .forEach(victim -> parts.warnings.evictAt(victim, evictAt(victim)));
+        .sorted(comparingLong(victim -> memoOf(victim.first()).number("warning", 0)))
+        .forEach(this::restoreWarning);
   }
 
-  private long evictAt(Job victim) {
-    return memoOf(victim.first()).number("evictAt", Time.NEVER);
+  private void restoreWarning(Job victim) {
+    Memo memo = memoOf(victim.first());
+    List<String> claimants = memo.list("neededBy", String.class);
+    victim.neededBy.sort(comparingInt(claim -> claimants.indexOf(claim.job.first().name())));
+    parts.warnings.restore(victim, memo.number("warning", 0), memo.number("evictAt", Time.NEVER));
   }
 
   private void reserve(Job job, List<Container> holds) {
@@ -226,6 +234,8 @@ final class Restoration {
         parts.warnings.warn(reservation, victim.job);
       }
     }
-    parts.reservations.markDue(reservation);
+    if (reservation.isClaim) {
+      parts.reservations.markDue(reservation);
+    }
   }
 }

@@ -1,6 +1,10 @@
 package dev.stowage.scheduler.internal;
 
 import com.google.common.primitives.Longs;
+import dev.stowage.scheduler.Memo;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * One call of {@code schedule}: takes the most urgent step, again and again, until none is left.
@@ -65,6 +69,28 @@ final class Round {
         parts.warnings.nextDue(),
         heartbeats.nextDue(),
         parts.locality.nextDue());
+  }
+
+  /** What carries over from one round to the next. */
+  Map<String, ?> fields() {
+    return nextInLine.fields();
+  }
+
+  /** Takes up where the last round before a restart left off. */
+  void resume(Memo last) {
+    follower.catchUp();
+    parts.wakeups.wake();
+    Set<Shape> tried = new HashSet<>();
+    for (Group group :
+        parts.tree.leaves().stream().flatMap(leaf -> leaf.line.groups().stream()).toList()) {
+      Account ceiling = Account.obstacleTo(group.head);
+      if (ceiling != null && group.head.reservation == null) {
+        parts.waiting.park(group, ceiling);
+      } else if (group.head.claim() == null && tried.add(group.shape)) {
+        starter.retry(group.head);
+      }
+    }
+    nextInLine.resume(last, lifecycle);
   }
 
   /** For after the queues have changed. */

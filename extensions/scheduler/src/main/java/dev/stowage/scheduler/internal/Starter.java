@@ -38,15 +38,35 @@ final class Starter {
       return true;
     }
     if (shape.failure == null && job.lane != null && job.lane.group.shape == shape) {
-      boolean never =
-          refusal != null
-              && refusal.kind() == Refusal.Kind.NEVER
-              && job.reach == Job.Reach.ANYWHERE;
-      parts.wakeups.searchedInVain(shape);
-      parts.waiting.refuse(
-          shape, never || isTooLarge(job, shape) ? Shape.State.NEVER : Shape.State.BLOCKED);
+      refuse(job, shape, refusal);
     }
     return false;
+  }
+
+  /**
+   * Finds out whether a restored job is refused, and starts nothing. Untried, it would seem about
+   * to pass others.
+   */
+  void retry(Job job) {
+    Shape shape = requireNonNull(job.lane).group.shape;
+    Attempt attempt = guarded(job, () -> bestAttempt(job, List.of()));
+    if (attempt == null) {
+      return;
+    }
+    if (attempt.plan == null
+        && (attempt.refusal == null || attempt.refusal.kind() != Refusal.Kind.CONFLICT)) {
+      refuse(job, shape, attempt.refusal);
+    } else {
+      parts.wakeups.open(shape);
+    }
+  }
+
+  private void refuse(Job job, Shape shape, @Nullable Refusal refusal) {
+    boolean never =
+        refusal != null && refusal.kind() == Refusal.Kind.NEVER && job.reach == Job.Reach.ANYWHERE;
+    parts.wakeups.searchedInVain(shape);
+    parts.waiting.refuse(
+        shape, never || isTooLarge(job, shape) ? Shape.State.NEVER : Shape.State.BLOCKED);
   }
 
   private boolean isTooLarge(Job job, Shape shape) {

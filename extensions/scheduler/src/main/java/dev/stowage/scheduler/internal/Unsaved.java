@@ -6,6 +6,7 @@ import java.util.Set;
 /** The keys of the memos that have changed. Without a store it keeps none. */
 final class Unsaved {
   static final String QUEUES = "queues";
+  static final String ROUND = "round";
   static final String APPLICATION = "application/";
   static final String WORK = "work/";
   static final String MACHINE = "heartbeats/";
@@ -28,6 +29,10 @@ final class Unsaved {
 
   void queues() {
     add(QUEUES, "");
+  }
+
+  void round() {
+    add(ROUND, "");
   }
 
   void application(String id) {

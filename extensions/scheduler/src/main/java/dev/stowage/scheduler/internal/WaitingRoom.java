@@ -28,6 +28,9 @@ final class WaitingRoom {
 
   void enter(Job job) {
     QueueSpec.Order order = job.queue.spec.order();
+    if (order == QueueSpec.Order.FAIR && job.app.lanes.isEmpty()) {
+      reshare(job.app);
+    }
     job.timeLimit = job.longestTimeLimit();
     job.rank =
         order == QueueSpec.Order.SIZE_WEIGHTED
@@ -99,6 +102,18 @@ final class WaitingRoom {
     for (Lane lane : app.lanes) {
       unfile(lane);
       file(lane);
+    }
+  }
+
+  /** For after the cluster's capacity has changed, of which shares are a part. */
+  void reshare(QueueNode leaf) {
+    if (leaf.spec.order() == QueueSpec.Order.FAIR) {
+      leaf.line.groups().stream()
+          .flatMap(group -> group.lanes.stream())
+          .map(lane -> lane.app)
+          .distinct()
+          .toList()
+          .forEach(this::reshare);
     }
   }
 

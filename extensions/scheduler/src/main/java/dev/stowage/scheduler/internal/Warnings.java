@@ -1,7 +1,9 @@
 package dev.stowage.scheduler.internal;
 
-import com.google.common.collect.LinkedHashMultiset;
+import static java.util.Comparator.comparing;
+
 import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
 import dev.stowage.scheduler.Event;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
@@ -13,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Warnings {
   private final Events events;
   private final Unsaved unsaved;
+  private long warnings;
   private final Deadlines<Job> grace;
-  private final Multiset<Node> draining = LinkedHashMultiset.create();
+  private final Multiset<Node> draining = TreeMultiset.create(comparing(node -> node.id));
 
   Warnings(Time time, Options options, Events events, Unsaved unsaved) {
     this.unsaved = unsaved;
@@ -47,6 +50,7 @@ final class Warnings {
       victim.neededBy = new ArrayList<>(1);
       victim.queue.evictable.remove(victim);
       grace.set(victim);
+      victim.warningNumber = ++warnings;
       for (Task task : victim.tasks) {
         count(task, 1);
         events.add(Event.Kind.WARNED, task, reason(claim));
@@ -56,8 +60,10 @@ final class Warnings {
   }
 
   /** For restored warnings, the earliest first. */
-  void evictAt(Job victim, long time) {
-    grace.setNoLaterThan(victim, time);
+  void restore(Job victim, long number, long evictAt) {
+    victim.warningNumber = number;
+    warnings = Math.max(warnings, number);
+    grace.setNoLaterThan(victim, evictAt);
   }
 
   static String reason(Reservation claim) {

@@ -1,15 +1,21 @@
 package dev.stowage.workloads.internal;
 
+import static java.util.Comparator.comparingLong;
+
+import com.google.common.collect.ImmutableMap;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.Run;
 import dev.stowage.workloads.Workload;
 import dev.stowage.workloads.WorkloadStatus;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -104,13 +110,82 @@ abstract class Controller {
     return Integer.MAX_VALUE;
   }
 
+  /** Adds what only it knows of a member to that member's memo. */
+  void describe(Member member, Map<String, Object> fields) {}
+
+  /** The one number, such as its size, that it must remember beside its workload. */
+  long position() {
+    return 0;
+  }
+
+  /** Goes on from a {@link #position}, before its members are restored. */
+  void resume(long position) {}
+
+  /** Takes back a restored member, which is already among the members. */
+  abstract void takeBack(Member member, Memo memo);
+
+  final void restore() {
+    Memo counters = parts.memory.restoredCounters(name);
+    numbered = counters.number("numbered", 0);
+    tally.succeeded = counters.number("succeeded", 0);
+    tally.failed = counters.number("failed", 0);
+    tally.cancelled = counters.number("cancelled", 0);
+    resume(counters.number("position", 0));
+    List<Memo> memos = new ArrayList<>(parts.memory.restored(Memory.MEMBER, name + "/").values());
+    memos.sort(comparingLong(memo -> memo.number("number", 0)));
+    for (Memo memo : memos) {
+      Member member =
+          new Member(
+              this,
+              memo.get("task", String.class),
+              memo.number("number", 0),
+              memo.get("work", Work.class));
+      member.failures = (int) memo.number("failures", 0);
+      if (memo.fields().containsKey("replaces")) {
+        // Its move is not made; the original stays.
+        parts.scheduler.cancel(member.name());
+        parts.memory.forget(Memory.MEMBER, member.name());
+      } else {
+        members.add(member);
+        takeBack(member, memo);
+        parts.members.resume(member);
+      }
+    }
+    touch();
+  }
+
+  final void saveCounters() {
+    parts.memory.note(
+        Memory.COUNTERS,
+        name,
+        () ->
+            deleted
+                ? Map.of()
+                : ImmutableMap.of(
+                    "numbered",
+                    numbered,
+                    "succeeded",
+                    tally.succeeded,
+                    "failed",
+                    tally.failed,
+                    "cancelled",
+                    tally.cancelled,
+                    "position",
+                    position()));
+  }
+
   void delete() {
     deleted = true;
+    parts.memory.forget(Memory.WORKLOAD, name);
+    saveCounters();
     List.copyOf(members).forEach(this::remove);
   }
 
   final void touch() {
     parts.agenda.touch(this);
+    if (!deleted) {
+      saveCounters();
+    }
   }
 
   /**
@@ -119,6 +194,7 @@ abstract class Controller {
   final Member numbered(String task, Work template) {
     String prefix = name + "/" + (task.isEmpty() ? "" : task + "-");
     Request request = template.request().named(prefix + ++numbered);
+    saveCounters();
     return new Member(this, task, numbered, template.toBuilder(request).build());
   }
 

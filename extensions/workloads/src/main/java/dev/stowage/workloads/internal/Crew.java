@@ -40,6 +40,7 @@ final class Crew {
       for (Worker worker : all()) {
         worker.leaving = true;
         worker.outdated = true;
+        owner.parts.members.save(worker.member);
       }
     }
   }

@@ -1,11 +1,14 @@
 package dev.stowage.workloads.internal;
 
+import dev.stowage.scheduler.Memo;
+import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.CronJob;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workload;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Begins a cron job's runs on time. */
 final class CronController extends Controller {
@@ -27,6 +30,32 @@ final class CronController extends Controller {
   private void awaitNextAfter(long millis) {
     due = timetable.next(Instant.ofEpochMilli(millis)).orElseThrow();
     alarm.setAt(due.toEpochMilli());
+    saveCounters();
+  }
+
+  @Override
+  long position() {
+    return due.toEpochMilli();
+  }
+
+  @Override
+  void resume(long position) {
+    awaitNextAfter(position - 1);
+    parts
+        .memory
+        .restored(Memory.RUN, name + "/")
+        .forEach(
+            (prefix, memo) -> runs.add(new JobRun(this, memo.get("job", BatchJob.class), prefix)));
+    runs.forEach(JobRun::restore);
+  }
+
+  @Override
+  void takeBack(Member member, Memo memo) {
+    runOf(member).takeBack(member);
+  }
+
+  private JobRun runOf(Member member) {
+    return runs.stream().filter(run -> run.owns(member)).findFirst().orElseThrow();
   }
 
   @Override
@@ -47,6 +76,7 @@ final class CronController extends Controller {
 
   @Override
   void reconcile(List<Runnable> proposals) {
+    runs.stream().filter(JobRun::isOver).forEach(JobRun::forget);
     runs.removeIf(JobRun::isOver);
     if (due.toEpochMilli() <= parts.agenda.now()) {
       begin(name + "/" + due.toString().replace(":00Z", "Z"));
@@ -64,12 +94,14 @@ final class CronController extends Controller {
       runs.forEach(JobRun::cancel);
       runs.clear();
     }
-    runs.add(new JobRun(this, cron.job(), run));
+    BatchJob job = cron.job();
+    runs.add(new JobRun(this, job, run));
+    parts.memory.note(Memory.RUN, run, () -> Map.of("job", job));
   }
 
   @Override
   void ended(Member member, boolean success) {
-    runs.stream().filter(run -> run.has(member)).findFirst().orElseThrow().ended(member, success);
+    runOf(member).ended(member, success);
   }
 
   @Override
@@ -85,6 +117,7 @@ final class CronController extends Controller {
   @Override
   void delete() {
     super.delete();
+    runs.forEach(JobRun::forget);
     alarm.clear();
   }
 }

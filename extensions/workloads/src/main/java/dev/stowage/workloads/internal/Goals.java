@@ -191,7 +191,7 @@ final class Goals implements Rebalancer {
     synchronized (lock) {
       parts.agenda.advance();
       plan.cordons().forEach(parts.cluster::cordon);
-      plan.cordons().forEach(parts.retiring::remove);
+      plan.cordons().forEach(id -> parts.setRetiring(id, false));
       plan.moves().forEach(parts.mover::add);
       if (!plan.cordons().isEmpty()) {
         plan.staying()

@@ -1,5 +1,6 @@
 package dev.stowage.workloads.internal;
 
+import dev.stowage.scheduler.Memo;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.Workload;
 import java.util.List;
@@ -43,5 +44,21 @@ final class JobController extends Controller {
   @Override
   boolean isSettled() {
     return run.isOver();
+  }
+
+  @Override
+  void resume(long position) {
+    run.restore();
+  }
+
+  @Override
+  void takeBack(Member member, Memo memo) {
+    run.takeBack(member);
+  }
+
+  @Override
+  void delete() {
+    super.delete();
+    run.forget();
   }
 }

@@ -1,16 +1,21 @@
 package dev.stowage.workloads.internal;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Comparator.comparingLong;
 
+import com.google.common.collect.ImmutableMap;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.TaskGraph;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One run of a job: which tasks may start, and how each has ended. */
 final class JobRun {
@@ -21,9 +26,10 @@ final class JobRun {
   private final Map<String, Work> unstarted = new HashMap<>();
   private final Deque<String> free = new ArrayDeque<>();
 
-  /** The tasks that wait, run or pause, each with how often it has failed. */
-  private final Map<Member, Integer> active = new LinkedHashMap<>();
+  /** The tasks that wait, run or pause. */
+  private final Set<Member> active = new LinkedHashSet<>();
 
+  private final List<String> concluded = new ArrayList<>();
   private int failures;
 
   JobRun(Controller owner, BatchJob job, String prefix) {
@@ -39,8 +45,43 @@ final class JobRun {
     }
   }
 
-  boolean has(Member member) {
-    return active.containsKey(member);
+  boolean owns(Member member) {
+    return member.name().startsWith(prefix + "/");
+  }
+
+  /** Plays the saved outcomes again, in the order in which they came. */
+  void restore() {
+    List<Memo> outcomes =
+        new ArrayList<>(owner.parts.memory.restored(Memory.OUTCOME, prefix + "/").values());
+    outcomes.sort(comparingLong(memo -> memo.number("number", 0)));
+    for (Memo memo : outcomes) {
+      String task = memo.get("task", String.class);
+      unstarted.remove(task);
+      conclude(task, memo.number("success", 0) == 1);
+    }
+  }
+
+  void takeBack(Member member) {
+    unstarted.remove(member.task);
+    active.add(member);
+  }
+
+  /** Gives the tasks that are cancelled. */
+  private List<String> conclude(String task, boolean success) {
+    concluded.add(task);
+    if (success) {
+      free.addAll(graph.succeeded(task));
+      return List.of();
+    }
+    failures++;
+    List<String> cancelled = graph.failed(task);
+    cancelled.forEach(unstarted::remove);
+    return cancelled;
+  }
+
+  void forget() {
+    owner.parts.memory.forget(Memory.RUN, prefix);
+    concluded.forEach(task -> owner.parts.memory.forget(Memory.OUTCOME, prefix + "/" + task));
   }
 
   boolean isOver() {
@@ -49,38 +90,42 @@ final class JobRun {
 
   void submitFree() {
     while (!free.isEmpty() && active.size() < job.parallelism()) {
-      Work task = requireNonNull(unstarted.remove(free.remove()));
+      Work task = unstarted.remove(free.remove());
+      if (task == null) {
+        // It began before a restart.
+        continue;
+      }
       Member member =
           new Member(
               owner,
               task.name(),
               0,
               task.toBuilder(task.request().named(prefix + "/" + task.name())).build());
-      active.put(member, 0);
+      active.add(member);
       owner.members.add(member);
       owner.parts.members.submit(member);
     }
   }
 
   void ended(Member member, boolean success) {
-    if (!success && active.merge(member, 1, Integer::sum) <= job.retries()) {
+    if (!success && ++member.failures <= job.retries()) {
+      owner.parts.members.save(member);
       owner.retry(member);
       return;
     }
     active.remove(member);
     owner.remove(member);
-    if (success) {
-      owner.tally.succeeded++;
-      free.addAll(graph.succeeded(member.task));
-    } else {
-      owner.tally.failed++;
-      failures++;
-      for (String task : graph.failed(member.task)) {
-        unstarted.remove(task);
-        owner.tally.cancelled++;
-        owner.parts.outbox.notice(
-            Notice.Kind.CANCELLED, prefix + "/" + task, member.task + " failed");
-      }
+    long number = concluded.size();
+    owner.parts.memory.note(
+        Memory.OUTCOME,
+        member.name(),
+        () -> ImmutableMap.of("task", member.task, "number", number, "success", success ? 1L : 0L));
+    owner.tally.succeeded += success ? 1 : 0;
+    owner.tally.failed += success ? 0 : 1;
+    for (String task : conclude(member.task, success)) {
+      owner.tally.cancelled++;
+      owner.parts.outbox.notice(
+          Notice.Kind.CANCELLED, prefix + "/" + task, member.task + " failed");
     }
     if (isOver()) {
       owner.parts.outbox.notice(
@@ -90,7 +135,8 @@ final class JobRun {
 
   void cancel() {
     owner.tally.cancelled += active.size() + unstarted.size();
-    active.keySet().forEach(owner::remove);
+    active.forEach(owner::remove);
+    forget();
     owner.parts.outbox.notice(Notice.Kind.COMPLETED, prefix, "replaced by the next run");
   }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.stowage.core.Container;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;
@@ -41,6 +42,14 @@ final class LockedWorkloads implements Workloads {
     this.parts = parts;
     this.autoscaler = autoscaler;
     this.rebalancer = new Goals(parts, this);
+    parts
+        .memory
+        .restored(Memory.WORKLOAD, "")
+        .forEach(
+            (name, memo) ->
+                controllers.put(name, controllerFor(memo.get("workload", Workload.class))));
+    controllers.values().forEach(Controller::restore);
+    parts.memory.endRestoring();
   }
 
   @Override
@@ -61,6 +70,7 @@ final class LockedWorkloads implements Workloads {
           controller.workload());
       controller.change(workload);
     }
+    parts.memory.note(Memory.WORKLOAD, workload.name(), () -> Map.of("workload", workload));
     controller.touch();
   }
 
@@ -218,6 +228,11 @@ final class LockedWorkloads implements Workloads {
   @Override
   public synchronized List<String> names() {
     return List.copyOf(controllers.keySet());
+  }
+
+  @Override
+  public synchronized List<Memo> takeMemos() {
+    return parts.memory.take();
   }
 
   @Override

@@ -6,6 +6,8 @@ import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.Run;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One container that a controller wants. It outlives failures and moves. */
@@ -36,6 +38,7 @@ final class Member {
   @Nullable Container container;
   long startedAt = Agenda.NEVER;
   long share;
+  int failures;
   boolean warned;
 
   /** Whether it waits because it was evicted or lost. */
@@ -79,6 +82,21 @@ final class Member {
   /** The id is the scheduler's, which a recovered run keeps while the ledger's changes. */
   Run run(Container present) {
     return new Stay(id(), present, owner.name, task, share);
+  }
+
+  Map<String, ?> fields() {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("work", work);
+    fields.put("task", task);
+    fields.put("number", number);
+    if (failures > 0) {
+      fields.put("failures", (long) failures);
+    }
+    if (predecessor != null) {
+      fields.put("replaces", predecessor.name());
+    }
+    owner.describe(this, fields);
+    return fields;
   }
 
   void clearAlarm() {

@@ -8,6 +8,7 @@ import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.Notice;
@@ -32,6 +33,7 @@ final class Members {
   private final ContainerRuntime runtime;
   private final Agenda agenda;
   private final Outbox outbox;
+  private final Memory memory;
   private final Map<String, Member> submitted = new HashMap<>();
 
   /**
@@ -52,7 +54,9 @@ final class Members {
     default void broken(Member predecessor, String why) {}
   }
 
-  Members(Scheduler scheduler, ContainerRuntime runtime, Agenda agenda, Outbox outbox) {
+  Members(
+      Scheduler scheduler, ContainerRuntime runtime, Agenda agenda, Outbox outbox, Memory memory) {
+    this.memory = memory;
     this.scheduler = scheduler;
     this.runtime = runtime;
     this.agenda = agenda;
@@ -78,7 +82,24 @@ final class Members {
     return scheduler.cluster().container(member.name()).map(member::run).orElseGet(member::run);
   }
 
+  void save(Member member) {
+    memory.note(Memory.MEMBER, member.name(), member::fields);
+  }
+
+  /** Finds a restored member in the scheduler, or submits it if it is not there. */
+  void resume(Member member) {
+    WorkStatus status = scheduler.status(member.name()).orElse(null);
+    if (status == null) {
+      submit(member);
+      return;
+    }
+    enrol(member);
+    member.warned = status.evictionTime().isPresent();
+    status.container().ifPresent(container -> started(member, container));
+  }
+
   void submit(Member member) {
+    save(member);
     Optional<Rejection> rejection = scheduler.submit(member.work);
     if (rejection.isEmpty()) {
       enrol(member);
@@ -109,6 +130,7 @@ final class Members {
     machineIds.forEach((member, id) -> work.put(member.work, id));
     Optional<Rejection> rejection = Guard.rejection(() -> scheduler.start(work));
     if (rejection.isEmpty()) {
+      machineIds.keySet().forEach(this::save);
       machineIds.keySet().forEach(this::enrol);
     }
     return rejection;
@@ -124,6 +146,7 @@ final class Members {
     if (rejection.isEmpty()) {
       member.work =
           member.work.toBuilder(member.work.request().toBuilder().resources(size).build()).build();
+      save(member);
       update(member);
     }
     return rejection;
@@ -136,6 +159,7 @@ final class Members {
 
   /** Stops a member, wherever it stands. Its owner is not told. */
   void withdraw(Member member) {
+    memory.forget(Memory.MEMBER, member.name());
     member.clearAlarm();
     if (member.state != Member.State.DOWN) {
       scheduler.cancel(member.name());
@@ -152,6 +176,7 @@ final class Members {
     member.container = successor.container;
     member.startedAt = successor.startedAt;
     member.warned = successor.warned;
+    save(member);
     submitted.put(member.name(), member);
     set(member, Member.State.READY);
     if (member.share != 0) {

@@ -8,6 +8,7 @@ import com.google.common.math.LongMath;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.AdaptiveApplication;
@@ -355,6 +356,41 @@ final class Pallet extends Controller {
             ? crew.application.machine().isPresent()
             : !isFixed() && crew.application.aim() != AdaptiveApplication.Aim.COST;
     return placeMatters ? Mobility.TO_DRAIN : Mobility.ALWAYS;
+  }
+
+  @Override
+  long position() {
+    return load;
+  }
+
+  @Override
+  void resume(long position) {
+    load = position;
+  }
+
+  @Override
+  void describe(Member member, Map<String, Object> fields) {
+    Worker worker = crew.of(member);
+    if (worker != null && worker.outdated) {
+      fields.put("outdated", 1L);
+    }
+  }
+
+  /** Speeds are learnt again from the next reports. */
+  @Override
+  void takeBack(Member member, Memo memo) {
+    if (member.task.equals(AdaptiveApplication.PALLET)) {
+      pallet = member;
+      return;
+    }
+    Worker worker =
+        new Worker(
+            member,
+            Math.max(1, crew.sizing.slotsOf(member.work.request().resources(), crew.usualNeed)),
+            crew.usualNeed);
+    worker.outdated = memo.number("outdated", 0) == 1;
+    worker.leaving = worker.outdated;
+    crew.enlist(worker);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -22,6 +23,7 @@ final class Parts {
   final Usage usage;
   final Members members;
   final Mover mover;
+  final Memory memory;
 
   /** What may be ordered. */
   final List<MachineType> types;
@@ -34,7 +36,9 @@ final class Parts {
       ContainerRuntime runtime,
       Options options,
       List<MachineType> types,
-      List<Consumer<Notice>> listeners) {
+      List<Consumer<Notice>> listeners,
+      Memory memory) {
+    this.memory = memory;
     this.types = types;
     this.scheduler = scheduler;
     this.cluster = scheduler.cluster();
@@ -43,8 +47,14 @@ final class Parts {
     outbox = new Outbox(agenda, listeners);
     usage = new Usage(options.busyAbove());
     machines = new Machines(cluster, options, usage);
-    members = new Members(scheduler, runtime, agenda, outbox);
+    members = new Members(scheduler, runtime, agenda, outbox, memory);
     mover = new Mover(scheduler, members, usage, agenda, outbox);
+  }
+
+  void setRetiring(String machineId, boolean now) {
+    if (now ? retiring.add(machineId) : retiring.remove(machineId)) {
+      memory.note(Memory.RETIRING, machineId, () -> now ? Map.of("since", agenda.now()) : Map.of());
+    }
   }
 
   String policyOf(Work work) {

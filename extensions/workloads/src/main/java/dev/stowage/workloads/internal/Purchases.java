@@ -47,6 +47,16 @@ final class Purchases {
     parts.types.stream()
         .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
         .forEach(type -> this.types.put(type.name(), type));
+    parts
+        .memory
+        .restored(Memory.BOOTING, "")
+        .forEach(
+            (id, memo) -> {
+              MachineType type = types.get(memo.get("type", String.class));
+              if (type != null) {
+                await(id, type);
+              }
+            });
   }
 
   /** The cheapest first, and among equals the quickest to boot. */
@@ -92,7 +102,15 @@ final class Purchases {
       pause(type, String.valueOf(e.getMessage()));
       return Optional.empty();
     }
+    await(id, type);
+    parts.outbox.notice(Notice.Kind.ORDERED, id, type.name());
+    return Optional.of(id);
+  }
+
+  private void await(String id, MachineType type) {
     own(id, type);
+    parts.memory.note(
+        Memory.BOOTING, id, () -> isBooting(id) ? Map.of("type", type.name()) : Map.of());
     Agenda.Alarm overdue =
         parts.agenda.alarm(
             () -> {
@@ -101,8 +119,6 @@ final class Purchases {
             });
     overdue.setIn(type.bootTime().toMillis() + BOOT_PATIENCE);
     booting.put(id, overdue);
-    parts.outbox.notice(Notice.Kind.ORDERED, id, type.name());
-    return Optional.of(id);
   }
 
   private void own(String id, MachineType type) {
@@ -149,6 +165,7 @@ final class Purchases {
       }
     } else if (isBooting(id)) {
       requireNonNull(booting.remove(id)).clear();
+      parts.memory.forget(Memory.BOOTING, id);
       arrivals.add(id);
     } else if (!owned.containsKey(id)) {
       MachineType type = types.get(machine.labels().get(MachineType.LABEL));
@@ -162,6 +179,7 @@ final class Purchases {
   void release(String id, String why) {
     counts.remove(owned.remove(id));
     booting.remove(id);
+    parts.memory.forget(Memory.BOOTING, id);
     // After the runtime has been told to stop what ran there.
     parts.outbox.post(() -> giveBack(id, why));
   }

@@ -86,6 +86,7 @@ final class Retirement {
     this.parts = parts;
     this.purchases = purchases;
     this.nextPass = parts.agenda.alarm(() -> {});
+    parts.retiring.addAll(parts.memory.restored(Memory.RETIRING, "").keySet());
   }
 
   void changed(String id) {
@@ -106,9 +107,9 @@ final class Retirement {
     replacing.keySet().removeIf(id -> !purchases.isBooting(id));
     for (String id : List.copyOf(parts.retiring)) {
       if (remove(id, "its containers have moved")) {
-        parts.retiring.remove(id);
+        parts.setRetiring(id, false);
       } else if (!parts.mover.isMovingFrom(id)) {
-        parts.retiring.remove(id);
+        parts.setRetiring(id, false);
         setbacks.add(id, parts.cluster.uncordon(id).isAccepted() ? 1 : 0);
       }
     }
@@ -346,6 +347,6 @@ final class Retirement {
   private void leave(String id) {
     forget(id);
     parts.cluster.cordon(id);
-    parts.retiring.add(id);
+    parts.setRetiring(id, true);
   }
 }

@@ -1,15 +1,14 @@
 package dev.stowage.workloads.internal;
 
 import com.google.common.primitives.Ints;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Service;
 import dev.stowage.workloads.Workload;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Keeps a service's replicas at the wanted number and template. */
 final class ServiceController extends Controller {
@@ -17,9 +16,6 @@ final class ServiceController extends Controller {
 
   private final Replicas current = new Replicas();
   private final Replicas outdated = new Replicas();
-
-  /** The template that each member was made from, so that going back to one keeps its replicas. */
-  private final Map<Member, Work> madeFrom = new HashMap<>();
 
   private Service service;
   private int wanted;
@@ -47,9 +43,35 @@ final class ServiceController extends Controller {
     if (!sameTemplate) {
       for (Member member : members) {
         setOf(member).remove(member);
-        (next.template().equals(madeFrom.get(member)) ? current : outdated).put(member);
+        file(member);
       }
     }
+  }
+
+  /** By what it is, so that going back to a template keeps its replicas. */
+  private void file(Member member) {
+    (member.work.equals(replicaNamed(member.name())) ? current : outdated).put(member);
+  }
+
+  private Work replicaNamed(String replica) {
+    return service.template().toBuilder(service.template().request().named(replica))
+        .application(name)
+        .build();
+  }
+
+  @Override
+  long position() {
+    return wanted;
+  }
+
+  @Override
+  void resume(long position) {
+    wanted = (int) position;
+  }
+
+  @Override
+  void takeBack(Member member, Memo memo) {
+    file(member);
   }
 
   /** In decimals, since in doubles 25 × (28 / 50) is just over 14. */
@@ -94,12 +116,9 @@ final class ServiceController extends Controller {
       drop(outdated.leastMissed());
     }
     while (current.size() < wanted && members.size() - wanted < service.surge()) {
-      Member replica =
-          numbered(
-              "",
-              service.template().toBuilder(service.template().request()).application(name).build());
+      Member replica = numbered("", replicaNamed(name));
       members.add(replica);
-      madeFrom.put(replica, service.template());
+
       current.put(replica);
       parts.members.submit(replica);
     }
@@ -138,7 +157,7 @@ final class ServiceController extends Controller {
 
   private void drop(Member member) {
     setOf(member).remove(member);
-    madeFrom.remove(member);
+
     remove(member);
   }
 

@@ -3,6 +3,7 @@ package dev.stowage.workloads.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.MachineType;
@@ -11,6 +12,7 @@ import dev.stowage.workloads.Provisioner;
 import dev.stowage.workloads.Workloads;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +35,7 @@ public final class WorkloadsBuilder implements Workloads.Builder {
   private long coolDown = 600_000;
   private List<MachineType> types = List.of();
   private @Nullable Provisioner provisioner;
+  private @Nullable List<Memo> memos;
 
   public WorkloadsBuilder(Scheduler scheduler, ContainerRuntime runtime) {
     this.scheduler = requireNonNull(scheduler, "scheduler");
@@ -85,10 +88,17 @@ public final class WorkloadsBuilder implements Workloads.Builder {
   }
 
   @Override
+  public Workloads.Builder restore(Collection<Memo> memos) {
+    this.memos = List.copyOf(memos);
+    return this;
+  }
+
+  @Override
   public Workloads build() {
     Options options =
         new Options(firstPause, longestPause, rackLabel, zoneLabel, busyAbove, underUsed, coolDown);
-    Parts parts = new Parts(scheduler, runtime, options, types, List.copyOf(listeners));
+    Parts parts =
+        new Parts(scheduler, runtime, options, types, List.copyOf(listeners), new Memory(memos));
     return new LockedWorkloads(
         parts, provisioner == null ? null : new Autoscaler(parts, provisioner));
   }

@@ -1,0 +1,70 @@
+package dev.stowage.cli;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Refusal;
+import dev.stowage.core.Request;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Places containers one by one, and says of each where it is or why it is nowhere. */
+final class Placer {
+  private final Inputs.Loaded input;
+  private final Cluster cluster;
+
+  /** Explaining asks every machine, and a full cluster refuses the same shapes again and again. */
+  private final Map<Inputs.Waiting, PlaceCommand.Why> sinceLastChange = new HashMap<>();
+
+  Placer(Inputs.Loaded input) {
+    this.input = input;
+    this.cluster = input.cluster();
+  }
+
+  PlaceCommand.Row place(Inputs.Waiting waiting) {
+    Request request = waiting.request();
+    Outcome outcome = cluster.place(request, waiting.policy());
+    if (outcome instanceof Refusal refusal) {
+      return refusal.kind() == Refusal.Kind.CONFLICT
+          ? alreadyThere(request)
+          : new PlaceCommand.Row(request.name(), null, List.of(), whyNot(waiting));
+    }
+    Container placed = outcome.orThrow().container();
+    Request bound = input.onceBound().apply(request);
+    if (!bound.equals(request)) {
+      cluster.adopt(bound, placed.machineId()).orThrow();
+    }
+    sinceLastChange.clear();
+    return rowOf(placed);
+  }
+
+  private static PlaceCommand.Row rowOf(Container container) {
+    return new PlaceCommand.Row(container.name(), container.machineId(), container.devices(), null);
+  }
+
+  /** An earlier run on a store placed it, or something else of its name. */
+  private PlaceCommand.Row alreadyThere(Request request) {
+    Container there = cluster.container(request.name()).orElseThrow();
+    if (there.request().equals(request) || there.request().equals(cluster.asBooked(request))) {
+      return rowOf(there);
+    }
+    String message =
+        "a different container of this name is on " + there.machineId() + "; stop it first";
+    return new PlaceCommand.Row(
+        request.name(), null, List.of(), new PlaceCommand.Why("name-in-use", true, message));
+  }
+
+  private PlaceCommand.Why whyNot(Inputs.Waiting waiting) {
+    Inputs.Waiting shape = new Inputs.Waiting(waiting.request().named("(shape)"), waiting.policy());
+    PlaceCommand.Why why =
+        sinceLastChange.computeIfAbsent(
+            shape,
+            unused -> PlaceCommand.Why.of(cluster.explain(waiting.request(), waiting.policy())));
+    if (why.code().equals("policy-veto")) {
+      // A veto may depend on the name.
+      sinceLastChange.remove(shape);
+    }
+    return why;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.stowage.store.internal;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.stowage.scheduler.Memo;
+import dev.stowage.store.StoreException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes each outermost call one commit, and holds back what listeners are to hear until that
+ * stands.
+ */
+final class Commits {
+  /** A call whose exception, of any kind, goes to its caller. */
+  interface Call<T, E extends Throwable> {
+    T run() throws E;
+  }
+
+  private final Database database;
+  private final Unwritten unwritten;
+  private final List<Runnable> gatherers = new ArrayList<>();
+  private final Deque<Runnable> untold = new ArrayDeque<>();
+  private @Nullable StoreException ended;
+  private int depth;
+  private boolean telling;
+
+  Commits(Database database, Unwritten unwritten) {
+    this.database = database;
+    this.unwritten = unwritten;
+  }
+
+  /** Adds a source of memos, which is asked at each commit. */
+  void gather(String kind, Supplier<List<Memo>> memos) {
+    gatherers.add(() -> unwritten.add(kind, memos.get()));
+  }
+
+  synchronized <T, E extends Throwable> T run(Call<T, E> call) throws E {
+    checkOpen();
+    T result;
+    depth++;
+    try {
+      result = call.run();
+    } finally {
+      // Also after an exception: what the call did before that stands in memory.
+      if (--depth == 0) {
+        commit();
+      }
+    }
+    if (depth == 0) {
+      tell();
+    }
+    return result;
+  }
+
+  synchronized void commit() {
+    checkOpen();
+    try {
+      gatherers.forEach(Runnable::run);
+      unwritten.writeTo(database);
+    } catch (StoreException e) {
+      end(e);
+      throw e;
+    } catch (RuntimeException | Error e) {
+      end(
+          new StoreException(
+              StoreException.Kind.FAILED, database.name() + ": a write failed: " + e));
+      throw e;
+    }
+  }
+
+  private void checkOpen() {
+    if (ended != null) {
+      throw new StoreException(ended.kind(), String.valueOf(ended.getMessage()));
+    }
+    database.checkLeads();
+  }
+
+  synchronized void afterCommit(Runnable action) {
+    untold.add(action);
+  }
+
+  private void tell() {
+    if (telling) {
+      return;
+    }
+    telling = true;
+    try {
+      for (Runnable next = untold.poll(); next != null; next = untold.poll()) {
+        next.run();
+      }
+    } finally {
+      telling = false;
+    }
+  }
+
+  private void end(StoreException cause) {
+    ended = cause;
+    untold.clear();
+    database.close();
+  }
+
+  synchronized void close() {
+    checkState(depth == 0, "a store cannot be closed from inside one of its calls");
+    if (ended == null) {
+      end(new StoreException(StoreException.Kind.FAILED, database.name() + ": it is closed"));
+    }
+  }
+}

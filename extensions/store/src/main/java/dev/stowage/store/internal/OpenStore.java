@@ -1,0 +1,90 @@
+package dev.stowage.store.internal;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.store.Store;
+import dev.stowage.workloads.ContainerRuntime;
+import dev.stowage.workloads.Rebalancer;
+import dev.stowage.workloads.Workloads;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One term: the engine, rebuilt from what was recovered, behind its facades. */
+final class OpenStore implements Store {
+  private final Commits commits;
+  private final Facades facades;
+  private final long epoch;
+  private final Cluster cluster;
+  private @Nullable Scheduler scheduler;
+  private @Nullable Workloads workloads;
+
+  /**
+   * @param bare a cluster whose journal is {@code unwritten}
+   */
+  OpenStore(Database database, long epoch, Unwritten unwritten, Cluster bare) {
+    this.commits = new Commits(database, unwritten);
+    this.facades = new Facades(commits);
+    this.epoch = epoch;
+    this.cluster = facades.of(Cluster.class, bare);
+  }
+
+  Scheduler addScheduler(
+      Scheduler.Builder builder, Consumer<Scheduler.Builder> options, List<Memo> memos) {
+    options.accept(facades.of(Scheduler.Builder.class, builder));
+    Scheduler bare = builder.restore(memos, epoch).build();
+    commits.gather(Unwritten.SCHEDULER, bare::takeMemos);
+    scheduler = facades.of(Scheduler.class, bare);
+    return bare;
+  }
+
+  void addWorkloads(
+      Scheduler over,
+      ContainerRuntime runtime,
+      Consumer<Workloads.Builder> options,
+      List<Memo> memos) {
+    Workloads.Builder builder =
+        Workloads.builder(over, facades.committingFirst(ContainerRuntime.class, runtime));
+    options.accept(facades.of(Workloads.Builder.class, builder));
+    Workloads bare = builder.restore(memos).build();
+    commits.gather(Unwritten.WORKLOADS, bare::takeMemos);
+    facades.of(Rebalancer.class, bare.rebalancer());
+    workloads = facades.of(Workloads.class, bare);
+  }
+
+  @Override
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    checkState(scheduler != null, "this store was opened without a scheduler");
+    return scheduler;
+  }
+
+  @Override
+  public Workloads workloads() {
+    checkState(workloads != null, "this store was opened without workloads");
+    return workloads;
+  }
+
+  @Override
+  public <T> T inOneCommit(Supplier<T> calls) {
+    return commits.run(calls::get);
+  }
+
+  @Override
+  public long epoch() {
+    return epoch;
+  }
+
+  @Override
+  public void close() {
+    commits.close();
+  }
+}

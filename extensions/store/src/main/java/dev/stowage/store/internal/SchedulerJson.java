@@ -1,0 +1,124 @@
+package dev.stowage.store.internal;
+
+import static dev.stowage.store.internal.Json.NODES;
+
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.Work;
+import dev.stowage.spi.Resources;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Work, applications and queues as JSON. */
+final class SchedulerJson {
+  private static final List<String> QUOTA_RESOURCES =
+      List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
+
+  private SchedulerJson() {}
+
+  static ObjectNode write(Work work) {
+    ObjectNode json = LedgerJson.write(work.request());
+    work.queue().ifPresent(queue -> json.put("queue", queue));
+    work.application().ifPresent(id -> json.put("application", id));
+    work.policy().ifPresent(policy -> json.put("policy", policy));
+    work.timeLimit().ifPresent(limit -> json.put("timeLimit", limit.toString()));
+    work.gang().ifPresent(gang -> json.put("gang", gang).put("gangSize", work.gangSize()));
+    Json.putUnless(json, "priority", work.priority(), 0);
+    Json.putIf(json, "neverEvicted", !work.preemptible());
+    Json.putIf(json, "neverEvicts", !work.mayPreempt());
+    Json.putIf(json, "master", work.master());
+    Json.putList(json, "preferredMachines", work.preferredMachines(), NODES::stringNode);
+    return json;
+  }
+
+  static Work work(JsonNode json, LedgerJson ledger) {
+    Work.Builder work =
+        Work.builder(ledger.request(json))
+            .priority(Json.count(json, "priority", 0))
+            .preemptible(!json.has("neverEvicted"))
+            .mayPreempt(!json.has("neverEvicts"));
+    Json.optional(json, "queue").ifPresent(queue -> work.queue(queue.stringValue()));
+    Json.optional(json, "application").ifPresent(id -> work.application(id.stringValue()));
+    Json.optional(json, "policy").ifPresent(policy -> work.policy(policy.stringValue()));
+    Json.optional(json, "timeLimit")
+        .ifPresent(limit -> work.timeLimit(Duration.parse(limit.stringValue())));
+    Json.optional(json, "gang")
+        .ifPresent(gang -> work.gang(gang.stringValue(), Json.count(json, "gangSize", 0)));
+    Json.optional(json, "preferredMachines")
+        .ifPresent(ids -> work.preferMachines(Json.list(ids, JsonNode::stringValue)));
+    return (json.has("master") ? work.master() : work).build();
+  }
+
+  static ObjectNode write(Application application) {
+    ObjectNode json = Json.object().put("id", application.id());
+    application.queue().ifPresent(queue -> json.put("queue", queue));
+    Json.putUnless(json, "disruptionBudget", application.disruptionBudget(), Integer.MAX_VALUE);
+    Json.putUnless(json, "maxWaiting", application.maxWaiting(), Integer.MAX_VALUE);
+    return json;
+  }
+
+  static Application application(JsonNode json) {
+    String id = Json.text(json, "id");
+    return (json.has("queue") ? Application.of(id, Json.text(json, "queue")) : Application.of(id))
+        .withDisruptionBudget(Json.count(json, "disruptionBudget", Integer.MAX_VALUE))
+        .withMaxWaiting(Json.count(json, "maxWaiting", Integer.MAX_VALUE));
+  }
+
+  static ObjectNode write(QueueSpec queue) {
+    ObjectNode json =
+        Json.object()
+            .put("name", queue.name())
+            .put("weight", queue.weight())
+            .put("order", queue.order().name());
+    json.set("guarantee", write(queue.guarantee()))
+        .set("ceiling", write(queue.ceiling()))
+        .set("maxContainer", LedgerJson.write(queue.maxContainer()));
+    Json.putIf(json, "neverEvicted", !queue.preemptible());
+    Json.putUnless(json, "maxWaiting", queue.maxWaiting(), Integer.MAX_VALUE);
+    Json.putUnless(json, "maxShapes", queue.maxShapes(), Integer.MAX_VALUE);
+    Json.putList(json, "queues", queue.children(), SchedulerJson::write);
+    return json;
+  }
+
+  static QueueSpec queue(JsonNode json) {
+    QueueSpec.Builder queue =
+        QueueSpec.builder(Json.text(json, "name"))
+            .weight(json.required("weight").doubleValue())
+            .order(QueueSpec.Order.valueOf(Json.text(json, "order")))
+            .guarantee(quota(json.required("guarantee")))
+            .ceiling(quota(json.required("ceiling")))
+            .maxContainer(LedgerJson.resources(json.required("maxContainer")))
+            .preemptible(!json.has("neverEvicted"))
+            .maxWaiting(Json.count(json, "maxWaiting", Integer.MAX_VALUE))
+            .maxShapes(Json.count(json, "maxShapes", Integer.MAX_VALUE));
+    json.path("queues").forEach(child -> queue.child(queue(child)));
+    return queue.build();
+  }
+
+  private static ObjectNode write(Quota quota) {
+    ObjectNode json = Json.object();
+    for (String resource : QUOTA_RESOURCES) {
+      quota.amountOf(resource).ifPresent(amount -> json.putObject(resource).put("amount", amount));
+      quota
+          .percentOf(resource)
+          .ifPresent(percent -> json.putObject(resource).put("percent", percent));
+    }
+    return json;
+  }
+
+  private static Quota quota(JsonNode json) {
+    Quota quota = Quota.NONE;
+    for (Map.Entry<String, JsonNode> each : json.properties()) {
+      JsonNode part = each.getValue();
+      quota =
+          part.has("amount")
+              ? quota.withAmount(each.getKey(), part.get("amount").longValue())
+              : quota.withPercent(each.getKey(), part.required("percent").doubleValue());
+    }
+    return quota;
+  }
+}

@@ -1,0 +1,178 @@
+package dev.stowage.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stowage.core.Container;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledIfSystemProperty(
+    named = "stowage.postgres",
+    matches = ".+",
+    disabledReason = "give -Dstowage.postgres=FOLDER, with initdb and pg_ctl")
+class PostgresTest {
+  @TempDir static Path serverFolder;
+  private static PostgresServer server;
+  private static int databases;
+
+  @TempDir Path folder;
+  private final List<Leader> leaders = new ArrayList<>();
+  private String url;
+
+  @BeforeAll
+  static void startServer() throws IOException, InterruptedException {
+    server = new PostgresServer(Path.of(System.getProperty("stowage.postgres")), serverFolder);
+  }
+
+  @AfterAll
+  static void stopServer() throws IOException, InterruptedException {
+    server.control("stop");
+  }
+
+  @BeforeEach
+  void makeDatabase() throws SQLException {
+    Fixtures.sql(server.url("postgres"), "CREATE DATABASE d" + ++databases);
+    url = server.url("d" + databases);
+  }
+
+  @AfterEach
+  void killLeaders() {
+    leaders.forEach(Leader::close);
+  }
+
+  private Leader start(String until) throws IOException, InterruptedException {
+    Leader leader = new Leader(url, folder);
+    leaders.add(leader);
+    leader.awaitAny(until);
+    return leader;
+  }
+
+  private void assertAllIsWell() {
+    killLeaders();
+    Leader.assertNothingLostOrCountedTwice(url, leaders);
+    assertThat(leaders)
+        .flatMap(Leader::lines)
+        .noneMatch(line -> line.contains(PostgresServer.PASSWORD));
+  }
+
+  @Test
+  void aStandbyTakesOverOnlyOnceTheLeaderIsKilled() throws IOException, InterruptedException {
+    Leader leader = start("FINISHED");
+    Leader standby = start("standing by");
+    Thread.sleep(3000);
+    assertThat(standby.said("leading")).isEmpty();
+
+    leader.close();
+    standby.awaitMore("FINISHED", 20);
+
+    assertAllIsWell();
+  }
+
+  @Test
+  void aLeaderThatIsPausedPastItsLeaseWakesToWriteNothing()
+      throws IOException, InterruptedException {
+    Leader leader = start("FINISHED");
+    Leader standby = start("standing by");
+    for (int turn = 0; turn < 3; turn++) {
+      int ends = leader.said("ended").size();
+      leader.signal("STOP");
+      standby.awaitMore("FINISHED", 20);
+      int submitted = leader.said("SUBMITTED").size();
+      leader.signal("CONT");
+      standby.awaitMore("FINISHED", 100);
+      while (leader.said("ended").size() == ends) {
+        standby.awaitMore("FINISHED", 10);
+        assertThat(leader.said("SUBMITTED").size())
+            .as("at most the one that was durable before the pause")
+            .isLessThanOrEqualTo(submitted + 1);
+      }
+      Leader woken = leader;
+      leader = standby;
+      standby = woken;
+    }
+    assertAllIsWell();
+  }
+
+  @Test
+  void aWriteUnderAnOldEpochIsRefused() throws SQLException {
+    try (Store old =
+        Store.builder(url)
+            .machines(List.of(Fixtures.machine("m", 1)))
+            .lease(Duration.ofHours(1))
+            .open()) {
+      Fixtures.sql(url, "UPDATE stowage_store SET lease_end = 0");
+      try (Store next = Store.builder(url).open()) {
+        next.cluster().place(Fixtures.request("new", 1), "0").orThrow();
+
+        assertThatThrownBy(() -> old.cluster().place(Fixtures.request("old", 1), "0"))
+            .isInstanceOfSatisfying(
+                StoreException.class,
+                e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.DEPOSED));
+        assertThatThrownBy(() -> Store.builder(url).open())
+            .hasMessageContaining(
+                "in use by another writer, process " + ProcessHandle.current().pid());
+      }
+    }
+    assertThat(Store.read(url).containers()).map(Container::name).containsExactly("new");
+  }
+
+  @Test
+  void aLeaderThatSleepsInMidWriteDoesNotBlockTheNext() throws SQLException {
+    Store.builder(url).open().close();
+    try (Connection sleeper = DriverManager.getConnection(url);
+        Statement statement = sleeper.createStatement()) {
+      sleeper.setAutoCommit(false);
+      statement.execute("UPDATE stowage_store SET checksum = 1");
+
+      try (Store next =
+          Store.builder(url).lease(Duration.ofSeconds(1)).standBy(Duration.ofSeconds(30)).open()) {
+        assertThat(next.epoch()).isEqualTo(2);
+      }
+      assertThatThrownBy(sleeper::commit).isInstanceOf(SQLException.class);
+    }
+  }
+
+  @Test
+  void workGoesOnAfterTheDatabaseCrashes() throws IOException, InterruptedException {
+    Leader leader = start("FINISHED");
+
+    server.control("restart");
+    leader.awaitAny("leading 2");
+    leader.awaitMore("FINISHED", 20);
+
+    assertThat(leader.said("ended FAILED")).isNotEmpty();
+    assertAllIsWell();
+  }
+
+  @Test
+  void everythingComesBackAndANewerStoreIsRefused() throws SQLException {
+    FormatTest.fill(url);
+    FormatTest.assertWhole(url);
+
+    Fixtures.sql(url, "UPDATE stowage_store SET format = 2");
+    assertThatThrownBy(() -> Store.builder(url).open()).hasMessageContaining("use a newer release");
+  }
+
+  @Test
+  void aWrongPasswordIsNotShown() {
+    assertThatThrownBy(() -> Store.read(url + "x"))
+        .hasMessageContaining("password authentication failed")
+        .hasMessageNotContaining(PostgresServer.PASSWORD)
+        .hasNoCause();
+  }
+}
