@@ -132,11 +132,13 @@ final class Inputs {
     }
     List<Request> mix = waiting.stream().map(Waiting::request).toList();
     try (Store store =
-        StateOption.builder(database)
-            .create(machines != null)
-            .machines(listed)
-            .cluster(() -> builder.get().mix(mix))
-            .open()) {
+        StateOption.open(
+            database,
+            each ->
+                each.create(machines != null)
+                    .machines(listed)
+                    .cluster(() -> builder.get().mix(mix)),
+            streams)) {
       Snapshot stored = store.cluster().snapshot();
       List<Machine> differing =
           listed.stream()

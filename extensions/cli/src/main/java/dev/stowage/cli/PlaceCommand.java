@@ -73,7 +73,7 @@ final class PlaceCommand implements Callable<Integer> {
       paramLabel = "DB",
       description =
           StateOption.DESCRIPTION
-              + " It keeps the cluster between runs; what already runs there is not placed again.")
+              + " It keeps the cluster between runs; what already runs there is not placed again. Give --machines to make it or add to it. Not with -f.")
   private @Nullable String database;
 
   @Mixin private Inputs inputs = new Inputs();

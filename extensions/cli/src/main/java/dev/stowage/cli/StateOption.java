@@ -1,7 +1,9 @@
 package dev.stowage.cli;
 
 import dev.stowage.store.Store;
+import dev.stowage.store.StoreException;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Option;
 
 /** {@code --state}: the store that a command works on. */
@@ -15,8 +17,16 @@ final class StateOption {
   String database = "";
 
   /** An SQLite file's lock ends with its process, so there is nothing to wait for. */
-  static Store.Builder builder(String database) {
-    return Store.builder(database)
-        .standBy(database.startsWith("jdbc:postgresql:") ? LEASE_AND_MORE : Duration.ZERO);
+  static Store open(String database, UnaryOperator<Store.Builder> options, Streams streams) {
+    Store.Builder builder = options.apply(Store.builder(database));
+    try {
+      return builder.open();
+    } catch (StoreException e) {
+      if (e.kind() != StoreException.Kind.IN_USE || !database.startsWith("jdbc:postgresql:")) {
+        throw e;
+      }
+      streams.warn(e.getMessage() + "; waiting up to " + LEASE_AND_MORE.toSeconds() + " s");
+      return builder.standBy(LEASE_AND_MORE).open();
+    }
   }
 }

@@ -38,7 +38,11 @@ final class StatusCommand implements Callable<Integer> {
     if (output.format == Output.Format.TABLE) {
       Summary summary = Summary.of(List.of(), snapshot);
       streams.print("");
-      summary.printUse(Words.count(snapshot.containers().size(), "container"), streams);
+      summary.printUse(
+          Words.count(
+              snapshot.containers().stream().filter(each -> each.state().takesRoom()).count(),
+              "live container"),
+          streams);
     }
     return Main.DONE;
   }

@@ -46,7 +46,8 @@ final class TransitionCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Outcome outcome;
-    try (Store store = StateOption.builder(state.database).create(false).open()) {
+    try (Store store =
+        StateOption.open(state.database, builder -> builder.create(false), streams)) {
       outcome = transition.apply(store.cluster(), name);
     }
     if (outcome instanceof Refusal refusal) {

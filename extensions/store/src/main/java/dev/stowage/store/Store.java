@@ -97,7 +97,8 @@ public interface Store extends AutoCloseable {
     Builder lease(Duration lease);
 
     /**
-     * How long {@link #open} stands by while another process is the writer; not at all unless set.
+     * How long {@link #open} stands by while another process is the writer, and then through
+     * failures of the database; not at all unless set.
      */
     Builder standBy(Duration longest);
 

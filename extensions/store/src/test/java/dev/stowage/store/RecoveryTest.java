@@ -1,5 +1,6 @@
 package dev.stowage.store;
 
+import static com.google.common.base.Preconditions.checkState;
 import static dev.stowage.store.Fixtures.idOf;
 import static dev.stowage.store.Fixtures.machine;
 import static dev.stowage.store.Fixtures.request;
@@ -41,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -96,9 +98,10 @@ class RecoveryTest {
     ContainerId kept = idOf(first, "kept");
     ContainerId ended = idOf(first, "ended");
     ContainerId vanished = idOf(first, "vanished");
-    first.heartbeat(beat(2, kept, ended, vanished));
+    first.heartbeat(beat(2, kept, ended, vanished).withEpoch(1));
 
     Scheduler next = reopen(builder(options -> {}).machines(List.of(machine("listed", 1))));
+    store.cluster().updateMachine(AGENT);
     next.submit(
         Work.of(request("new", 1).toBuilder().tolerate(Toleration.ALL).tolerateCordon().build())
             .copies(2));
@@ -108,6 +111,7 @@ class RecoveryTest {
     assertThat(next.status("new-1").orElseThrow().container()).isEmpty();
     assertThat(next.demand()).isEmpty();
 
+    next.heartbeat(beat(1));
     Orders late = next.heartbeat(beat(3).withEpoch(1));
     assertThat(late.epoch()).isEqualTo(2);
     assertThat(idOf(next, "kept")).isEqualTo(kept);
@@ -195,7 +199,9 @@ class RecoveryTest {
     first.schedule();
     close();
     try (Store bare = Store.builder(folder.resolve("s.db").toString()).open()) {
-      bare.cluster().commit(Plan.builder().stop("stopped").dropMachine("b").build()).orThrow();
+      bare.cluster()
+          .commit(Plan.builder().stop("stopped").remove("stopped").dropMachine("b").build())
+          .orThrow();
     }
 
     reopen(builder(options -> {}));
@@ -295,7 +301,8 @@ class RecoveryTest {
   }
 
   @Test
-  void aMachineThatIsBootingIsNotOrderedAgain() {
+  void aMachineIsNeitherOrderedTwiceNorLeftUnreleased() {
+    AtomicBoolean reachable = new AtomicBoolean();
     List<String> ordered = new ArrayList<>();
     Provisioner cloud =
         new Provisioner() {
@@ -307,6 +314,7 @@ class RecoveryTest {
 
           @Override
           public void release(String machineId) {
+            checkState(reachable.get());
             ordered.remove(machineId);
           }
         };
@@ -322,5 +330,44 @@ class RecoveryTest {
     store.workloads().reconcile();
 
     assertThat(ordered).containsExactly("t-0");
+
+    store.scheduler().cancel("w");
+    millis = Duration.ofHours(1).toMillis();
+    store.workloads().reconcile();
+    reachable.set(true);
+    reopen(builder);
+    store.workloads().reconcile();
+    assertThat(ordered).isEmpty();
+  }
+
+  @Test
+  void aNewLeadersClockMayBeBehind() {
+    millis = 1000;
+    reopen(builder(options -> {}).machines(List.of(machine("m", 1)))).submit(work("w", 1));
+    millis = 950;
+    Scheduler next = reopen(builder(options -> {}));
+    next.schedule();
+
+    assertThat(next.status("w").orElseThrow().container()).isPresent();
+  }
+
+  @Test
+  void aServiceKeepsItsQueueAndATaskItsEndThatWasNotYetHeardOf() {
+    Workloads first = reopenWorkloads();
+    store.scheduler().reconfigure(List.of(QueueSpec.builder("prod").build()));
+    first.apply(Service.builder(work("web", 1)).build());
+    first.apply(BatchJob.builder("j").tasks(List.of(work("t", 1))).build());
+    first.reconcile();
+    store
+        .scheduler()
+        .reconfigure(
+            List.of(QueueSpec.builder("prod").build(), QueueSpec.builder("batch").build()));
+    store.scheduler().cancel("j/t");
+
+    Workloads next = reopenWorkloads();
+    next.reconcile();
+
+    assertThat(runtime.running).containsOnlyKeys("web/1");
+    assertThat(next.status("j").orElseThrow().failed()).isEqualTo(1);
   }
 }

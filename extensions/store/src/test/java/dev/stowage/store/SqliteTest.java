@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowage.core.Change;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.workloads.Service;
 import java.io.IOException;
@@ -73,6 +74,7 @@ class SqliteTest {
         "DELETE FROM stowage_records WHERE name = 'c7' | it is damaged: its records do not match",
         "UPDATE stowage_records SET body = replace(body, '1000', '2000') WHERE name = 'c7' | it is damaged: its records do not match",
         "UPDATE stowage_store SET last_incarnation = 1 | it is damaged",
+        "UPDATE stowage_store SET epoch = 0 | it is damaged",
         "DELETE FROM stowage_store | it is damaged: its header is missing",
         "DROP TABLE stowage_records | it is damaged"
       })
@@ -89,6 +91,14 @@ class SqliteTest {
     assertRefusedAndUntouched("it is damaged");
     Files.writeString(file, "id,cpu,memory_mb\n".repeat(20));
     assertRefusedAndUntouched("this is not an SQLite database");
+  }
+
+  @Test
+  void aVeryLongLabelComesBack() {
+    Machine wordy = machine("n", 1).toBuilder().label("k".repeat(60_000), "v").build();
+    builder().machines(List.of(wordy)).open().close();
+
+    assertThat(Store.read(file.toString()).machine("n").orElseThrow().machine()).isEqualTo(wordy);
   }
 
   @Test

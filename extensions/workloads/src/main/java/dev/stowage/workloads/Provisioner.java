@@ -15,8 +15,8 @@ public interface Provisioner {
   Optional<String> order(MachineType type);
 
   /**
-   * Gives back a machine that has left the cluster or never came. After an exception it is called
-   * again later.
+   * Gives back a machine that has left the cluster or never came. After an exception or a restart
+   * it may be called again.
    */
   void release(String machineId);
 }

@@ -1,5 +1,7 @@
 package dev.stowage.scheduler.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.Event;
 import java.util.Collection;
@@ -38,7 +40,13 @@ final class Applications {
 
   /** Says whether a disruption budget grew. */
   boolean register(Application spec, Consumer<Event> listener) throws Rejected {
-    return register(spec, tree.leafFor(spec.queue().orElse(null)), listener);
+    App known = byId.get(spec.id());
+    // The same words may mean another queue, or none, since the queues were changed.
+    boolean sameQueue = known != null && requireNonNull(known.spec).queue().equals(spec.queue());
+    return register(
+        spec,
+        known != null && sameQueue ? known.queue : tree.leafFor(spec.queue().orElse(null)),
+        listener);
   }
 
   boolean register(Application spec, QueueNode queue, @Nullable Consumer<Event> listener)

@@ -2,12 +2,14 @@ package dev.stowage.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Longs;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Heartbeat;
+import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Taint;
@@ -28,14 +30,14 @@ final class Heartbeats {
   private record Reply(List<ContainerId> stops, List<Container> starts, long epoch)
       implements Orders {}
 
-  private static final Taint UNREPORTED =
-      new Taint("stowage.dev/unreported", "", Taint.Effect.CLOSED);
+  static final Taint UNREPORTED = new Taint("stowage.dev/unreported", "", Taint.Effect.CLOSED);
 
   /** What is known of a machine's reports. It outlives the machine, so that late ones are known. */
   private static final class Agent {
     long sequence = Long.MIN_VALUE;
     @Nullable Machine described;
     boolean cordonedWhenLost;
+    boolean tellsEpochs;
   }
 
   private final Parts parts;
@@ -71,6 +73,14 @@ final class Heartbeats {
     }
     String id = report.machine().id();
     Agent agent = agents.computeIfAbsent(id, key -> new Agent());
+    if (report.epoch() == 0 && agent.tellsEpochs && unreported.contains(id)) {
+      // It may be from before the restart, when the machine had not yet heard of any epoch.
+      return nothing;
+    }
+    if (report.epoch() != 0 && !agent.tellsEpochs) {
+      agent.tellsEpochs = true;
+      parts.unsaved.machine(id);
+    }
     boolean known = parts.fleet.find(id) != null;
     if (agent.described != null
         && (report.sequence() < agent.sequence
@@ -86,6 +96,7 @@ final class Heartbeats {
     watch(node);
     Orders orders = reconcile(node, report);
     if (!unreported.isEmpty() && unreported.remove(id)) {
+      node.closed = false;
       parts.cluster.updateMachine(node.machine.toBuilder().untaint(UNREPORTED).build());
     }
     return orders;
@@ -100,22 +111,33 @@ final class Heartbeats {
     silence.set(node);
   }
 
-  /** How a machine that is watched last described itself. */
-  @Nullable Machine descriptionOf(String id) {
+  /** What must be remembered of a machine; nothing unless it is watched. */
+  Map<String, ?> fieldsOf(String id) {
     Node node = parts.fleet.find(id);
-    return node != null && node.sendsHeartbeats ? requireNonNull(agents.get(id)).described : null;
+    Agent agent = agents.get(id);
+    return node == null || agent == null || !node.sendsHeartbeats
+        ? Map.of()
+        : ImmutableMap.of(
+            "described",
+            requireNonNull(agent.described),
+            "tellsEpochs",
+            agent.tellsEpochs ? 1L : 0L);
   }
 
   /** Closes machines that were watched before a restart, until they say what they run. */
-  void await(List<Machine> described) {
+  void await(List<Memo> watched) {
     List<Plan> closings = new ArrayList<>();
-    for (Machine machine : described) {
+    for (Memo memo : watched) {
+      Machine machine = memo.get("described", Machine.class);
       Node node = parts.fleet.find(machine.id());
       if (node == null) {
         parts.unsaved.machine(machine.id());
         continue;
       }
-      agents.computeIfAbsent(node.id, key -> new Agent()).described = machine;
+      Agent agent = agents.computeIfAbsent(node.id, key -> new Agent());
+      agent.described = machine;
+      agent.tellsEpochs = memo.number("tellsEpochs", 0) == 1;
+      node.closed = true;
       watch(node);
       unreported.add(node.id);
       expectedUntil = parts.time.now() + parts.options.startTimeout();

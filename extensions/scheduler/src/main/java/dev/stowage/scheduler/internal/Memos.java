@@ -3,7 +3,6 @@ package dev.stowage.scheduler.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Memo;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,8 +49,7 @@ final class Memos {
           : ImmutableMap.of("application", requireNonNull(app.spec), "queue", app.queue.path);
     }
     if (key.startsWith(Unsaved.MACHINE)) {
-      Machine described = heartbeats.descriptionOf(name);
-      return described == null ? Map.of() : Map.of("described", described);
+      return heartbeats.fieldsOf(name);
     }
     if (key.equals(Unsaved.ROUND)) {
       return round.fields();
@@ -72,6 +70,7 @@ final class Memos {
     putUnless(fields, "reclaims", job.reclaims, 0);
     if (task.run != null) {
       fields.put("start", job.startNumber);
+      fields.put("machine", task.run.node.id);
       fields.put("record", task.run.record.incarnation());
       putUnless(fields, "knownAs", task.run.placed.incarnation(), task.run.record.incarnation());
       putUnless(fields, "endsBy", task.run.endsBy, Time.NEVER);

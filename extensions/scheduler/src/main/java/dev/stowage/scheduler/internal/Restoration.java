@@ -4,9 +4,10 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
-import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.Memo;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,7 +33,7 @@ final class Restoration {
   private final Parts parts;
   private final Lifecycle lifecycle;
   private final Gate gate;
-  private final List<Memo> memos;
+  private final ListMultimap<String, Memo> memosByKind;
   private final Map<Task, Memo> saved = new LinkedHashMap<>();
 
   /** What is not as it was saved. */
@@ -41,11 +43,21 @@ final class Restoration {
     this.parts = parts;
     this.lifecycle = lifecycle;
     this.gate = gate;
-    this.memos = memos;
+    this.memosByKind = Multimaps.index(memos, memo -> Unsaved.kindOf(memo.key()));
   }
 
   private Stream<Memo> of(String kind) {
-    return memos.stream().filter(memo -> memo.key().startsWith(kind));
+    return memosByKind.get(kind).stream();
+  }
+
+  /** Each key is looked up once, as there can be very many. */
+  private static <T> List<T> inOrderOf(Stream<T> things, ToLongFunction<T> key) {
+    record Keyed<T>(long key, T thing) {}
+    return things
+        .map(thing -> new Keyed<>(key.applyAsLong(thing), thing))
+        .sorted(comparingLong(Keyed::key))
+        .map(Keyed::thing)
+        .toList();
   }
 
   Optional<List<QueueSpec>> queues() {
@@ -53,9 +65,10 @@ final class Restoration {
   }
 
   void restore(Applications applications, Heartbeats heartbeats, Round round) {
-    if (memos.isEmpty()) {
+    if (memosByKind.isEmpty()) {
       return;
     }
+    parts.unsaved.suspend();
     try {
       for (Memo memo : of(Unsaved.APPLICATION).toList()) {
         applications.register(
@@ -63,30 +76,31 @@ final class Restoration {
             parts.tree.leafFor(memo.get("queue", String.class)),
             null);
       }
-      for (Memo memo :
-          of(Unsaved.WORK).sorted(comparingLong(each -> each.number("number", 0))).toList()) {
+      for (Memo memo : inOrderOf(of(Unsaved.WORK), each -> each.number("number", 0))) {
         enrol(memo);
       }
     } catch (Rejected rejected) {
       throw new IllegalArgumentException(
           "the memos do not agree: " + rejected.getMessage(), rejected);
     }
-    lifecycle.countFrom(highest("number"), highest("arrival"), highest("start"));
-    List<Job> jobs = saved.keySet().stream().map(task -> task.job).distinct().toList();
+    parts.time.reach(highest("waitingSince", parts.time.now()));
+    lifecycle.countFrom(highest("number", 0), highest("arrival", 0), highest("start", 0));
+    List<Job> jobs =
+        saved.keySet().stream()
+            .filter(task -> task.equals(task.job.first()))
+            .map(task -> task.job)
+            .toList();
     // A machine lists its containers as they started.
-    jobs.stream()
-        .sorted(comparingLong(job -> memoOf(job.first()).number("start", 0)))
-        .forEach(this::resume);
+    inOrderOf(jobs.stream(), job -> memoOf(job.first()).number("start", 0)).forEach(this::resume);
     restoreReservations(jobs);
-    parts.unsaved.take();
+    parts.unsaved.resume();
     amended.forEach(parts.unsaved::task);
-    heartbeats.await(
-        of(Unsaved.MACHINE).map(memo -> memo.get("described", Machine.class)).toList());
+    heartbeats.await(of(Unsaved.MACHINE).toList());
     of(Unsaved.ROUND).forEach(round::resume);
   }
 
-  private long highest(String field) {
-    return saved.values().stream().mapToLong(memo -> memo.number(field, 0)).max().orElse(0);
+  private long highest(String field, long least) {
+    return saved.values().stream().mapToLong(memo -> memo.number(field, least)).max().orElse(least);
   }
 
   private Memo memoOf(Task task) {
@@ -95,13 +109,21 @@ final class Restoration {
 
   private void enrol(Memo memo) throws Rejected {
     Task task = gate.readmit(memo.get("work", Work.class), memo.get("queue", String.class));
-    if (recordOf(task, memo).filter(record -> !record.state().takesRoom()).isPresent()) {
+    if (hasEnded(task, memo)) {
       amended.add(task);
       return;
     }
     lifecycle.enrol(task);
     task.number = memo.number("number", 0);
     saved.put(task, memo);
+  }
+
+  /** A record that has gone while its machine stays was stopped and removed. */
+  private boolean hasEnded(Task task, Memo memo) {
+    return memo.fields().containsKey("record")
+        && recordOf(task, memo)
+            .map(record -> !record.state().takesRoom())
+            .orElseGet(() -> parts.fleet.find(memo.get("machine", String.class)) != null);
   }
 
   private Optional<Container> recordOf(Task task, Memo memo) {
@@ -175,7 +197,8 @@ final class Restoration {
   private void restoreReservations(List<Job> jobs) {
     Map<Job, List<Container>> holders = new LinkedHashMap<>();
     for (Job job : jobs) {
-      Set<String> fields = memoOf(job.first()).fields().keySet();
+      Set<String> fields =
+          job.state == Job.State.WAITING ? memoOf(job.first()).fields().keySet() : Set.of();
       if (fields.contains("victims") || fields.contains("expectedAt")) {
         holders.put(
             job,

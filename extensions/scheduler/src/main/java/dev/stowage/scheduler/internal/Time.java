@@ -18,6 +18,11 @@ final class Time {
     now = Math.max(now, clock.millis());
   }
 
+  /** An earlier leader's clock may have been ahead of this one. */
+  void reach(long millis) {
+    now = Math.max(now, millis);
+  }
+
   long now() {
     return now;
   }

@@ -11,7 +11,7 @@ final class Unsaved {
   static final String WORK = "work/";
   static final String MACHINE = "heartbeats/";
 
-  private final boolean kept;
+  private boolean kept;
   private Set<String> keys = new LinkedHashSet<>();
 
   /** Apart, so that a gang that changes often is walked once. */
@@ -19,6 +19,19 @@ final class Unsaved {
 
   Unsaved(boolean kept) {
     this.kept = kept;
+  }
+
+  static String kindOf(String key) {
+    return key.contains("/") ? key.substring(0, key.indexOf('/') + 1) : key;
+  }
+
+  /** While what was saved is put back. */
+  void suspend() {
+    kept = false;
+  }
+
+  void resume() {
+    kept = true;
   }
 
   private void add(String kind, String name) {

@@ -45,12 +45,18 @@ final class Commits {
     depth++;
     try {
       result = call.run();
+    } catch (Error halfDone) {
+      end(
+          new StoreException(
+              StoreException.Kind.FAILED, database.name() + ": it was closed after " + halfDone));
+      throw halfDone;
     } finally {
       // Also after an exception: what the call did before that stands in memory.
-      if (--depth == 0) {
+      if (--depth == 0 && ended == null) {
         commit();
       }
     }
+    checkEnded();
     if (depth == 0) {
       tell();
     }
@@ -74,10 +80,14 @@ final class Commits {
   }
 
   private void checkOpen() {
+    checkEnded();
+    database.checkLeads();
+  }
+
+  private void checkEnded() {
     if (ended != null) {
       throw new StoreException(ended.kind(), String.valueOf(ended.getMessage()));
     }
-    database.checkLeads();
   }
 
   synchronized void afterCommit(Runnable action) {

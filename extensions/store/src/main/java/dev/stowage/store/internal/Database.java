@@ -37,10 +37,9 @@ interface Database extends AutoCloseable {
     String path = location.replaceFirst("^jdbc:sqlite:(file:(//(?=/))?)?", "");
     // It is not shown, as a mistyped URL may have a password.
     checkArgument(
-        !path.isBlank()
-            && !path.matches("(?is)jdbc:.*|:memory:|\\w+://.*|.*password=.*")
-            && (path.equals(location) || !path.contains("?")),
+        !path.isBlank() && !path.matches("(?is)jdbc:.*|:memory:|\\w+://.*|.*password=.*"),
         "a store is a file, jdbc:sqlite:FILE, or jdbc:postgresql://HOST/DATABASE?user=NAME&password=SECRET");
+    checkArgument(path.equals(location) || !path.contains("?"), "an SQLite URL takes no options");
     return new Sqlite(Path.of(path));
   }
 }

@@ -16,15 +16,15 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Machines, requests and containers as JSON. One instance reads one store, and gives like requests
- * one shape to share.
+ * Machines, requests and containers as JSON. One instance reads one store, on any threads, and
+ * gives like requests one shape to share.
  */
 final class LedgerJson {
   private record Restored(
@@ -35,7 +35,7 @@ final class LedgerJson {
       long incarnation)
       implements Container {}
 
-  private final Map<JsonNode, Request> shapes = new HashMap<>();
+  private final Map<JsonNode, Request> shapes = new ConcurrentHashMap<>();
   private final Interner<String> machineIds = Interners.newStrongInterner();
 
   static ObjectNode write(Resources resources) {

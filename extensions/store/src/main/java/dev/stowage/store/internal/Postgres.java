@@ -85,10 +85,10 @@ final class Postgres implements Database {
       Tables tables = new Tables(connection, name());
       prepare(tables, create);
       connection.commit();
-      takeLease(connection, tables);
-      // Under the header's lock, so that a store that cannot be read is left as it was.
-      Tables.Contents contents = tables.read();
-      check.accept(contents);
+      Tables.Contents read = readIfFree(tables);
+      connection.commit();
+      check.accept(read);
+      Tables.Contents contents = takeLease(connection, tables, read);
       renew(tables);
       connection.commit();
       epoch = contents.epoch();
@@ -124,21 +124,29 @@ final class Postgres implements Database {
     tables.checkFormat();
   }
 
-  private void takeLease(Connection connection, Tables tables) throws SQLException {
-    // A standby's polling takes no lock.
-    String holder =
-        tables.ask("SELECT holder FROM stowage_store WHERE lease_end > " + NOW).orElse(null);
+  /** A standby's polling, and its reading of the whole store, take no lock that a leader needs. */
+  private Tables.Contents readIfFree(Tables tables) throws SQLException {
+    tables.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    Optional<String> holder =
+        tables.ask("SELECT holder FROM stowage_store WHERE lease_end > " + NOW);
+    if (holder.isPresent()) {
+      throw inUse(", process " + holder.get());
+    }
+    return tables.read();
+  }
+
+  private Tables.Contents takeLease(Connection connection, Tables tables, Tables.Contents read)
+      throws SQLException {
     try {
       tables.execute("SET LOCAL lock_timeout = " + lease);
-      String self = ProcessHandle.current().pid() + " at ";
-      if (holder != null
-          || tables.update(
-                  "UPDATE stowage_store SET epoch = epoch + 1, holder = ? || coalesce(host(inet_client_addr()), 'localhost') WHERE lease_end <= "
-                      + NOW,
-                  self)
-              != 1) {
-        throw inUse(holder == null ? "" : ", process " + holder);
+      String holder = "? || coalesce(host(inet_client_addr()), 'localhost')";
+      if (tables.update(
+              "UPDATE stowage_store SET holder = " + holder + " WHERE lease_end <= " + NOW,
+              ProcessHandle.current().pid() + " at ")
+          != 1) {
+        throw inUse("");
       }
+      return tables.beginEpoch(read).orElseThrow(() -> inUse(""));
     } catch (SQLException e) {
       if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
         throw e;

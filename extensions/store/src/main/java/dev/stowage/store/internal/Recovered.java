@@ -8,6 +8,7 @@ import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Memo;
 import dev.stowage.store.StoreException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +20,10 @@ record Recovered(
     List<Memo> scheduler,
     List<Memo> workloads) {
   static Recovered of(Tables.Contents contents, String store) {
+    LedgerJson ledger = new LedgerJson();
+    List<Row> rows = contents.rows();
+    Iterator<Object> values =
+        rows.parallelStream().map(row -> read(row, ledger, store)).toList().iterator();
     Recovered recovered =
         new Recovered(
             new ArrayList<>(),
@@ -26,30 +31,37 @@ record Recovered(
             contents.lastIncarnation(),
             new ArrayList<>(),
             new ArrayList<>());
-    LedgerJson ledger = new LedgerJson();
-    for (Row row : contents.rows()) {
-      try {
-        JsonNode json = Json.MAPPER.readTree(requireNonNull(row.body()));
-        switch (row.kind()) {
-          case Unwritten.MACHINE -> recovered.machines.add(LedgerJson.machine(json));
-          case Unwritten.CONTAINER -> recovered.containers.add(ledger.container(json));
-          case Unwritten.SCHEDULER -> recovered.scheduler.add(MemoJson.read(json, ledger));
-          case Unwritten.WORKLOADS -> recovered.workloads.add(MemoJson.read(json, ledger));
-          default -> throw new IllegalArgumentException("this kind is unknown");
-        }
-      } catch (RuntimeException e) {
-        throw new StoreException(
-            StoreException.Kind.UNREADABLE,
-            store
-                + ": the record of "
-                + row.kind()
-                + " "
-                + row.name()
-                + " cannot be read: "
-                + e.getMessage());
+    for (Row row : rows) {
+      switch (row.kind()) {
+        case Unwritten.MACHINE -> recovered.machines.add((Machine) values.next());
+        case Unwritten.CONTAINER -> recovered.containers.add((Container) values.next());
+        case Unwritten.SCHEDULER -> recovered.scheduler.add((Memo) values.next());
+        default -> recovered.workloads.add((Memo) values.next());
       }
     }
     return recovered;
+  }
+
+  private static Object read(Row row, LedgerJson ledger, String store) {
+    try {
+      JsonNode json = Json.MAPPER.readTree(requireNonNull(row.body()));
+      return switch (row.kind()) {
+        case Unwritten.MACHINE -> LedgerJson.machine(json);
+        case Unwritten.CONTAINER -> ledger.container(json);
+        case Unwritten.SCHEDULER, Unwritten.WORKLOADS -> MemoJson.read(json, ledger);
+        default -> throw new IllegalArgumentException("this kind is unknown");
+      };
+    } catch (RuntimeException e) {
+      throw new StoreException(
+          StoreException.Kind.UNREADABLE,
+          store
+              + ": the record of "
+              + row.kind()
+              + " "
+              + row.name()
+              + " cannot be read: "
+              + e.getMessage());
+    }
   }
 
   Cluster.Builder into(Cluster.Builder cluster) {

@@ -2,6 +2,7 @@ package dev.stowage.store.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import dev.stowage.store.StoreException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -121,7 +122,7 @@ final class Sqlite implements Database {
         create(real);
       }
       Tables.Contents contents = read();
-      epoch = contents.epoch() + 1;
+
       check.accept(contents);
       writer = connect(real, READ_WRITE);
       Tables tables = new Tables(writer, name());
@@ -133,8 +134,9 @@ final class Sqlite implements Database {
               "cache_size = -32768")) {
         tables.execute("PRAGMA " + setting);
       }
-      tables.update("UPDATE stowage_store SET epoch = ?", epoch);
-      return contents.inEpoch(epoch);
+      Tables.Contents begun = tables.beginEpoch(contents).orElseThrow(() -> Tables.deposed(name()));
+      epoch = begun.epoch();
+      return begun;
     } catch (NoSuchFileException e) {
       throw unreadable("its folder does not exist");
     } catch (SQLException | IOException e) {
@@ -184,7 +186,9 @@ final class Sqlite implements Database {
             + ": "
             + what
             + ": "
-            + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
+            + (e instanceof AccessDeniedException
+                ? "permission denied"
+                : Throwables.getRootCause(e).getMessage()));
   }
 
   @Override

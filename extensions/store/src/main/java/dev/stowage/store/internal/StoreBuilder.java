@@ -109,6 +109,7 @@ public final class StoreBuilder implements Store.Builder {
         cluster.get().build().snapshot().machines().isEmpty(),
         "give machines to the store's builder, not the cluster's");
     Stopwatch waited = Stopwatch.createStarted();
+    boolean standingBy = false;
     while (true) {
       Database database = Database.at(location, lease);
       boolean opened = false;
@@ -117,7 +118,11 @@ public final class StoreBuilder implements Store.Builder {
         opened = true;
         return store;
       } catch (StoreException e) {
-        if (e.kind() != StoreException.Kind.IN_USE || waited.elapsed().compareTo(standBy) >= 0) {
+        // A database that restarts takes the leader with it, which is what a standby is for.
+        standingBy =
+            e.kind() == StoreException.Kind.IN_USE
+                || (standingBy && e.kind() == StoreException.Kind.FAILED);
+        if (!standingBy || waited.elapsed().compareTo(standBy) >= 0) {
           throw e;
         }
       } finally {

@@ -17,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Tables {
   static final int FORMAT = 1;
 
-  record Contents(long epoch, long lastIncarnation, List<Row> rows) {
-    Contents inEpoch(long next) {
-      return new Contents(next, lastIncarnation, rows);
-    }
-  }
+  /**
+   * @param checksum the sum of the rows' checksums, the epoch and the last incarnation
+   */
+  record Contents(long epoch, long lastIncarnation, long checksum, List<Row> rows) {}
 
   private final Connection connection;
   private final String name;
@@ -107,10 +106,27 @@ final class Tables {
       }
     }
     long lastIncarnation = number("SELECT last_incarnation FROM stowage_store");
-    if (checksum + lastIncarnation != number("SELECT checksum FROM stowage_store")) {
+    long epoch = number("SELECT epoch FROM stowage_store");
+    checksum += lastIncarnation + epoch;
+    if (checksum != number("SELECT checksum FROM stowage_store")) {
       throw unreadable("it is damaged: its records do not match their checksum");
     }
-    return new Contents(number("SELECT epoch FROM stowage_store"), lastIncarnation, rows);
+    return new Contents(epoch, lastIncarnation, checksum, rows);
+  }
+
+  /** Begins the next epoch, unless anything has been written since the contents were read. */
+  Optional<Contents> beginEpoch(Contents read) throws SQLException {
+    Contents next =
+        new Contents(read.epoch + 1, read.lastIncarnation, read.checksum + 1, read.rows);
+    return update(
+                "UPDATE stowage_store SET epoch = ?, checksum = ? WHERE epoch = ? AND checksum = ?",
+                next.epoch,
+                next.checksum,
+                read.epoch,
+                read.checksum)
+            == 1
+        ? Optional.of(next)
+        : Optional.empty();
   }
 
   /** The header comes first, so that its lock keeps the epoch from changing until the commit. */
@@ -119,7 +135,7 @@ final class Tables {
     if (update(
             "UPDATE stowage_store SET last_incarnation = ?, checksum = ? WHERE epoch = ?",
             lastIncarnation,
-            checksum + lastIncarnation,
+            checksum + lastIncarnation + epoch,
             epoch)
         != 1) {
       throw deposed(name);

@@ -148,7 +148,7 @@ abstract class Controller {
       } else {
         members.add(member);
         takeBack(member, memo);
-        parts.members.resume(member);
+        parts.members.resume(member, memo.number("down", 0) == 1);
       }
     }
     touch();

@@ -109,7 +109,7 @@ final class JobRun {
 
   void ended(Member member, boolean success) {
     if (!success && ++member.failures <= job.retries()) {
-      owner.parts.members.save(member);
+
       owner.retry(member);
       return;
     }

@@ -89,6 +89,9 @@ final class Member {
     fields.put("work", work);
     fields.put("task", task);
     fields.put("number", number);
+    if (state == State.DOWN) {
+      fields.put("down", 1L);
+    }
     if (failures > 0) {
       fields.put("failures", (long) failures);
     }

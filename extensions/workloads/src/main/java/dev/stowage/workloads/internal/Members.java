@@ -86,11 +86,20 @@ final class Members {
     memory.note(Memory.MEMBER, member.name(), member::fields);
   }
 
-  /** Finds a restored member in the scheduler, or submits it if it is not there. */
-  void resume(Member member) {
+  /**
+   * Finds a restored member in the scheduler.
+   *
+   * @param wasDown whether it had not been submitted; if it had, it has ended since
+   */
+  void resume(Member member, boolean wasDown) {
     WorkStatus status = scheduler.status(member.name()).orElse(null);
     if (status == null) {
-      submit(member);
+      later(
+          member,
+          0,
+          wasDown
+              ? () -> submit(member)
+              : () -> ended(member, false, "it was ended on the scheduler"));
       return;
     }
     enrol(member);
@@ -237,6 +246,7 @@ final class Members {
   }
 
   private void ended(Member member, boolean success, String why) {
+    save(member);
     if (!success) {
       member.owner.lastProblem = member.name() + ": " + why;
       outbox.notice(Notice.Kind.FAILED, member.name(), why);

@@ -23,6 +23,7 @@ final class Memory {
   static final String RUN = "run/";
   static final String OUTCOME = "outcome/";
   static final String BOOTING = "booting/";
+  static final String RELEASING = "releasing/";
   static final String RETIRING = "retiring/";
 
   private final boolean kept;

@@ -49,6 +49,11 @@ final class Purchases {
         .forEach(type -> this.types.put(type.name(), type));
     parts
         .memory
+        .restored(Memory.RELEASING, "")
+        .forEach(
+            (id, memo) -> parts.outbox.post(() -> giveBack(id, memo.get("why", String.class))));
+    parts
+        .memory
         .restored(Memory.BOOTING, "")
         .forEach(
             (id, memo) -> {
@@ -180,6 +185,7 @@ final class Purchases {
     counts.remove(owned.remove(id));
     booting.remove(id);
     parts.memory.forget(Memory.BOOTING, id);
+    parts.memory.note(Memory.RELEASING, id, () -> Map.of("why", why));
     // After the runtime has been told to stop what ran there.
     parts.outbox.post(() -> giveBack(id, why));
   }
@@ -187,6 +193,7 @@ final class Purchases {
   private void giveBack(String id, String why) {
     try {
       provisioner.release(id);
+      parts.memory.forget(Memory.RELEASING, id);
       parts.outbox.notice(Notice.Kind.RELEASED, id, why);
     } catch (RuntimeException e) {
       parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, id, String.valueOf(e.getMessage()));
@@ -194,7 +201,9 @@ final class Purchases {
           .agenda
           .alarm(
               () -> {
-                if (!owned.containsKey(id)) {
+                if (owned.containsKey(id)) {
+                  parts.memory.forget(Memory.RELEASING, id);
+                } else {
                   giveBack(id, why);
                 }
               })
