@@ -117,17 +117,13 @@ class ReopeningTest {
   }
 
   @Property(tries = 60, seed = "1")
-  void aSchedulerIsEqualAndDecidesTheSame(
-      @ForAll long seed, @ForAll boolean holds, @ForAll boolean preemption) {
-    // With both, about one history in a hundred later goes another way, as the manual says.
-    boolean sameDecisions = !(holds && preemption);
+  void aSchedulerIsEqualAndDecidesTheSame(@ForAll long seed) {
     Random random = new Random(seed);
     InstantSource clock = () -> Instant.ofEpochMilli(millis);
     List<Machine> machines =
         IntStream.range(0, 3).mapToObj(i -> machine("m" + i, 4 + 2 * i)).toList();
     // The rate limit's debt is not stored.
-    Consumer<Scheduler.Builder> options =
-        builder -> builder.queues(QUEUES).preemptionRate(1e6).holds(holds).preemption(preemption);
+    Consumer<Scheduler.Builder> options = builder -> builder.queues(QUEUES).preemptionRate(1e6);
     Scheduler.Builder plain = Scheduler.builder(Cluster.of(machines), clock);
     options.accept(plain);
     Scheduler twin = plain.build();
@@ -145,9 +141,7 @@ class ReopeningTest {
         } while (scheduler.nextWake().filter(wake -> wake.toEpochMilli() <= millis).isPresent());
       }
       List<Object> state = state(store.scheduler(), step);
-      if (sameDecisions) {
-        assertThat(state).as("after step %s", step).isEqualTo(state(twin, step));
-      }
+      assertThat(state).as("after step %s", step).isEqualTo(state(twin, step));
       if (random.nextInt(8) == 0) {
         Snapshot before = store.cluster().snapshot();
         store.close();

@@ -67,7 +67,6 @@ final class Shape {
   final List<Runnable> unwatch = new ArrayList<>();
   long logEpoch = -1;
   int logCursor;
-  boolean fussy;
 
   Shape(Key key) {
     this.key = key;

@@ -64,7 +64,7 @@ final class Starter {
   private void refuse(Job job, Shape shape, @Nullable Refusal refusal) {
     boolean never =
         refusal != null && refusal.kind() == Refusal.Kind.NEVER && job.reach == Job.Reach.ANYWHERE;
-    parts.wakeups.searchedInVain(shape);
+
     parts.waiting.refuse(
         shape, never || isTooLarge(job, shape) ? Shape.State.NEVER : Shape.State.BLOCKED);
   }

@@ -6,6 +6,7 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
@@ -225,7 +226,11 @@ final class Wakeups {
       Node node = log.get(shape.logCursor);
       for (List<Task> kind : job.kinds()) {
         Task task = kind.get(0);
-        if (Dimension.fits(task.amounts, node.free) && !(shape.fussy && refuses(node, task))) {
+        if (fleet.find(node.id) == node
+            && Dimension.fits(task.amounts, node.free)
+            && !(job.tasks.size() == 1
+                && hasMoreThanAmounts(node.machine, task.request)
+                && refuses(node, task))) {
           return true;
         }
       }
@@ -239,11 +244,13 @@ final class Wakeups {
         && refusal.kind() != Refusal.Kind.CONFLICT;
   }
 
-  /**
-   * The amounts fitted and yet it was refused, so from now on the ledger is asked about the rest.
-   */
-  void searchedInVain(Shape shape) {
-    shape.fussy |= shape.logEpoch == epoch && shape.key.counts().equals(List.of(1));
+  /** Whether something else could stand in the way, so that the ledger is worth asking. */
+  private static boolean hasMoreThanAmounts(Machine machine, Request request) {
+    return !request.isPlain()
+        || !request.resources().others().isEmpty()
+        || machine.cordoned()
+        || !machine.taints().isEmpty()
+        || machine.maxContainers() != Integer.MAX_VALUE;
   }
 
   void endRound() {
