@@ -1,8 +1,15 @@
 /** Queues, fairness, preemption and machine health over a cluster. */
+@SuppressWarnings("module") // The modules that it shares with are compiled later.
 module dev.stowage.scheduler {
   requires transitive dev.stowage.core;
   requires com.google.common;
   requires HdrHistogram;
 
   exports dev.stowage.scheduler;
+  exports dev.stowage.scheduler.internal.shared to
+      dev.stowage.formats,
+      dev.stowage.kubernetes,
+      dev.stowage.simulator,
+      dev.stowage.store,
+      dev.stowage.workloads;
 }

@@ -51,21 +51,15 @@ public interface Cluster extends Operations<Outcome> {
   Request asBooked(Request request);
 
   /** Where these requests would go if placed one by one, with no effect. */
-  List<Outcome> preview(List<Request> requests, String policy);
+  default List<Outcome> preview(List<Request> requests, String policy) {
+    return whatIf(
+        whatIf -> requests.stream().map(request -> whatIf.place(request, policy)).toList());
+  }
 
   /**
    * Asks every machine about a request, with no effect. Whether its name is free is not checked.
    */
-  default Explanation explain(Request request, String policy) {
-    return explainAfter(Plan.builder().build(), request, policy);
-  }
-
-  /**
-   * Explains a request as if a plan had been committed first.
-   *
-   * @throws IllegalStateException if the plan is refused
-   */
-  Explanation explainAfter(Plan plan, Request request, String policy);
+  Explanation explain(Request request, String policy);
 
   /**
    * How many copies of a request fit together, with no effect. Machines are filled in id order

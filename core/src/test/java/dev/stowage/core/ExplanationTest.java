@@ -16,6 +16,7 @@ import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ExplanationTest {
@@ -106,9 +107,11 @@ class ExplanationTest {
     assertThat(explanation.machinesByReason())
         .containsExactly(entry("insufficient-cpu", 3), entry("insufficient-memory", 1));
     assertThat(
-            cluster
-                .explainAfter(Plan.builder().stop("b").build(), request("c", 8, 2), "0")
-                .chosen())
+            cluster.<Optional<String>>whatIf(
+                whatIf -> {
+                  whatIf.stop("b").orThrow();
+                  return cluster.explain(request("c", 8, 2), "0").chosen();
+                }))
         .contains("busier");
   }
 

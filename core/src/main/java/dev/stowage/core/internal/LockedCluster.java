@@ -134,14 +134,8 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   }
 
   @Override
-  public List<Outcome> preview(List<Request> requests, String policy) {
-    List<Request> asked = List.copyOf(requests);
-    return locked(() -> dryRuns.preview(asked, policy));
-  }
-
-  @Override
-  public Explanation explainAfter(Plan plan, Request request, String policy) {
-    return locked(() -> dryRuns.explain(steps(plan), request, policy));
+  public Explanation explain(Request request, String policy) {
+    return locked(() -> dryRuns.explain(request, policy));
   }
 
   @Override

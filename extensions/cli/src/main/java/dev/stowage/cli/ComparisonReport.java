@@ -2,6 +2,7 @@ package dev.stowage.cli;
 
 import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.PackingResult;
 import dev.stowage.simulator.Statistic;
 import java.io.IOException;
@@ -50,7 +51,7 @@ record ComparisonReport(String answer, String resource, int fill, int seeds, Lis
   static ComparisonReport of(
       List<PackingResult> results, List<Machine> machines, String resource, int fill, int seeds) {
     List<String> resources =
-        Words.RESOURCES.stream()
+        Dimensions.NAMES.stream()
             .filter(each -> machines.stream().anyMatch(machine -> machine.capacity().get(each) > 0))
             .toList();
     List<Entry> entries = results.stream().map(result -> entry(result, resources, fill)).toList();

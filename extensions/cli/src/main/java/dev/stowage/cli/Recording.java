@@ -2,6 +2,7 @@ package dev.stowage.cli;
 
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.QueueFigures;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Recording {
     lastReasons.forEach((code, count) -> secondsByReason.merge(code, count * passed, Double::sum));
     lastReasons = figures.waitingByReason();
     List<double[]> resourceSeconds =
-        Words.RESOURCES.stream()
+        Dimensions.NAMES.stream()
             .map(
                 resource ->
                     figures.queues().stream()

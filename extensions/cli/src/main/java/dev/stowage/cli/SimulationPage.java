@@ -3,6 +3,7 @@ package dev.stowage.cli;
 import static java.util.Comparator.comparingDouble;
 
 import dev.stowage.scheduler.QueueFigures;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.SimulationResult;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ final class SimulationPage {
     this.runs = runs;
     this.resource =
         Collections.max(
-            Words.RESOURCES,
+            Dimensions.NAMES,
             comparingDouble(each -> runs.get(0).result.allocated(each).orElse(-1)));
     this.capacity =
         runs.stream()
@@ -191,7 +192,7 @@ final class SimulationPage {
 
   /** The mean between each two samples. */
   private Points use(Run run, int queue) {
-    int r = Words.RESOURCES.indexOf(resource);
+    int r = Dimensions.NAMES.indexOf(resource);
     List<Recording.Sample> samples = run.recording.samples;
     Points points = new Points();
     for (int i = 1; i < samples.size(); i++) {

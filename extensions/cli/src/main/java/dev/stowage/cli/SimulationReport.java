@@ -3,6 +3,7 @@ package dev.stowage.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowage.scheduler.QueueFigures;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.SimulationResult;
 import dev.stowage.spi.Resources;
 import java.io.IOException;
@@ -110,7 +111,7 @@ record SimulationReport(
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {
     Map<String, BigDecimal> shares = new LinkedHashMap<>();
-    Words.RESOURCES.forEach(
+    Dimensions.NAMES.forEach(
         resource ->
             shareOf.apply(resource).ifPresent(share -> shares.put(resource, rounded(100 * share))));
     return shares;

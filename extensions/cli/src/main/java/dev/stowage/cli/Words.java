@@ -1,6 +1,5 @@
 package dev.stowage.cli;
 
-import com.google.common.collect.ImmutableList;
 import dev.stowage.core.Reason;
 import dev.stowage.core.Verdict;
 import dev.stowage.spi.Resources;
@@ -13,8 +12,6 @@ import java.util.stream.Collectors;
 
 /** Small turns of phrase. */
 final class Words {
-  static final ImmutableList<String> RESOURCES =
-      ImmutableList.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private Words() {}
 

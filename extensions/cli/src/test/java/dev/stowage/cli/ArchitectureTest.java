@@ -51,12 +51,12 @@ class ArchitectureTest {
     "core, dev.stowage.spi com.google.common..",
     "testkit, dev.stowage.spi dev.stowage.core net.jqwik.api..",
     "scheduler, dev.stowage.spi dev.stowage.core com.google.common.. org.HdrHistogram",
-    "workloads, dev.stowage.spi dev.stowage.core dev.stowage.scheduler com.google.common.. com.cronutils..",
-    "store, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.workloads com.google.common.. tools.jackson..",
-    "simulator, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.workloads",
-    "formats, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.workloads dev.stowage.simulator org.apache.commons.csv org.yaml.. javax.xml.. org.w3c.dom org.xml.sax..",
-    "kubernetes, dev.stowage.spi dev.stowage.core dev.stowage.scheduler io.micrometer.. com.sun.net.httpserver com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
-    "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.scheduler dev.stowage.workloads dev.stowage.simulator dev.stowage.formats dev.stowage.store dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
+    "workloads, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared com.google.common.. com.cronutils..",
+    "store, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads com.google.common.. tools.jackson..",
+    "simulator, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads",
+    "formats, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads dev.stowage.simulator org.apache.commons.csv org.yaml.. javax.xml.. org.w3c.dom org.xml.sax..",
+    "kubernetes, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared io.micrometer.. com.sun.net.httpserver com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
+    "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads dev.stowage.simulator dev.stowage.formats dev.stowage.store dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
   })
   void eachModuleUsesOnlyWhatIsBelowIt(String module, String allowed) {
     String own = "dev.stowage." + module + "..";

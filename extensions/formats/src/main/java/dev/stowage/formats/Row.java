@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
@@ -14,8 +15,7 @@ final class Row {
   /** Binary fractions such as 0.30000000000000004 are off by less than this many base units. */
   private static final BigDecimal NOISE = new BigDecimal("1e-6");
 
-  private static final BigDecimal MOST_SECONDS =
-      BigDecimal.valueOf(Duration.ofDays(365_000).toSeconds());
+  private static final BigDecimal MOST_SECONDS = BigDecimal.valueOf(Durations.LONGEST.toSeconds());
 
   private final Path file;
   private final Line line;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.TimedWork;
-import dev.stowage.workloads.TaskGraph;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

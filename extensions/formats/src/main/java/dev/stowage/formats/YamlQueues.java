@@ -2,6 +2,7 @@ package dev.stowage.formats;
 
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.internal.shared.Siblings;
 import dev.stowage.spi.Resources;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +66,7 @@ final class YamlQueues {
     return yaml.at(
         node,
         () -> {
-          QueueSpec.checkSiblings(queues);
+          Siblings.check(queues);
           return queues;
         });
   }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.stowage.formats.HadoopProperties.Property;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.internal.shared.Siblings;
 import dev.stowage.spi.Resources;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ final class YarnQueues {
       List<QueueSpec> queues = new ArrayList<>();
       capacities.forEach(
           (name, capacity) -> queues.add(queue(parent, name, capacity, total, inherited, depth)));
-      QueueSpec.checkSiblings(queues);
+      Siblings.check(queues);
       return List.copyOf(queues);
     } catch (IllegalArgumentException e) {
       throw new InputException(file, listed.line(), String.valueOf(e.getMessage()));

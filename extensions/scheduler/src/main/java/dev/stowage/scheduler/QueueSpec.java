@@ -3,12 +3,12 @@ package dev.stowage.scheduler;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.scheduler.internal.shared.Dimensions;
+import dev.stowage.scheduler.internal.shared.Siblings;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A queue and those under it. Work goes to leaves. Immutable. */
@@ -51,31 +51,6 @@ public final class QueueSpec {
   /** Starts a queue. Its name has no dot. */
   public static Builder builder(String name) {
     return new Builder(name);
-  }
-
-  /**
-   * Checks queues that share a parent, as a scheduler does with those under its root.
-   *
-   * @throws IllegalArgumentException if a name is repeated, or guarantees come to more than 100%
-   */
-  public static void checkSiblings(List<QueueSpec> queues) {
-    Set<String> names = new HashSet<>();
-    for (QueueSpec queue : queues) {
-      checkArgument(names.add(queue.name), "two queues under one parent are named %s", queue.name);
-    }
-    for (String resource : Quota.RESOURCES) {
-      double sum =
-          queues.stream()
-              .mapToDouble(queue -> queue.guarantee().percentOf(resource).orElse(0))
-              .sum();
-      // The slack is for thirds and the like, which are scaled to fit.
-      checkArgument(
-          sum <= 100.1,
-          "the guarantees of %s come to %s percent of %s",
-          queues,
-          (float) sum,
-          resource);
-    }
   }
 
   /** Its name among its siblings. */
@@ -235,10 +210,15 @@ public final class QueueSpec {
       return this;
     }
 
-    /** The queue. */
+    /**
+     * The queue.
+     *
+     * @throws IllegalArgumentException if two children have one name, their guarantees come to more
+     *     than 100%, or its own is above its ceiling
+     */
     public QueueSpec build() {
-      checkSiblings(children);
-      for (String resource : Quota.RESOURCES) {
+      Siblings.check(children);
+      for (String resource : Dimensions.NAMES) {
         checkArgument(
             guarantee.amountOf(resource).orElse(0)
                 <= ceiling.amountOf(resource).orElse(Long.MAX_VALUE),

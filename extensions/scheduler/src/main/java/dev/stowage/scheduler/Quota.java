@@ -2,6 +2,7 @@ package dev.stowage.scheduler;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,8 +20,6 @@ public final class Quota {
   /** Names no resource: as a guarantee nothing, and as a ceiling no limit. */
   public static final Quota NONE = new Quota(Map.of(), Map.of());
 
-  static final List<String> RESOURCES = List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
-
   private final Map<String, Long> amounts;
   private final Map<String, Double> percents;
 
@@ -32,7 +31,7 @@ public final class Quota {
   /** The same percentage of each resource. */
   public static Quota percent(double percent) {
     Quota quota = NONE;
-    for (String resource : RESOURCES) {
+    for (String resource : Dimensions.NAMES) {
       quota = quota.withPercent(resource, percent);
     }
     return quota;
@@ -63,7 +62,7 @@ public final class Quota {
   private static <V> Map<String, V> with(
       Map<String, V> values, String resource, @Nullable V value) {
     checkArgument(
-        RESOURCES.contains(resource), "a quota is of cpu, memory or gpu, not %s", resource);
+        Dimensions.NAMES.contains(resource), "a quota is of cpu, memory or gpu, not %s", resource);
     Map<String, V> changed = new TreeMap<>(values);
     changed.compute(resource, (unusedKey, unusedOld) -> value);
     return changed;

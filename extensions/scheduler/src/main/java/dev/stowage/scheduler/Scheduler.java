@@ -2,13 +2,10 @@ package dev.stowage.scheduler;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.internal.SchedulerBuilder;
-import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -44,22 +41,6 @@ public interface Scheduler {
    * joins those of its gang that run. Warnings to either are withdrawn.
    */
   Optional<Rejection> adopt(Work work, String machineId);
-
-  /**
-   * Starts new or waiting work at once, ahead of its queue, on machines that the caller chose: all
-   * of it in the map's order, or none. Room, constraints, ceilings and the policy's veto hold. A
-   * gang must be given whole. New work that is rejected does not wait.
-   */
-  Optional<Rejection> start(Map<Work, String> machineIds);
-
-  /**
-   * Evicts a run and starts its work afresh on another machine, in one commit. Rejected for a
-   * member of a gang, and when its application's disruption budget is used up.
-   */
-  Optional<Rejection> move(ContainerId container, String machineId);
-
-  /** Changes a run's resources, GPUs aside, within its machine's room and its queues' limits. */
-  Optional<Rejection> resize(ContainerId container, Resources resources);
 
   /** Forgets work, and stops it if it runs. False if it is not known. */
   boolean cancel(String name);
@@ -119,31 +100,8 @@ public interface Scheduler {
   /** How the queues and the scheduler are doing. */
   Figures figures();
 
-  /**
-   * The waiting work that more machines could start, by priority and then age. Each list is one
-   * piece of work or a whole gang. Left out is what is preempting, what waits for a preferred
-   * machine, and what would pass a ceiling that is given as an amount. After a restart it is empty
-   * while machines may be about to report.
-   */
-  List<List<Work>> demand();
-
-  /** Adds a listener for all later events. */
-  void addListener(Consumer<Event> listener);
-
-  /**
-   * For a store: the memos that have changed since the last call, which agree with the ledger as it
-   * is now. Always empty unless it was built with {@link Builder#restore}.
-   */
-  List<Memo> takeMemos();
-
   /** The cluster that it schedules. */
   Cluster cluster();
-
-  /** The clock that it reads. */
-  InstantSource clock();
-
-  /** The policy for work that names none. */
-  String policy();
 
   /** Builds a {@link Scheduler}. A bad argument throws {@link IllegalArgumentException}. */
   interface Builder {
@@ -193,15 +151,6 @@ public interface Scheduler {
      * the report {@linkplain Heartbeat#withWork describes it}. Unless set it is told to stop.
      */
     Builder adoptUnknown(boolean adopt);
-
-    /**
-     * For a store: goes on from the latest memo of each key, on a cluster that was restored with
-     * them. Their queues replace this builder's. Machines that sent heartbeats are closed until
-     * they report.
-     *
-     * @param epoch this leader's term, which is higher than any before
-     */
-    Builder restore(Collection<Memo> memos, long epoch);
 
     /** The scheduler, which follows the cluster from now on. */
     Scheduler build();

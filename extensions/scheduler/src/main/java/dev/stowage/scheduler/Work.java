@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A request for one container, with the terms on which it waits and runs. Immutable. */
 public final class Work {
-  /** A declared time limit is at most this, so that it can be added to any time. */
-  private static final Duration LONGEST = Duration.ofDays(365_000);
 
   private record Terms(
       @Nullable String queue,
@@ -219,10 +218,7 @@ public final class Work {
 
     /** Declares the longest it will run, which lets it backfill. Enforcing it is the host's job. */
     public Builder timeLimit(Duration limit) {
-      checkArgument(
-          !limit.isNegative() && limit.compareTo(LONGEST) <= 0,
-          "%s: a time limit must be from 0 to 1,000 years",
-          request.name());
+      Durations.millis(request.name() + ": a time limit", limit);
       this.timeLimit = limit;
       return this;
     }

@@ -6,6 +6,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 /** A cluster, a clock and a scheduler, driven by hand. */
 final class Host {
   final Cluster cluster;
-  final Scheduler scheduler;
+  final Steerable scheduler;
   final List<Event> events = new ArrayList<>();
   private long millis;
 
@@ -36,11 +37,12 @@ final class Host {
   Host(UnaryOperator<Scheduler.Builder> options, Cluster cluster) {
     this.cluster = cluster;
     scheduler =
-        options
-            .apply(
-                Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
-                    .listener(events::add))
-            .build();
+        Steerable.of(
+            options
+                .apply(
+                    Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
+                        .listener(events::add))
+                .build());
   }
 
   static List<QueueSpec> specs(List<QueueSpec.Builder> queues) {

@@ -1,11 +1,11 @@
 package dev.stowage.simulator;
 
-import static dev.stowage.simulator.Comparison.RESOURCES;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,8 +15,8 @@ import java.util.OptionalDouble;
 /** Adds up, over time, how much of the cluster is allocated. */
 final class Allocation {
 
-  private final double[] capacity = new double[RESOURCES.size()];
-  private final double[] use = new double[RESOURCES.size()];
+  private final double[] capacity = new double[Dimensions.NAMES.size()];
+  private final double[] use = new double[Dimensions.NAMES.size()];
   private final Map<String, OnMachine> machines = new LinkedHashMap<>();
   private long passed;
 
@@ -39,7 +39,7 @@ final class Allocation {
 
   private static void add(double[] totals, Resources amounts, int sign) {
     for (int i = 0; i < totals.length; i++) {
-      totals[i] += (double) sign * amounts.get(RESOURCES.get(i));
+      totals[i] += (double) sign * amounts.get(Dimensions.NAMES.get(i));
     }
   }
 
@@ -53,8 +53,8 @@ final class Allocation {
 
   /** Use over capacity, each summed over time. */
   final class Mean {
-    private final double[] had = new double[RESOURCES.size()];
-    private final double[] used = new double[RESOURCES.size()];
+    private final double[] had = new double[Dimensions.NAMES.size()];
+    private final double[] used = new double[Dimensions.NAMES.size()];
 
     private void pass(long millis) {
       for (int i = 0; i < had.length; i++) {
@@ -70,11 +70,11 @@ final class Allocation {
   }
 
   private static int indexOf(String resource) {
-    if (!RESOURCES.contains(resource)) {
+    if (!Dimensions.NAMES.contains(resource)) {
       throw new IllegalArgumentException(
           "allocation is counted of cpu, memory and gpu, not " + resource);
     }
-    return RESOURCES.indexOf(resource);
+    return Dimensions.NAMES.indexOf(resource);
   }
 
   List<Machine> machines() {
@@ -91,8 +91,8 @@ final class Allocation {
 
   private final class OnMachine {
     final Machine machine;
-    final double[] use = new double[RESOURCES.size()];
-    final double[] used = new double[RESOURCES.size()];
+    final double[] use = new double[Dimensions.NAMES.size()];
+    final double[] used = new double[Dimensions.NAMES.size()];
     long countedTo;
 
     OnMachine(Machine machine) {

@@ -6,6 +6,7 @@ import static java.util.Comparator.comparingDouble;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
@@ -87,7 +88,7 @@ final class Arrivals {
   }
 
   String mainResource() {
-    String most = Collections.max(Comparison.RESOURCES, comparingDouble(this::demandShare));
+    String most = Collections.max(Dimensions.NAMES, comparingDouble(this::demandShare));
     if (demandShare(most) == 0) {
       throw new IllegalArgumentException(
           "the containers ask for no CPU, memory or GPU that the machines could give");
@@ -96,7 +97,7 @@ final class Arrivals {
   }
 
   void checkDemanded(String resource) {
-    if (!Comparison.RESOURCES.contains(resource)) {
+    if (!Dimensions.NAMES.contains(resource)) {
       throw new IllegalArgumentException("the fill is of cpu, memory or gpu, not " + resource);
     }
     if (demandShare(resource) == 0) {

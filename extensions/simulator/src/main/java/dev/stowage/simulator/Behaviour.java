@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 
 /**
@@ -16,8 +17,8 @@ public final class Behaviour {
 
   private Behaviour(
       Duration startTime, Duration runTime, double failurePercent, double usePercent) {
-    this.startTime = Duration.ofMillis(TimedWork.millis("a start time", startTime));
-    this.runTime = Duration.ofMillis(TimedWork.millis("a run time", runTime));
+    this.startTime = Duration.ofMillis(Durations.millis("a start time", startTime));
+    this.runTime = Duration.ofMillis(Durations.millis("a run time", runTime));
     if (!(failurePercent >= 0 && failurePercent <= 100)) {
       throw new IllegalArgumentException("the chance of failure must be from 0 to 100%");
     }

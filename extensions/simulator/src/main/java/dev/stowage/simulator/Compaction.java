@@ -3,6 +3,7 @@ package dev.stowage.simulator;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -76,7 +77,7 @@ final class Compaction {
   /** Where to start looking: as many as have the amounts in all. */
   private int byAmounts() {
     int count = 1;
-    for (String resource : Comparison.RESOURCES) {
+    for (String resource : Dimensions.NAMES) {
       double missing =
           workload.stream()
               .mapToDouble(request -> (double) request.resources().get(resource))

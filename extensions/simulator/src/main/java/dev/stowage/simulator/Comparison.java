@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
-import dev.stowage.spi.Resources;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
@@ -18,7 +17,6 @@ import java.util.function.LongSupplier;
  * <p>Not thread-safe. A bad argument throws {@link IllegalArgumentException}.
  */
 public final class Comparison {
-  static final List<String> RESOURCES = List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private final Arrivals arrivals;
   private Function<String, Cluster.Builder> clusters = policy -> Cluster.builder();

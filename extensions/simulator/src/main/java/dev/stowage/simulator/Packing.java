@@ -5,6 +5,7 @@ import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.Verdict;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -17,7 +18,7 @@ final class Packing {
   /** Stranding asks every machine about each shape, so with more than these it takes the first. */
   private static final int MOST_SHAPES = 500;
 
-  private static final int COUNT = Comparison.RESOURCES.size();
+  private static final int COUNT = Dimensions.NAMES.size();
 
   /** By resource, then by the percentage arrived. */
   final double[][] allocated;
@@ -36,8 +37,8 @@ final class Packing {
       String resource,
       int fill,
       LongSupplier ticker) {
-    Arrays.setAll(capacity, i -> Arrivals.capacity(draw.machines(), Comparison.RESOURCES.get(i)));
-    Curves curves = new Curves(Comparison.RESOURCES.indexOf(resource), fill);
+    Arrays.setAll(capacity, i -> Arrivals.capacity(draw.machines(), Dimensions.NAMES.get(i)));
+    Curves curves = new Curves(Dimensions.NAMES.indexOf(resource), fill);
     int refusals = 0;
     long[] nanos = new long[draw.filling().size()];
     for (int i = 0; i < nanos.length; i++) {
@@ -77,7 +78,7 @@ final class Packing {
         (shape, count) -> {
           List<Verdict> verdicts = cluster.explain(shape, policy).verdicts();
           for (int r = 0; r < COUNT; r++) {
-            String resource = Comparison.RESOURCES.get(r);
+            String resource = Dimensions.NAMES.get(r);
             double asked = (double) count * shape.resources().get(resource);
             demand[r] += asked;
             for (int m = 0; m < machines.size(); m++) {
@@ -106,11 +107,11 @@ final class Packing {
     }
 
     void add(Resources asked, Resources placed) {
-      arrived += (double) asked.get(Comparison.RESOURCES.get(measure));
+      arrived += (double) asked.get(Dimensions.NAMES.get(measure));
       int column = (int) Math.round(percent(arrived, measure));
       steps[column]++;
       for (int r = 0; r < COUNT; r++) {
-        now[r] += (double) placed.get(Comparison.RESOURCES.get(r));
+        now[r] += (double) placed.get(Dimensions.NAMES.get(r));
         latest[r][column] = percent(now[r], r);
         sums[r][column] += latest[r][column];
       }

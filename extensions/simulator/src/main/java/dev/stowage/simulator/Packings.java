@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -78,10 +79,10 @@ final class Packings implements PackingResult {
   }
 
   private static int indexOf(String resource) {
-    if (!Comparison.RESOURCES.contains(resource)) {
+    if (!Dimensions.NAMES.contains(resource)) {
       throw new IllegalArgumentException(
           "packing is measured in cpu, memory and gpu, not " + resource);
     }
-    return Comparison.RESOURCES.indexOf(resource);
+    return Dimensions.NAMES.indexOf(resource);
   }
 }

@@ -13,6 +13,7 @@ import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workloads;
 import java.time.Duration;
@@ -36,7 +37,7 @@ final class Replay {
   private final long origin;
   private final long begin;
   private final long until;
-  private final Scheduler scheduler;
+  private final Steerable scheduler;
   private final TimedJobs jobs;
   private final Cloud cloud;
   private final Actors actors;
@@ -57,7 +58,7 @@ final class Replay {
     Scheduler.Builder builder =
         Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(origin + time.now));
     plan.options.accept(builder);
-    scheduler = builder.build();
+    scheduler = Steerable.of(builder.build());
     jobs = new TimedJobs(plan, scheduler, time, this::log);
     cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
     actors =

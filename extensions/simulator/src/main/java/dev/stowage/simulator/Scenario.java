@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.workloads.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,7 +77,7 @@ public final class Scenario {
     }
 
     private Builder at(Duration time, Consumer<Stage> action) {
-      long millis = TimedWork.millis("a time in a scenario", time);
+      long millis = Durations.millis("a time in a scenario", time);
       check(millis < lengthMillis, "this is not before the scenario's end");
       steps.add(new Step(millis, action));
       return this;
@@ -127,7 +128,7 @@ public final class Scenario {
       points.forEach(
           (time, load) -> {
             check(load >= 0 && load <= 1e12, "a load must be from 0 to 1e12");
-            curve.put(TimedWork.millis("the time of a load", time), load);
+            curve.put(Durations.millis("the time of a load", time), load);
           });
       loads.put(workload, curve);
       return this;
@@ -163,7 +164,7 @@ public final class Scenario {
      */
     public Builder rebalance(Duration every, double consolidateBelow) {
       check(
-          TimedWork.millis("the time between rebalances", every) >= 60_000,
+          Durations.millis("the time between rebalances", every) >= 60_000,
           "rebalance at most once a minute");
       check(consolidateBelow >= 0 && consolidateBelow <= 100, "a percentage must be from 0 to 100");
       this.rebalanceMillis = every.toMillis();

@@ -6,9 +6,10 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.workloads.MachineType;
-import dev.stowage.workloads.TaskGraph;
 import dev.stowage.workloads.Workloads;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -98,13 +99,13 @@ public final class Simulation {
   public Simulation at(Duration time, Consumer<Cluster> change) {
     actions.add(
         new Action(
-            TimedWork.millis("the time of a change", time), requireNonNull(change, "change")));
+            Durations.millis("the time of a change", time), requireNonNull(change, "change")));
     return this;
   }
 
   /** Ends the run at a time, even if more could happen. */
   public Simulation until(Duration time) {
-    until = TimedWork.millis("the end of a run", time);
+    until = Durations.millis("the end of a run", time);
     return this;
   }
 

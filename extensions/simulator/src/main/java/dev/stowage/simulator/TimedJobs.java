@@ -7,9 +7,9 @@ import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
-import dev.stowage.workloads.TaskGraph;
+import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,12 +27,12 @@ import java.util.TreeSet;
 final class TimedJobs {
   private record End(long millis, Container run) {}
 
-  private record Cancelled(String code, String message) implements Rejection {}
+  private record Cancelled(String code, String subject, String message) implements Rejection {}
 
   private record Blocked(String code, String message, int position, Instant since)
       implements WorkStatus.Wait {}
 
-  private final Scheduler scheduler;
+  private final Steerable scheduler;
   private final Timeline time;
   private final Log log;
   private final TaskGraph graph;
@@ -56,7 +56,7 @@ final class TimedJobs {
   final Map<String, Rejection> rejected = new LinkedHashMap<>();
   int finished;
 
-  TimedJobs(Simulation plan, Scheduler scheduler, Timeline time, Log log) {
+  TimedJobs(Simulation plan, Steerable scheduler, Timeline time, Log log) {
     this.scheduler = scheduler;
     this.time = time;
     this.log = log;
@@ -109,6 +109,7 @@ final class TimedJobs {
             : Optional.of(
                 new Cancelled(
                     "dependency-failed",
+                    name,
                     name + ": it depends on " + cause + ", which was rejected"));
     if (rejection.isEmpty()) {
       live.put(name, timed);

@@ -3,6 +3,7 @@ package dev.stowage.simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.List;
  * Work, with when it is submitted and how long it runs. Times are cut to milliseconds. Immutable.
  */
 public final class TimedWork {
-  private static final Duration LONGEST = Duration.ofDays(365_000);
 
   private final Work work;
   final long submitMillis;
@@ -22,8 +22,8 @@ public final class TimedWork {
   private TimedWork(Work work, Duration submitTime, Duration duration, List<String> after) {
     this.after = after;
     this.work = requireNonNull(work, "work");
-    this.submitMillis = millis(work.name() + ": its submit time", submitTime);
-    this.durationMillis = millis(work.name() + ": its duration", duration);
+    this.submitMillis = Durations.millis(work.name() + ": its submit time", submitTime);
+    this.durationMillis = Durations.millis(work.name() + ": its duration", duration);
   }
 
   /**
@@ -46,13 +46,6 @@ public final class TimedWork {
   /** The names of the work that must finish first. */
   public List<String> after() {
     return after;
-  }
-
-  static long millis(String what, Duration time) {
-    if (time.isNegative() || time.compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException(what + " must be from 0 to 1,000 years");
-    }
-    return time.toMillis();
   }
 
   /** What is submitted. */

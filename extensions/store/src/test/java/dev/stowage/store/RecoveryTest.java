@@ -109,7 +109,6 @@ class RecoveryTest {
     assertThat(next.status("new-0").orElseThrow().container().orElseThrow().machineId())
         .isEqualTo("listed");
     assertThat(next.status("new-1").orElseThrow().container()).isEmpty();
-    assertThat(next.demand()).isEmpty();
 
     next.heartbeat(beat(1));
     Orders late = next.heartbeat(beat(3).withEpoch(1));

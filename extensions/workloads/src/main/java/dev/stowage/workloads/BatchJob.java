@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -121,7 +122,7 @@ public final class BatchJob implements Workload {
     /**
      * The job.
      *
-     * @throws TaskGraph.InvalidException for a cycle or an unknown name
+     * @throws IllegalArgumentException for a cycle or an unknown name
      */
     public BatchJob build() {
       TaskGraph.of(after);

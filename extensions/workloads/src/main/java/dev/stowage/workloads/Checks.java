@@ -3,11 +3,11 @@ package dev.stowage.workloads;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 
 /** What every kind of workload asks of its arguments. */
 final class Checks {
-  private static final Duration LONGEST = Duration.ofDays(365_000);
 
   private Checks() {}
 
@@ -36,11 +36,7 @@ final class Checks {
   }
 
   static Duration time(Duration time, String name, String what) {
-    checkArgument(
-        !time.isNegative() && time.compareTo(LONGEST) <= 0,
-        "%s: %s must be from 0 to 1,000 years",
-        name,
-        what);
+    Durations.millis(name + ": " + what, time);
     return time;
   }
 }

@@ -1,13 +1,11 @@
 package dev.stowage.workloads;
 
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.internal.WorkloadsBuilder;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -22,7 +20,11 @@ import java.util.function.Consumer;
  * <p>Thread-safe, but not to be called from a listener of its scheduler or cluster.
  */
 public interface Workloads {
-  /** Starts the controllers of a scheduler. */
+  /**
+   * Starts the controllers of a scheduler.
+   *
+   * @param scheduler straight from {@link Scheduler#builder}; a store makes its own controllers
+   */
   static Builder builder(Scheduler scheduler, ContainerRuntime runtime) {
     return new WorkloadsBuilder(scheduler, runtime);
   }
@@ -78,12 +80,6 @@ public interface Workloads {
   /** The workloads' names, in order. */
   List<String> names();
 
-  /**
-   * For a store: the memos that have changed since the last call. Always empty unless it was built
-   * with {@link Builder#restore}.
-   */
-  List<Memo> takeMemos();
-
   /** Plans and makes moves, of workloads' containers and of the scheduler's other work. */
   Rebalancer rebalancer();
 
@@ -115,12 +111,6 @@ public interface Workloads {
      * and 10 minutes unless set. With 0, only empty ones go.
      */
     Builder scaleDown(double percent, Duration coolDown);
-
-    /**
-     * For a store: goes on from the latest memo of each key, on a scheduler that was restored with
-     * them. The runtime is told again to start each container that has a machine.
-     */
-    Builder restore(Collection<Memo> memos);
 
     /** The controllers, which follow the scheduler and its cluster from now on. */
     Workloads build();

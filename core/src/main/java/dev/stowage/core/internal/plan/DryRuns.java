@@ -2,7 +2,6 @@ package dev.stowage.core.internal.plan;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.stowage.core.ContainerState;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
@@ -10,7 +9,6 @@ import dev.stowage.core.Request;
 import dev.stowage.core.Trial;
 import dev.stowage.core.WhatIf;
 import dev.stowage.core.internal.policy.CallbackGuard;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,22 +56,9 @@ public final class DryRuns {
     return open != null;
   }
 
-  public List<Outcome> preview(List<Request> requests, String policy) {
+  public Explanation explain(Request request, String policy) {
     return dryRun(
-        transaction ->
-            requests.stream()
-                .map(
-                    request ->
-                        transaction.apply(new Place(request, policy, ContainerState.RUNNING, null)))
-                .toList());
-  }
-
-  public Explanation explain(List<Step> first, Request request, String policy) {
-    return dryRun(
-        transaction -> {
-          transaction.apply(first).orThrow();
-          return transaction.policy(policy).explain(transaction.admission(request));
-        });
+        transaction -> transaction.policy(policy).explain(transaction.admission(request)));
   }
 
   public int copiesThatFit(Request request, String policy, int limit) {

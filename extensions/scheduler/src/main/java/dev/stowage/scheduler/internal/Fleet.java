@@ -9,6 +9,7 @@ import dev.stowage.spi.Resources;
 import java.math.BigInteger;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +33,10 @@ final class Fleet {
   private final Map<String, Node> returning = new HashMap<>();
 
   private final BigInteger[] totals = {BigInteger.ZERO, BigInteger.ZERO, BigInteger.ZERO};
+
+  /** The machines that have yet to report since a restart. */
+  final Set<String> unreported = new HashSet<>();
+
   private Resources capacity = Resources.NONE;
   private Resources largest = Resources.NONE;
   private long version;
@@ -107,6 +112,7 @@ final class Fleet {
   void remove(String id) {
     Node node = requireNonNull(nodes.remove(id));
     inOrder.remove(id);
+    unreported.remove(id);
     uncount(node);
     if (!node.tasks.isEmpty() || !node.reservations.isEmpty()) {
       returning.put(id, node);

@@ -95,18 +95,13 @@ final class Follower {
     if (change.after().isPresent()) {
       Node node = parts.fleet.put(change.after().get());
       parts.wakeups.roomFreed(node);
-      if (node.closed && !node.machine.taints().contains(Heartbeats.UNREPORTED)) {
+      if (parts.fleet.unreported.contains(node.id)
+          && !node.machine.taints().contains(Heartbeats.UNREPORTED)) {
         // The host has described it anew, which does not say what it runs.
         parts
             .cluster
             .machine(node.id)
-            .ifPresent(
-                now ->
-                    parts.cluster.updateMachine(
-                        now.machine().toBuilder()
-                            .untaint(Heartbeats.UNREPORTED)
-                            .taint(Heartbeats.UNREPORTED)
-                            .build()));
+            .ifPresent(now -> parts.cluster.updateMachine(Heartbeats.closed(now.machine())));
       }
       node.reservations.forEach(reservation -> reservation.inDoubt = true);
       parts.reservations.roomFreed(node, null);

@@ -9,18 +9,16 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Heartbeat;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.spi.Taint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,12 +46,9 @@ final class Heartbeats {
   private final Gate gate;
   private final Orders nothing;
 
-  /**
-   * The machines that have not reported since a restart, and until when they are soon expected to.
-   */
-  private final Set<String> unreported = new HashSet<>();
-
+  /** Until when the machines that have not reported since a restart are soon expected to. */
   private long expectedUntil = Time.NEVER;
+
   private long reports;
 
   Heartbeats(Parts parts, Lifecycle lifecycle, Follower follower, Gate gate) {
@@ -73,7 +68,7 @@ final class Heartbeats {
     }
     String id = report.machine().id();
     Agent agent = agents.computeIfAbsent(id, key -> new Agent());
-    if (report.epoch() == 0 && agent.tellsEpochs && unreported.contains(id)) {
+    if (report.epoch() == 0 && agent.tellsEpochs && parts.fleet.unreported.contains(id)) {
       // It may be from before the restart, when the machine had not yet heard of any epoch.
       return nothing;
     }
@@ -95,8 +90,8 @@ final class Heartbeats {
     }
     watch(node);
     Orders orders = reconcile(node, report);
-    if (!unreported.isEmpty() && unreported.remove(id)) {
-      node.closed = false;
+    if (parts.fleet.unreported.remove(id)) {
+
       parts.cluster.updateMachine(node.machine.toBuilder().untaint(UNREPORTED).build());
     }
     return orders;
@@ -137,20 +132,21 @@ final class Heartbeats {
       Agent agent = agents.computeIfAbsent(node.id, key -> new Agent());
       agent.described = machine;
       agent.tellsEpochs = memo.number("tellsEpochs", 0) == 1;
-      node.closed = true;
+
       watch(node);
-      unreported.add(node.id);
+      parts.fleet.unreported.add(node.id);
       expectedUntil = parts.time.now() + parts.options.startTimeout();
-      closings.add(
-          Plan.builder()
-              .updateMachine(node.machine.toBuilder().untaint(UNREPORTED).taint(UNREPORTED).build())
-              .build());
+      closings.add(Plan.builder().updateMachine(closed(node.machine)).build());
     }
     parts.cluster.commitAll(closings);
   }
 
+  static Machine closed(Machine machine) {
+    return machine.toBuilder().untaint(UNREPORTED).taint(UNREPORTED).build();
+  }
+
   boolean awaitsReports() {
-    return !unreported.isEmpty() && parts.time.now() < expectedUntil;
+    return !parts.fleet.unreported.isEmpty() && parts.time.now() < expectedUntil;
   }
 
   /** The host's own changes to a machine stand until the machine describes itself anew. */

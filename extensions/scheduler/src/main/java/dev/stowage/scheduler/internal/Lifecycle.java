@@ -9,7 +9,6 @@ import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,7 +40,7 @@ final class Lifecycle {
   /** Tasks on machines with heartbeats, until one shows them running. */
   final Deadlines<Task> unconfirmed;
 
-  private final List<App> withRestarts = new ArrayList<>();
+  final Restarts restarts = new Restarts();
   private long arrivals;
   private long starts;
   private long submissions;
@@ -76,14 +75,6 @@ final class Lifecycle {
   /** How many jobs have started. */
   long starts() {
     return starts;
-  }
-
-  /** Gives applications back the budget of what has restarted, and says whether there was any. */
-  boolean forgetRestarts() {
-    boolean any = !withRestarts.isEmpty();
-    withRestarts.forEach(app -> app.restarted = 0);
-    withRestarts.clear();
-    return any;
   }
 
   void add(Task task) {
@@ -237,10 +228,8 @@ final class Lifecycle {
     task.run = new Task.Run(placed, record, fleet.get(record.machineId()), endsBy);
     task.lost = null;
     task.evicted = false;
-    if (task.isDisrupted()
-        && task.job.app.disruptionBudget() != Integer.MAX_VALUE
-        && task.job.app.restarted++ == 0) {
-      withRestarts.add(task.job.app);
+    if (task.isDisrupted()) {
+      restarts.count(task.job.app);
     }
     task.setDisrupted(false);
     books.countWaiting(task, -1);
@@ -368,7 +357,7 @@ final class Lifecycle {
     allStopped(job);
   }
 
-  static Plan stopping(Task task) {
+  private static Plan stopping(Task task) {
     return Plan.builder()
         .expect(task.name(), task.run().record.incarnation())
         .stop(task.name())

@@ -9,13 +9,14 @@ import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Heartbeat;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -31,7 +32,7 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** The way in: takes the lock, reads the clock, follows the ledger, and hands over to a concern. */
-final class LockedScheduler implements Scheduler {
+final class LockedScheduler implements Steerable, Durable {
   private final Parts parts;
   private final Lifecycle lifecycle;
   private final Follower follower;
@@ -207,7 +208,7 @@ final class LockedScheduler implements Scheduler {
       parts.unsaved.round();
       told = !round.run(starts);
       progressAtLastRound = parts.progress;
-      parts.progress += lifecycle.forgetRestarts() ? 1 : 0;
+      parts.progress += lifecycle.restarts.forget() ? 1 : 0;
     }
     parts.events.tell();
   }
@@ -266,5 +267,10 @@ final class LockedScheduler implements Scheduler {
   @Override
   public String policy() {
     return parts.options.policy();
+  }
+
+  @Override
+  public synchronized void checkPolicy(String policy) {
+    gate.checkPolicy(policy);
   }
 }

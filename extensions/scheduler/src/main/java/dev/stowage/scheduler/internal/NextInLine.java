@@ -3,7 +3,7 @@ package dev.stowage.scheduler.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;

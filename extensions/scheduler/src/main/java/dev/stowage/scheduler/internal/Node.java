@@ -19,9 +19,6 @@ final class Node {
 
   boolean sendsHeartbeats;
 
-  /** Whether it has yet to report since a restart. */
-  boolean closed;
-
   Node(Machine machine) {
     this.id = machine.id();
     this.machine = machine;

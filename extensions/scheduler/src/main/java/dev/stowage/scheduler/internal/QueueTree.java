@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.internal.shared.Siblings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -54,7 +55,7 @@ final class QueueTree {
   /** The paths of the leaves that a tree would have. */
   static Set<String> leafPaths(List<QueueSpec> queues) {
     checkArgument(!queues.isEmpty(), "a scheduler needs at least one queue");
-    QueueSpec.checkSiblings(queues);
+    Siblings.check(queues);
     Set<String> paths = new HashSet<>();
     addLeafPaths("", queues, paths);
     return paths;

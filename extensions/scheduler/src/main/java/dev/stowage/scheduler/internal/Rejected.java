@@ -6,7 +6,7 @@ import dev.stowage.scheduler.Rejection;
 final class Rejected extends Exception {
   private static final long serialVersionUID = 1;
 
-  private record Why(String code, String message) implements Rejection {}
+  private record Why(String code, String subject, String message) implements Rejection {}
 
   private final String code;
 
@@ -16,6 +16,6 @@ final class Rejected extends Exception {
   }
 
   Rejection of(String subject) {
-    return new Why(code, subject + ": " + getMessage());
+    return new Why(code, subject, subject + ": " + getMessage());
   }
 }

@@ -1,7 +1,7 @@
 package dev.stowage.scheduler.internal;
 
 import com.google.common.primitives.Longs;
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.shared.Durations;
+import dev.stowage.scheduler.internal.shared.Memo;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -17,8 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** Collects a scheduler's options. */
-public final class SchedulerBuilder implements Scheduler.Builder {
-  private static final Duration LONGEST = Duration.ofDays(365_000);
+public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builder {
 
   private List<Memo> memos = List.of();
   private long epoch;
@@ -77,7 +78,7 @@ public final class SchedulerBuilder implements Scheduler.Builder {
 
   @Override
   public Scheduler.Builder gracePeriod(Duration grace) {
-    this.grace = millis("the grace period", grace, 0);
+    this.grace = Durations.millis("the grace period", grace);
     return this;
   }
 
@@ -103,8 +104,8 @@ public final class SchedulerBuilder implements Scheduler.Builder {
 
   @Override
   public Scheduler.Builder localityWaits(Duration forMachine, Duration forRack) {
-    long first = millis("the wait for a machine", forMachine, 0);
-    rackWait = millis("the wait for a rack", forRack, 0);
+    long first = Durations.millis("the wait for a machine", forMachine);
+    rackWait = Durations.millis("the wait for a rack", forRack);
     machineWait = first;
     return this;
   }
@@ -117,13 +118,13 @@ public final class SchedulerBuilder implements Scheduler.Builder {
 
   @Override
   public Scheduler.Builder startTimeout(Duration timeout) {
-    startTimeout = millis("the start timeout", timeout, 1);
+    startTimeout = Durations.millis("the start timeout", timeout, 1);
     return this;
   }
 
   @Override
   public Scheduler.Builder machineTimeout(Duration timeout) {
-    machineTimeout = millis("the machine timeout", timeout, 1);
+    machineTimeout = Durations.millis("the machine timeout", timeout, 1);
     return this;
   }
 
@@ -139,12 +140,15 @@ public final class SchedulerBuilder implements Scheduler.Builder {
     return this;
   }
 
+  /**
+   * Their queues replace this builder's. Machines that sent heartbeats are closed until they
+   * report.
+   */
   @Override
-  public Scheduler.Builder restore(Collection<Memo> memos, long epoch) {
+  public void restore(Collection<Memo> memos, long epoch) {
     checkArgument(epoch > 0, "an epoch must be positive, not %s", epoch);
     this.memos = List.copyOf(memos);
     this.epoch = epoch;
-    return this;
   }
 
   @Override
@@ -166,15 +170,5 @@ public final class SchedulerBuilder implements Scheduler.Builder {
             epoch);
     return new LockedScheduler(
         cluster, clock, options, queues, List.copyOf(listeners), ticker, memos);
-  }
-
-  private static long millis(String what, Duration duration, long least) {
-    checkArgument(
-        duration.compareTo(Duration.ofMillis(least)) >= 0 && duration.compareTo(LONGEST) <= 0,
-        "%s must be from %s ms to 1,000 years, not %s",
-        what,
-        least,
-        duration);
-    return duration.toMillis();
   }
 }

@@ -2,7 +2,7 @@ package dev.stowage.store.internal;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.store.StoreException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

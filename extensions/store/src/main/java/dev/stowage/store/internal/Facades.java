@@ -1,6 +1,5 @@
 package dev.stowage.store.internal;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.reflect.Reflection;
@@ -51,7 +50,7 @@ final class Facades {
                     ? proxy == arguments[0]
                     : method.invoke(target);
               }
-              checkState(!method.getName().equals("takeMemos"), "the store takes the memos");
+
               return commits
                   .run(() -> Optional.ofNullable(invoke(target, method, arguments)))
                   .orElse(null);

@@ -4,9 +4,9 @@ import static dev.stowage.store.internal.Json.NODES;
 
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Application;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.CronJob;

@@ -3,8 +3,9 @@ package dev.stowage.store.internal;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.stowage.core.Cluster;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.store.Store;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.Rebalancer;
@@ -36,8 +37,9 @@ final class OpenStore implements Store {
   Scheduler addScheduler(
       Scheduler.Builder builder, Consumer<Scheduler.Builder> options, List<Memo> memos) {
     options.accept(facades.of(Scheduler.Builder.class, builder));
-    Scheduler bare = builder.restore(memos, epoch).build();
-    commits.gather(Unwritten.SCHEDULER, bare::takeMemos);
+    ((Durable.Builder) builder).restore(memos, epoch);
+    Scheduler bare = builder.build();
+    commits.gather(Unwritten.SCHEDULER, ((Durable) bare)::takeMemos);
     scheduler = facades.of(Scheduler.class, bare);
     return bare;
   }
@@ -50,8 +52,9 @@ final class OpenStore implements Store {
     Workloads.Builder builder =
         Workloads.builder(over, facades.committingFirst(ContainerRuntime.class, runtime));
     options.accept(facades.of(Workloads.Builder.class, builder));
-    Workloads bare = builder.restore(memos).build();
-    commits.gather(Unwritten.WORKLOADS, bare::takeMemos);
+    ((Durable.Builder) builder).restore(memos, epoch);
+    Workloads bare = builder.build();
+    commits.gather(Unwritten.WORKLOADS, ((Durable) bare)::takeMemos);
     facades.of(Rebalancer.class, bare.rebalancer());
     workloads = facades.of(Workloads.class, bare);
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.store.StoreException;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -6,17 +6,14 @@ import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Work;
-import dev.stowage.spi.Resources;
+import dev.stowage.scheduler.internal.shared.Dimensions;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Work, applications and queues as JSON. */
 final class SchedulerJson {
-  private static final List<String> QUOTA_RESOURCES =
-      List.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private SchedulerJson() {}
 
@@ -101,7 +98,7 @@ final class SchedulerJson {
 
   private static ObjectNode write(Quota quota) {
     ObjectNode json = Json.object();
-    for (String resource : QUOTA_RESOURCES) {
+    for (String resource : Dimensions.NAMES) {
       quota.amountOf(resource).ifPresent(amount -> json.putObject(resource).put("amount", amount));
       quota
           .percentOf(resource)

@@ -5,7 +5,7 @@ import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.Journal;
 import dev.stowage.core.Machine;
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

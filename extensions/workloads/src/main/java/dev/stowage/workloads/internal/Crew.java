@@ -170,4 +170,8 @@ final class Crew {
       }
     }
   }
+
+  boolean isFixed() {
+    return application.aim() == AdaptiveApplication.Aim.FIXED;
+  }
 }

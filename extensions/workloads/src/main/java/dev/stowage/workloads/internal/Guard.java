@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** Turns a policy's exception into a refusal, so that it fails one placement and not a pass. */
 final class Guard {
-  private record Failure(String code, String message) implements Rejection {}
+  private record Failure(String code, String subject, String message) implements Rejection {}
 
   private Guard() {}
 
@@ -29,7 +29,7 @@ final class Guard {
     try {
       return call.get();
     } catch (PolicyException broken) {
-      return Optional.of(new Failure("policy-failed", String.valueOf(broken.getMessage())));
+      return Optional.of(new Failure("policy-failed", "", String.valueOf(broken.getMessage())));
     }
   }
 }

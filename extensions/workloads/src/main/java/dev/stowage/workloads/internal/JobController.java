@@ -1,6 +1,6 @@
 package dev.stowage.workloads.internal;
 
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.Workload;
 import java.util.List;

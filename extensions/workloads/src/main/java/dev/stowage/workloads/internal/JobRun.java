@@ -3,11 +3,11 @@ package dev.stowage.workloads.internal;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.collect.ImmutableMap;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.Notice;
-import dev.stowage.workloads.TaskGraph;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -3,10 +3,10 @@ package dev.stowage.workloads.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stowage.core.Container;
-import dev.stowage.core.Request;
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.BatchJob;
@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,12 +29,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The way in: takes the lock, reads the clock, and turns the loop. */
-final class LockedWorkloads implements Workloads {
+final class LockedWorkloads implements Workloads, Durable {
   private final Parts parts;
   private final @Nullable Autoscaler autoscaler;
   private final Rebalancer rebalancer;
   private final Map<String, Controller> controllers = new TreeMap<>();
-  private final Set<String> knownPolicies = new HashSet<>();
+
   private boolean reconciling;
 
   LockedWorkloads(Parts parts, @Nullable Autoscaler autoscaler) {
@@ -59,7 +58,7 @@ final class LockedWorkloads implements Workloads {
     if (controller != null && controller.workload().equals(workload)) {
       return;
     }
-    workload.templates().forEach(work -> work.policy().ifPresent(this::checkPolicy));
+    workload.templates().forEach(work -> work.policy().ifPresent(parts.scheduler::checkPolicy));
     if (controller == null) {
       controller = controllerFor(workload);
       controllers.put(workload.name(), controller);
@@ -72,13 +71,6 @@ final class LockedWorkloads implements Workloads {
     }
     parts.memory.note(Memory.WORKLOAD, workload.name(), () -> Map.of("workload", workload));
     controller.touch();
-  }
-
-  private void checkPolicy(String policy) {
-    if (!knownPolicies.contains(policy)) {
-      parts.cluster.copiesThatFit(Request.of("-", Resources.NONE), policy, 0);
-      knownPolicies.add(policy);
-    }
   }
 
   private Controller controllerFor(Workload workload) {

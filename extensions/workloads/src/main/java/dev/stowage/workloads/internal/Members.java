@@ -6,9 +6,9 @@ import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.Notice;
@@ -29,7 +29,7 @@ final class Members {
 
   private static final long PAUSE_WHILE_FULL = 10_000;
 
-  private final Scheduler scheduler;
+  private final Steerable scheduler;
   private final ContainerRuntime runtime;
   private final Agenda agenda;
   private final Outbox outbox;
@@ -55,7 +55,7 @@ final class Members {
   }
 
   Members(
-      Scheduler scheduler, ContainerRuntime runtime, Agenda agenda, Outbox outbox, Memory memory) {
+      Steerable scheduler, ContainerRuntime runtime, Agenda agenda, Outbox outbox, Memory memory) {
     this.memory = memory;
     this.scheduler = scheduler;
     this.runtime = runtime;

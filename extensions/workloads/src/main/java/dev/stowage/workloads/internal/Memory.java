@@ -2,7 +2,7 @@ package dev.stowage.workloads.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stowage.scheduler.Memo;
+import dev.stowage.scheduler.internal.shared.Memo;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.stowage.workloads.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MovePlan;
 import dev.stowage.workloads.Notice;
@@ -21,7 +21,7 @@ final class Mover implements Members.Successions {
   /** A move, with what its container was measured to use. */
   record Pending(MovePlan.Move move, Resources use) {}
 
-  private final Scheduler scheduler;
+  private final Steerable scheduler;
   private final Members members;
   private final Usage usage;
   private final Outbox outbox;
@@ -30,7 +30,7 @@ final class Mover implements Members.Successions {
   private final Map<Member, Pending> underWay = new LinkedHashMap<>();
   private boolean due;
 
-  Mover(Scheduler scheduler, Members members, Usage usage, Agenda agenda, Outbox outbox) {
+  Mover(Steerable scheduler, Members members, Usage usage, Agenda agenda, Outbox outbox) {
     this.scheduler = scheduler;
     this.members = members;
     this.usage = usage;

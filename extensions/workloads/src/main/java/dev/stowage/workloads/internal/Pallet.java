@@ -6,33 +6,24 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import dev.stowage.core.Machine;
-import dev.stowage.core.Plan;
-import dev.stowage.core.Request;
-import dev.stowage.scheduler.Memo;
-import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.AdaptiveApplication;
-import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workload;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for one adaptive application, for as long as its pallet container is ready. */
 final class Pallet extends Controller {
-  /** How often one shortage is planned for before the rest of it is left to the scheduler. */
-  private static final int MOST_TRIES = 8;
 
   /** Bounds what an absurd load can ask for. */
   private static final int MOST_WORKERS = 10_000;
 
-  private static final long RETRY_PAUSE = 10_000;
   private static final long PATIENCE = 600_000;
 
   private final Crew crew;
@@ -42,14 +33,10 @@ final class Pallet extends Controller {
   /** Set while crashes keep it from making containers. */
   private final Agenda.Alarm crashPause;
 
-  private final Agenda.Alarm retry;
   private final Agenda.Alarm patience;
-  private final Runnable onRoomFreed;
+  private final Growth growth;
   private @Nullable Member pallet;
   private long load;
-
-  /** Whether it is worth looking again for room for the containers that wait. */
-  private boolean mayFindRoom;
 
   Pallet(Parts parts, AdaptiveApplication application) {
     super(parts, application.name());
@@ -58,18 +45,7 @@ final class Pallet extends Controller {
     stragglers = new Stragglers(this, crew);
     crashPause = parts.agenda.alarm(this::touch);
     patience = parts.agenda.alarm(this::losePatience);
-    retry =
-        parts.agenda.alarm(
-            () -> {
-              mayFindRoom = true;
-              touch();
-            });
-    onRoomFreed =
-        () -> {
-          if (!deleted && !retry.isSet()) {
-            retry.setIn(RETRY_PAUSE);
-          }
-        };
+    growth = new Growth(this, crew, this::survey);
   }
 
   @Override
@@ -112,7 +88,7 @@ final class Pallet extends Controller {
   @Override
   void changed(Member member) {
     Worker worker = crew.of(member);
-    if (worker != null && member.disrupted && !isFixed()) {
+    if (worker != null && member.disrupted && !crew.isFixed()) {
       crew.dismiss(worker);
     }
   }
@@ -142,7 +118,7 @@ final class Pallet extends Controller {
       return;
     }
     for (Worker worker : crew.all()) {
-      if (worker.lostFrom > 0 && worker.isPlaced() && !isFixed()) {
+      if (worker.lostFrom > 0 && worker.isPlaced() && !crew.isFixed()) {
         stragglers.remedy(worker, load, () -> survey(Set.of()));
       } else if (worker.slots == 0) {
         crew.dismiss(worker);
@@ -185,7 +161,7 @@ final class Pallet extends Controller {
         && !crashPause.isSet()) {
       all.stream().filter(worker -> worker.outdated).findFirst().ifPresent(crew::dismiss);
       all.forEach(worker -> worker.leaving = worker.outdated);
-      mayFindRoom = true;
+      growth.lookAgain();
     }
     touch();
   }
@@ -215,10 +191,6 @@ final class Pallet extends Controller {
         parts, crew, requireNonNull(centre()), Sets.union(refusing, stragglers.shunned()));
   }
 
-  private boolean isFixed() {
-    return crew.application.aim() == AdaptiveApplication.Aim.FIXED;
-  }
-
   /**
    * The load with a multiple of the headroom. It aims for one, and lets be between a half and two.
    */
@@ -232,7 +204,7 @@ final class Pallet extends Controller {
     crew.dismissLeavers(load);
     long placed = crew.slots(Worker::stays);
     if (placed < withHeadroom(0.5)) {
-      return planGrowth(withHeadroom(1) - placed);
+      return crashPause.isSet() ? () -> {} : growth.plan(withHeadroom(1) - placed);
     }
     crew.all().stream().filter(worker -> !worker.isPlaced()).forEach(crew::dismiss);
     if (crew.slots(worker -> worker.stays() && worker.isReady()) >= withHeadroom(1)) {
@@ -242,7 +214,7 @@ final class Pallet extends Controller {
     if (crew.all().stream().anyMatch(worker -> worker.stays() && !worker.isReady())) {
       return () -> {};
     }
-    if (isFixed()) {
+    if (crew.isFixed()) {
       return this::dismissSpare;
     }
     List<Site.Seat> seats =
@@ -264,97 +236,12 @@ final class Pallet extends Controller {
     }
   }
 
-  private Runnable planGrowth(long missing) {
-    boolean waitsAlready = crew.slots(worker -> !worker.isPlaced()) > 0;
-    if (crashPause.isSet()) {
-      return () -> {};
-    }
-    if (isFixed() || (waitsAlready && !mayFindRoom)) {
-      return () -> leaveToScheduler(missing);
-    }
-    mayFindRoom = false;
-    List<Site.Seat> seats = survey(Set.of()).add(missing, true);
-    return () -> commitGrowth(seats, missing);
-  }
-
-  private void commitGrowth(List<Site.Seat> planned, long missing) {
-    long before = crew.slots(worker -> true);
-    List<Site.Seat> seats = planned;
-    Set<String> refusing = new HashSet<>();
-    long asked = missing;
-    for (int tries = 1; ; tries++) {
-      Optional<Rejection> rejection = crew.commit(seats);
-      long gained = crew.slots(worker -> true) - before;
-      if (rejection.isPresent() && rejection.get().code().equals("no-room")) {
-        seats.stream()
-            .map(seat -> seat.site().machine.id())
-            .distinct()
-            .filter(this::refuses)
-            .forEach(refusing::add);
-      } else if (rejection.isPresent()) {
-        // A limit of its queue, which less may be within.
-        lastProblem = rejection.get().message();
-        asked = gained + (asked - gained) / 2;
-      }
-      if (rejection.isEmpty() || tries == MOST_TRIES || asked <= gained) {
-        if (gained > 0) {
-          // The next look sees the new containers in their places, and deals with any rest.
-          mayFindRoom = rejection.isEmpty();
-          touch();
-        } else {
-          leaveToScheduler(missing);
-        }
-        return;
-      }
-      seats = survey(refusing).add(asked - gained, true);
-    }
-  }
-
-  /** Others' anti-affinity and a policy's veto do not show in a survey. */
-  private boolean refuses(String machineId) {
-    Request least = crew.application.execution().named(name + "/probe");
-    Plan plan =
-        Plan.builder()
-            .placeAmong(least, parts.policyOf(crew.application.pallet()), List.of(machineId))
-            .build();
-    return Guard.placed(() -> parts.cluster.trial(plan).outcome()).isEmpty();
-  }
-
-  /** Has about so many slots wait in the queue. Those that wait already keep their place. */
-  private void leaveToScheduler(long missing) {
-    long most = slotsThatCouldBePlaced();
-    long left = missing - crew.slots(worker -> !worker.isPlaced());
-    for (Worker worker : Lists.reverse(crew.all())) {
-      if (!worker.isPlaced()
-          && left != 0
-          && (worker.slots <= -left || (!isFixed() && (left < 0 || worker.slots < most)))) {
-        left += worker.slots;
-        crew.dismiss(worker);
-      }
-    }
-    for (; left > 0; left -= most) {
-      crew.submit(isFixed() ? most : Math.min(most, left));
-    }
-    parts.machines.whenRoomFrees(onRoomFreed);
-  }
-
-  /** The slots of the largest container that a machine could take, where one could take any. */
-  private long slotsThatCouldBePlaced() {
-    long most =
-        Stream.concat(
-                Stream.of(parts.machines.largest), parts.types.stream().map(MachineType::capacity))
-            .mapToLong(capacity -> crew.sizing.slotsOf(capacity, crew.usualNeed))
-            .max()
-            .orElse(0);
-    return most == 0 || isFixed() ? crew.sizing.mostSlots(crew.usualNeed) : most;
-  }
-
   @Override
   Mobility mobility(Member member) {
     boolean placeMatters =
         member.task.equals(AdaptiveApplication.PALLET)
             ? crew.application.machine().isPresent()
-            : !isFixed() && crew.application.aim() != AdaptiveApplication.Aim.COST;
+            : !crew.isFixed() && crew.application.aim() != AdaptiveApplication.Aim.COST;
     return placeMatters ? Mobility.TO_DRAIN : Mobility.ALWAYS;
   }
 
@@ -410,7 +297,7 @@ final class Pallet extends Controller {
   void delete() {
     super.delete();
     crashPause.clear();
-    retry.clear();
+    growth.stop();
     patience.clear();
     parts.scheduler.unregister(name);
   }

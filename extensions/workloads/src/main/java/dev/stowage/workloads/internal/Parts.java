@@ -1,8 +1,8 @@
 package dev.stowage.workloads.internal;
 
 import dev.stowage.core.Cluster;
-import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 
 /** The state that every controller works on. */
 final class Parts {
-  final Scheduler scheduler;
+  final Steerable scheduler;
   final Cluster cluster;
   final Options options;
   final Agenda agenda;
@@ -32,7 +32,7 @@ final class Parts {
   final Set<String> retiring = new LinkedHashSet<>();
 
   Parts(
-      Scheduler scheduler,
+      Steerable scheduler,
       ContainerRuntime runtime,
       Options options,
       List<MachineType> types,

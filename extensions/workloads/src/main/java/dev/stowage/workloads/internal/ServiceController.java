@@ -1,8 +1,8 @@
 package dev.stowage.workloads.internal;
 
 import com.google.common.primitives.Ints;
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Service;
 import dev.stowage.workloads.Workload;

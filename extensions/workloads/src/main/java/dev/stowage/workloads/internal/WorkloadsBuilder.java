@@ -3,8 +3,11 @@ package dev.stowage.workloads.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
-import dev.stowage.scheduler.Memo;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.shared.Durations;
+import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
@@ -20,10 +23,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the settings and wires up the controllers. */
-public final class WorkloadsBuilder implements Workloads.Builder {
-  private static final Duration LONGEST = Duration.ofDays(365_000);
+public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builder {
 
-  private final Scheduler scheduler;
+  private final Steerable scheduler;
   private final ContainerRuntime runtime;
   private final List<Consumer<Notice>> listeners = new ArrayList<>();
   private long firstPause = 10_000;
@@ -38,7 +40,7 @@ public final class WorkloadsBuilder implements Workloads.Builder {
   private @Nullable List<Memo> memos;
 
   public WorkloadsBuilder(Scheduler scheduler, ContainerRuntime runtime) {
-    this.scheduler = requireNonNull(scheduler, "scheduler");
+    this.scheduler = Steerable.of(scheduler);
     this.runtime = requireNonNull(runtime, "runtime");
   }
 
@@ -50,8 +52,8 @@ public final class WorkloadsBuilder implements Workloads.Builder {
 
   @Override
   public Workloads.Builder backOff(Duration first, Duration longest) {
-    long least = millis("the first pause", first, 1);
-    longestPause = millis("the longest pause", longest, least);
+    long least = Durations.millis("the first pause", first, 1);
+    longestPause = Durations.millis("the longest pause", longest, least);
     firstPause = least;
     return this;
   }
@@ -82,15 +84,15 @@ public final class WorkloadsBuilder implements Workloads.Builder {
   @Override
   public Workloads.Builder scaleDown(double percent, Duration coolDown) {
     double share = share(percent);
-    this.coolDown = millis("the cool-down", coolDown, 1);
+    this.coolDown = Durations.millis("the cool-down", coolDown, 1);
     underUsed = share;
     return this;
   }
 
+  /** The runtime is told again to start each container that has a machine. */
   @Override
-  public Workloads.Builder restore(Collection<Memo> memos) {
+  public void restore(Collection<Memo> memos, long epoch) {
     this.memos = List.copyOf(memos);
-    return this;
   }
 
   @Override
@@ -107,14 +109,5 @@ public final class WorkloadsBuilder implements Workloads.Builder {
     checkArgument(
         percent >= 0 && percent <= 100, "a percentage must be from 0 to 100, not %s", percent);
     return percent / 100;
-  }
-
-  private static long millis(String what, Duration time, long least) {
-    checkArgument(
-        time.compareTo(Duration.ofMillis(least)) >= 0 && time.compareTo(LONGEST) <= 0,
-        "%s must be from %s ms to 1,000 years",
-        what,
-        least);
-    return time.toMillis();
   }
 }

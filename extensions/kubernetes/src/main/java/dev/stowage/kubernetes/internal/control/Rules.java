@@ -4,6 +4,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -22,7 +23,7 @@ public record Rules(
     boolean preemption,
     Duration settleTime) {
   /** Long enough never to end: a victim's room is free when its pod has gone, and not before. */
-  private static final Duration GRACE = Duration.ofDays(365_000);
+  private static final Duration GRACE = Durations.LONGEST;
 
   /** No limit in effect. Disruption budgets are the brake. */
   private static final double PREEMPTION_RATE = 1e9;

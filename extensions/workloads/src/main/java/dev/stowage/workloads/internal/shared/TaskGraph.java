@@ -1,4 +1,4 @@
-package dev.stowage.workloads;
+package dev.stowage.workloads.internal.shared;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

@@ -1,9 +1,12 @@
-package dev.stowage.scheduler;
+package dev.stowage.scheduler.internal.shared;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Work;
 import java.util.List;
 import java.util.Map;
 

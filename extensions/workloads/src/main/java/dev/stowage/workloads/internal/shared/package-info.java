@@ -1,0 +1,7 @@
+/**
+ * What Stowage's own modules need of this one. It is exported to them alone, and promises nothing.
+ */
+@NullMarked
+package dev.stowage.workloads.internal.shared;
+
+import org.jspecify.annotations.NullMarked;
