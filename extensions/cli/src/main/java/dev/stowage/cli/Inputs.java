@@ -36,8 +36,16 @@ final class Inputs {
   /** A container to place, and the name of the policy to place it with. */
   record Waiting(Request request, String policy) {}
 
-  /** See {@link Manifests#onceBound}. */
-  record Loaded(Cluster cluster, List<Waiting> waiting, UnaryOperator<Request> onceBound) {}
+  /** See {@link Manifests#onceBound} and {@link Manifests#asNewNode}. */
+  record Loaded(
+      Cluster cluster,
+      List<Waiting> waiting,
+      UnaryOperator<Request> onceBound,
+      UnaryOperator<Machine> asNew) {
+    Loaded(Cluster cluster, List<Waiting> waiting) {
+      this(cluster, waiting, request -> request, machine -> machine);
+    }
+  }
 
   @Option(
       names = "--machines",
@@ -80,15 +88,14 @@ final class Inputs {
         containers == null ? List.of() : ContainerFile.read(containers, streams::warn);
     List<Request> mix =
         new ArrayList<>(entries.stream().map(ContainerFile.Entry::request).toList());
-    Cluster cluster;
-    UnaryOperator<Request> onceBound = request -> request;
+    Loaded loaded;
     if (manifests.isEmpty()) {
-      cluster = builder.machines(listed).mix(mix).build();
+      loaded = new Loaded(builder.machines(listed).mix(mix).build(), waiting);
     } else {
       Manifests read = readManifests(listed, streams);
       mix.addAll(read.pending());
-      cluster = read.toCluster(builder.mix(mix));
-      onceBound = read::onceBound;
+      loaded =
+          new Loaded(read.toCluster(builder.mix(mix)), waiting, read::onceBound, read::asNewNode);
       read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
     }
     if (containers != null) {
@@ -97,7 +104,7 @@ final class Inputs {
       addContainers(
           containers,
           entries,
-          name -> pods.contains(name) || cluster.container(name).isPresent(),
+          name -> pods.contains(name) || loaded.cluster.container(name).isPresent(),
           policies,
           chosen,
           waiting);
@@ -105,7 +112,7 @@ final class Inputs {
     if (machines != null && listed.isEmpty()) {
       streams.warn(machines + ": there are no machines under the header");
     }
-    return new Loaded(cluster, waiting, onceBound);
+    return loaded;
   }
 
   /**
@@ -150,7 +157,7 @@ final class Inputs {
                 .formatted(
                     machines, Words.count(differing.size(), "machine"), differing.get(0).id()));
       }
-      return job.apply(store, new Loaded(store.cluster(), waiting, request -> request));
+      return job.apply(store, new Loaded(store.cluster(), waiting));
     }
   }
 

@@ -1,12 +1,16 @@
 package dev.stowage.cli;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Snapshot;
+import dev.stowage.formats.MachineFile;
 import dev.stowage.store.Store;
+import dev.stowage.workloads.MachineType;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -22,8 +26,9 @@ import picocli.CommandLine.Option;
     description = "Places containers one by one, in file order; pods go by priority first.",
     footer = {
       "",
-      "Example:",
-      "  stowage place --machines examples/data/machines.csv --containers examples/data/containers.csv"
+      "Examples:",
+      "  stowage place --machines examples/data/machines.csv --containers examples/data/containers.csv",
+      "  stowage place -f examples/data/cluster.yaml --machine-types examples/data/machine-types.csv"
     })
 final class PlaceCommand implements Callable<Integer> {
   /** Why no machine took a container, told by the one that came closest. */
@@ -57,9 +62,9 @@ final class PlaceCommand implements Callable<Integer> {
     }
   }
 
-  record Result(List<Row> containers, Summary summary) {}
+  record Result(List<Row> containers, Summary summary, @Nullable Purchase buy) {}
 
-  private record Placed(List<Row> rows, Snapshot cluster) {}
+  private record Placed(List<Row> rows, Snapshot cluster, @Nullable Purchase purchase) {}
 
   private static final int LARGEST_GROUP = 1000;
   private static final long GROUP_MILLIS = 50;
@@ -78,6 +83,13 @@ final class PlaceCommand implements Callable<Integer> {
 
   @Mixin private Inputs inputs = new Inputs();
 
+  @Option(
+      names = "--machine-types",
+      paramLabel = "CSV",
+      description =
+          "Say which of these to buy for what does not fit. The columns are type, cpu, memory_mb and price_per_hour.")
+  private @Nullable Path typesFile;
+
   @Mixin private Output output = new Output();
 
   PlaceCommand(Streams streams) {
@@ -86,19 +98,26 @@ final class PlaceCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    checkArgument(
+        database == null || typesFile == null, "--machine-types does not go with --state");
     Placed placed =
         database == null
             ? placeInMemory()
             : inputs.withStore(database, streams, this::placeDurably);
     switch (output.format) {
       case JSON ->
-          Json.write(streams, new Result(placed.rows, Summary.of(placed.rows, placed.cluster)));
+          Json.write(
+              streams,
+              new Result(placed.rows, Summary.of(placed.rows, placed.cluster), placed.purchase));
       case CSV -> printCsv(database == null ? placed.rows : List.of());
       case TABLE -> {
         TextTable table = new TextTable().add("CONTAINER", "MACHINE", "DEVICES", "REASON");
         placed.rows.forEach(row -> table.add(row.cells("-")));
         table.print(streams, "");
         Summary.of(placed.rows, placed.cluster).print(streams);
+        if (placed.purchase != null) {
+          placed.purchase.print(streams);
+        }
       }
     }
     if (unprinted != null) {
@@ -108,9 +127,17 @@ final class PlaceCommand implements Callable<Integer> {
   }
 
   private Placed placeInMemory() {
+    List<MachineType> types =
+        typesFile == null ? null : MachineFile.readTypes(typesFile, streams::warn);
     Inputs.Loaded input = inputs.load(streams);
-    List<Row> rows = input.waiting().stream().map(new Placer(input)::place).toList();
-    return new Placed(rows, input.cluster().snapshot());
+    Placer placer = new Placer(input);
+    List<Row> rows = input.waiting().stream().map(placer::place).toList();
+    if (types == null) {
+      return new Placed(rows, input.cluster().snapshot(), null);
+    }
+    Purchase purchase = Buyer.buyFor(input, types);
+    return new Placed(
+        rows.stream().map(placer::updated).toList(), input.cluster().snapshot(), purchase);
   }
 
   private Placed placeDurably(Store store, Inputs.Loaded input) {
@@ -123,7 +150,7 @@ final class PlaceCommand implements Callable<Integer> {
         printCsv(group);
       }
     }
-    return new Placed(rows, input.cluster().snapshot());
+    return new Placed(rows, input.cluster().snapshot(), null);
   }
 
   private static List<Row> placeGroup(Placer placer, Iterator<Inputs.Waiting> waiting) {

@@ -39,6 +39,11 @@ final class Placer {
     return rowOf(placed);
   }
 
+  /** The row as it is now, since a refused container may have been placed later. */
+  PlaceCommand.Row updated(PlaceCommand.Row row) {
+    return cluster.container(row.container()).map(Placer::rowOf).orElse(row);
+  }
+
   private static PlaceCommand.Row rowOf(Container container) {
     return new PlaceCommand.Row(container.name(), container.machineId(), container.devices(), null);
   }

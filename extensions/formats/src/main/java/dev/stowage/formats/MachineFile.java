@@ -1,10 +1,15 @@
 package dev.stowage.formats;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stowage.core.Machine;
+import dev.stowage.spi.Taint;
 import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a file of machines, or of machine types. */
 public final class MachineFile {
@@ -12,8 +17,11 @@ public final class MachineFile {
   private static final Column GPU = Column.whole("gpu", "gpus");
   private static final Column GPU_MODEL = Column.text("gpu_model", "model");
   private static final Column LABELS = Column.text("labels", "label");
+  private static final Column TAINTS = Column.text("taints", "taint");
+  private static final Pattern TAINT =
+      Pattern.compile("([^=:]+)(?:=([^=:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)");
   private static final Layout LAYOUT =
-      CommonColumns.layout("machines", ID, List.of(GPU, GPU_MODEL, LABELS), true);
+      CommonColumns.layout("machines", ID, List.of(GPU, GPU_MODEL, LABELS, TAINTS), true);
 
   private static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
   private static final Column PRICE = Column.decimal("price_per_hour");
@@ -53,9 +61,26 @@ public final class MachineFile {
   }
 
   private static Machine machine(Row row, Column key) {
-    return Machine.builder(row.required(key), CommonColumns.resources(row))
-        .gpus(row.count(GPU), row.text(GPU_MODEL))
-        .labels(row.pairs(LABELS))
-        .build();
+    Machine.Builder machine =
+        Machine.builder(row.required(key), CommonColumns.resources(row))
+            .gpus(row.count(GPU), row.text(GPU_MODEL))
+            .labels(row.pairs(LABELS));
+    row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
+    return machine.build();
+  }
+
+  private static Taint taint(Row row, String text) {
+    Matcher parts = TAINT.matcher(text);
+    if (!parts.matches()) {
+      throw row.error(TAINTS, "must be such as dedicated=gpu:NoSchedule|spot:PreferNoSchedule");
+    }
+    return new Taint(
+        parts.group(1),
+        requireNonNullElse(parts.group(2), ""),
+        switch (parts.group(3)) {
+          case "NoSchedule" -> Taint.Effect.NO_SCHEDULE;
+          case "NoExecute" -> Taint.Effect.NO_EXECUTE;
+          default -> Taint.Effect.PREFER_NO_SCHEDULE;
+        });
   }
 }

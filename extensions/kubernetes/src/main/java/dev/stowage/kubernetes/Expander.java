@@ -2,7 +2,6 @@ package dev.stowage.kubernetes;
 
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
-import dev.stowage.core.Toleration;
 import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Identity;
@@ -12,7 +11,6 @@ import dev.stowage.kubernetes.internal.translate.Pods;
 import dev.stowage.kubernetes.internal.translate.Unmodelled;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Selector;
-import dev.stowage.spi.Taint;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
@@ -20,22 +18,21 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Makes the pods that workloads lack, as their controllers would. */
 final class Expander {
-  private static final List<String> DAEMONS_TOLERATE =
-      List.of("disk-pressure", "memory-pressure", "pid-pressure", "unschedulable");
 
   private final Pods translator;
   private final Collection<Machine> machines;
   private final Set<String> names = new HashSet<>();
   private final Map<Identity, List<KnownPod>> byOwner = new HashMap<>();
+  private final Map<Identity, Daemon> daemons = new LinkedHashMap<>();
 
   Expander(Pods translator, Collection<Machine> machines, Collection<KnownPod> pods) {
     this.translator = translator;
@@ -44,8 +41,16 @@ final class Expander {
       names.add(pod.request().name());
       if (pod.owner() != null) {
         byOwner.computeIfAbsent(pod.owner(), unused -> new ArrayList<>()).add(pod);
+        if (pod.owner().kind().equals("DaemonSet") && !pod.node().isEmpty()) {
+          daemons.putIfAbsent(pod.owner(), new Daemon(pod.request(), pod.node()));
+        }
       }
     }
+  }
+
+  /** Each DaemonSet that has been expanded, or is known only by its pods. */
+  List<Daemon> daemons() {
+    return List.copyOf(daemons.values());
   }
 
   /** The pods in the input that count towards what a workload wants. */
@@ -76,7 +81,9 @@ final class Expander {
 
     List<Request> requests = new ArrayList<>();
     if (id.kind().equals("DaemonSet")) {
-      requests.addAll(daemons(shape, Absent.isTrue(spec.getHostNetwork()), existing));
+      Daemon daemon = Daemon.ofTemplate(shape, Absent.isTrue(spec.getHostNetwork()));
+      daemons.put(id, daemon);
+      requests.addAll(podsFor(daemon, existing));
     }
     for (long index = workload.firstIndex();
         requests.size() + existing.size() < workload.wanted();
@@ -122,18 +129,8 @@ final class Expander {
   }
 
   /** One for each node that suits it and has none, whether or not there is room. */
-  private List<Request> daemons(Request template, boolean hostNetwork, List<KnownPod> existing) {
-    Request.Builder tolerant = template.toBuilder().tolerateCordon();
-    BiConsumer<String, Taint.Effect> tolerate =
-        (key, effect) ->
-            tolerant.tolerate(Toleration.of("node.kubernetes.io/" + key).withEffect(effect));
-    List.of("not-ready", "unreachable")
-        .forEach(key -> tolerate.accept(key, Taint.Effect.NO_EXECUTE));
-    DAEMONS_TOLERATE.forEach(key -> tolerate.accept(key, Taint.Effect.NO_SCHEDULE));
-    if (hostNetwork) {
-      tolerate.accept("network-unavailable", Taint.Effect.NO_SCHEDULE);
-    }
-    Request shape = tolerant.build();
+  private List<Request> podsFor(Daemon daemon, List<KnownPod> existing) {
+    Request shape = daemon.request();
 
     Set<String> served = new HashSet<>();
     for (KnownPod pod : existing) {
@@ -145,27 +142,20 @@ final class Expander {
                   .getOrDefault(MachineView.ID_KEY, Set.of())
               : Set.of(pod.node()));
     }
-    List<Request> daemons = new ArrayList<>();
+    List<Request> pods = new ArrayList<>();
     for (Machine machine : machines) {
-      if (!served.contains(machine.id()) && suits(shape, machine)) {
+      if (!served.contains(machine.id()) && daemon.suits(machine)) {
         String name = shape.name() + "-" + machine.id();
         while (!names.add(name)) {
           name += "-";
         }
-        daemons.add(
+        pods.add(
             shape.toBuilder()
                 .require(Selector.is(MachineView.ID_KEY, machine.id()))
                 .build()
                 .named(name));
       }
     }
-    return daemons;
-  }
-
-  private static boolean suits(Request daemon, Machine machine) {
-    Map<String, String> labels = new HashMap<>(machine.labels());
-    labels.put(MachineView.ID_KEY, machine.id());
-    return daemon.machineSelector().matches(labels)
-        && machine.taints().stream().allMatch(taint -> !taint.forbids() || daemon.tolerates(taint));
+    return pods;
   }
 }

@@ -168,7 +168,8 @@ final class Inventory {
     waiting.forEach(
         pod ->
             warn(pod.request().name() + ": judged without what is not modelled", pod.unmodelled()));
-    waiting.addAll(expandWorkloads());
+    Expander expander = new Expander(translator, machines.values(), pods.values());
+    waiting.addAll(expandWorkloads(expander));
     List<Request> pending =
         waiting.stream()
             .map(pod -> Map.entry(priorities.of(pod.priority()), pod))
@@ -203,7 +204,8 @@ final class Inventory {
     Map<String, Request> onceBound =
         waiting.stream()
             .collect(Collectors.toMap(pod -> pod.request().name(), KnownPod::onceBound));
-    return new Manifests(List.copyOf(machines.values()), bound, pending, onceBound);
+    return new Manifests(
+        List.copyOf(machines.values()), bound, pending, onceBound, expander.daemons());
   }
 
   /** The workloads, with ReplicaSets in place of their Deployment only where that is absent. */
@@ -223,8 +225,7 @@ final class Inventory {
     return controllers.values();
   }
 
-  private List<KnownPod> expandWorkloads() {
-    Expander expander = new Expander(translator, machines.values(), pods.values());
+  private List<KnownPod> expandWorkloads(Expander expander) {
     List<KnownPod> all = new ArrayList<>();
     List<String> toppedUp = new ArrayList<>();
     List<String> nowhere = new ArrayList<>();

@@ -3,6 +3,7 @@ package dev.stowage.kubernetes;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.spi.MachineView;
 import java.util.List;
 import java.util.Map;
 
@@ -14,12 +15,15 @@ public final class Manifests {
   private final List<Bound> bound;
   private final List<Request> pending;
   private final Map<String, Request> onceBound;
+  private final List<Daemon> daemons;
 
   Manifests(
       List<Machine> machines,
       List<Bound> bound,
       List<Request> pending,
-      Map<String, Request> onceBound) {
+      Map<String, Request> onceBound,
+      List<Daemon> daemons) {
+    this.daemons = daemons;
     this.onceBound = onceBound;
     this.machines = List.copyOf(machines);
     this.bound = List.copyOf(bound);
@@ -56,5 +60,15 @@ public final class Manifests {
     Cluster cluster = builder.machines(machines).build();
     bound.forEach(pod -> cluster.adopt(pod.request, pod.node).orThrow());
     return cluster;
+  }
+
+  /**
+   * What a new node of some kind would offer pods, as the model of a machine type: its resources
+   * less what the DaemonSets take. Its host name is {@link MachineView#ID_KEY}. Where the kind does
+   * not say, it has the present nodes' least ephemeral storage and cap on pods, and their operating
+   * system and architecture if they agree.
+   */
+  public Machine asNewNode(Machine kind) {
+    return NewNode.of(kind, machines, daemons);
   }
 }

@@ -2,8 +2,9 @@ package dev.stowage.workloads;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
-import dev.stowage.spi.Resources;
+import dev.stowage.spi.MachineView;
 import java.time.Duration;
 
 /** A kind of machine that can be ordered. Immutable: each {@code with} gives a copy. */
@@ -53,14 +54,24 @@ public final class MachineType {
     return model.id();
   }
 
-  /** A machine of this type, with the {@link #LABEL}. */
+  /**
+   * A machine of this type, with the {@link #LABEL}. A label of the model whose value is {@link
+   * MachineView#ID_KEY}, such as a host name, gets the id.
+   */
   public Machine machine(String id) {
-    return model.named(id);
+    Machine machine = model.named(id);
+    return !model.labels().containsValue(MachineView.ID_KEY)
+        ? machine
+        : machine.toBuilder()
+            .labels(
+                Maps.transformValues(
+                    model.labels(), value -> value.equals(MachineView.ID_KEY) ? id : value))
+            .build();
   }
 
-  /** What one machine has. */
-  public Resources capacity() {
-    return model.capacity();
+  /** What each machine is like, under the type's name. */
+  public Machine model() {
+    return model;
   }
 
   /** What an hour of one machine costs. */

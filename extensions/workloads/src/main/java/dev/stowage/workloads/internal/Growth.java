@@ -4,7 +4,6 @@ import com.google.common.collect.Lists;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.workloads.MachineType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -129,7 +128,8 @@ final class Growth {
   private long slotsThatCouldBePlaced() {
     long most =
         Stream.concat(
-                Stream.of(parts.machines.largest), parts.types.stream().map(MachineType::capacity))
+                Stream.of(parts.machines.largest),
+                parts.types.stream().map(type -> type.model().capacity()))
             .mapToLong(capacity -> crew.sizing.slotsOf(capacity, crew.usualNeed))
             .max()
             .orElse(0);

@@ -175,7 +175,7 @@ final class Retirement {
     double used = Machines.fullness(machine);
     Resources reserved = machine.reserved();
     for (MachineType type : purchases.types()) {
-      Resources capacity = type.capacity();
+      Resources capacity = type.model().capacity();
       if (type.pricePerHour() < own.pricePerHour()
           && reserved.names().stream().allMatch(name -> capacity.get(name) > 0)) {
         used =

@@ -1,0 +1,104 @@
+package dev.stowage.cli;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.ContainerRuntime;
+import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.Provisioner;
+import dev.stowage.workloads.Run;
+import dev.stowage.workloads.Workloads;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Finds machines for the containers that were refused, by giving them to the autoscaler, whose
+ * orders arrive at once.
+ */
+final class Buyer implements Provisioner {
+  /** Past the autoscaler's rest between passes, and so short that nothing cools down. */
+  private static final Duration PASS = Duration.ofMinutes(1);
+
+  private static final Duration NEVER = Duration.ofDays(36_500);
+
+  private final Cluster cluster;
+  private final Map<String, MachineType> ordered = new LinkedHashMap<>();
+  private final Map<String, Integer> lastNumbers = new HashMap<>();
+  private Instant now = Instant.EPOCH;
+
+  private Buyer(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /** Adds machines to the cluster, and places on them as many of the containers as it can. */
+  static Purchase buyFor(Inputs.Loaded input, List<MachineType> types) {
+    Cluster cluster = input.cluster();
+    List<Inputs.Waiting> refused =
+        input.waiting().stream()
+            .filter(each -> cluster.container(each.request().name()).isEmpty())
+            .toList();
+    Buyer buyer = new Buyer(cluster);
+    buyer.runAutoscaler(refused, types.stream().map(type -> onOffer(type, input)).toList());
+    buyer.ordered.keySet().removeIf(id -> cluster.removeMachine(id).isAccepted());
+    int placed =
+        (int)
+            refused.stream()
+                .filter(each -> cluster.container(each.request().name()).isPresent())
+                .count();
+    return Purchase.of(buyer.ordered, placed, refused.size() - placed);
+  }
+
+  private static MachineType onOffer(MachineType type, Inputs.Loaded input) {
+    return MachineType.of(input.asNew().apply(type.model()), type.pricePerHour())
+        .withMax(type.max());
+  }
+
+  private void runAutoscaler(List<Inputs.Waiting> refused, List<MachineType> types) {
+    Scheduler scheduler =
+        Scheduler.builder(cluster, () -> now).preemption(false).holds(false).build();
+    Workloads workloads =
+        Workloads.builder(scheduler, new NoRuntime())
+            .autoscaler(types, this)
+            .scaleDown(0, NEVER)
+            .build();
+    // One that is rejected, as absurdly large, stays refused.
+    refused.forEach(
+        each -> scheduler.submit(Work.builder(each.request()).policy(each.policy()).build()));
+    workloads.reconcile();
+    for (int arrived = 0; arrived < ordered.size(); ) {
+      ordered.entrySet().stream()
+          .skip(arrived)
+          .forEach(order -> cluster.addMachine(order.getValue().machine(order.getKey())).orThrow());
+      arrived = ordered.size();
+      now = now.plus(PASS);
+      workloads.reconcile();
+    }
+  }
+
+  @Override
+  public Optional<String> order(MachineType type) {
+    String id;
+    do {
+      id = "new-" + type.name() + "-" + lastNumbers.merge(type.name(), 1, Integer::sum);
+    } while (cluster.machine(id).isPresent() || ordered.containsKey(id));
+    ordered.put(id, type);
+    return Optional.of(id);
+  }
+
+  @Override
+  public void release(String machineId) {}
+
+  /** It is told only of workloads' containers, and there are none. */
+  private static final class NoRuntime implements ContainerRuntime {
+    @Override
+    public void start(Run run) {}
+
+    @Override
+    public void stop(Run run) {}
+  }
+}

@@ -1,0 +1,61 @@
+package dev.stowage.cli;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import dev.stowage.workloads.MachineType;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The machines to buy.
+ *
+ * @param placed how many more containers find room with them
+ * @param refused how many still find none
+ */
+record Purchase(List<Item> items, BigDecimal pricePerHour, int placed, int refused) {
+  /** The price is that of all its machines. */
+  record Item(String type, int count, BigDecimal pricePerHour, List<String> machines) {}
+
+  static Purchase of(Map<String, MachineType> machines, int placed, int refused) {
+    ListMultimap<MachineType, String> byType =
+        MultimapBuilder.treeKeys(comparing(MachineType::name)).arrayListValues().build();
+    machines.forEach((id, type) -> byType.put(type, id));
+    List<Item> items = byType.keySet().stream().map(type -> item(type, byType.get(type))).toList();
+    BigDecimal price =
+        items.stream().map(Item::pricePerHour).reduce(BigDecimal.ZERO, BigDecimal::add);
+    return new Purchase(items, Words.plain(price), placed, refused);
+  }
+
+  private static Item item(MachineType type, List<String> machines) {
+    BigDecimal price =
+        BigDecimal.valueOf(type.pricePerHour()).multiply(BigDecimal.valueOf(machines.size()));
+    return new Item(type.name(), machines.size(), Words.plain(price), List.copyOf(machines));
+  }
+
+  void print(Streams streams) throws IOException {
+    streams.print("");
+    if (items.isEmpty()) {
+      streams.print(
+          refused == 0
+              ? "All of it fits, so there is nothing to buy."
+              : "There is nothing to buy that would help.");
+    } else {
+      streams.print(
+          "To place %s more, buy these for %s an hour:"
+              .formatted(placed, pricePerHour.toPlainString()));
+      TextTable table = new TextTable();
+      items.forEach(item -> table.add(item.count, item.type, item.pricePerHour.toPlainString()));
+      table.print(streams, "  ");
+    }
+    if (refused > 0) {
+      streams.print(
+          "No machine type suits "
+              + Words.count(refused, "container")
+              + ", or its max is reached. Check the types' sizes, labels and taints.");
+    }
+  }
+}

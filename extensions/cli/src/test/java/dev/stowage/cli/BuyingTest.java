@@ -1,0 +1,156 @@
+package dev.stowage.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** {@code place --machine-types}. */
+class BuyingTest {
+  private static final String FULL_NODE =
+      """
+      kind: Node
+      metadata: {name: old, labels: {kubernetes.io/hostname: old, kubernetes.io/os: linux}}
+      status: {allocatable: {cpu: 500m, memory: 1Gi, pods: "3", ephemeral-storage: 10Gi}}
+      """;
+  private static final String TYPES =
+      "type,cpu,memory_mb,price_per_hour\nsmall,2,4096,0.1\nlarge,8,16384,0.3\n";
+
+  @TempDir Path folder;
+
+  private static String deployment(int replicas, String requests, String more) {
+    return """
+        ---
+        kind: Deployment
+        metadata: {name: app}
+        spec:
+          replicas: %d
+          template:
+            metadata: {labels: {app: app}}
+            spec: {containers: [{name: c, resources: {requests: {%s}}}], %s}
+        """
+        .formatted(replicas, requests, more);
+  }
+
+  private Run run(String types, String manifests, String output) throws IOException {
+    return Run.withInput(
+        FULL_NODE + manifests,
+        false,
+        "place",
+        "-f",
+        "-",
+        "-o",
+        output,
+        "--machine-types",
+        Files.writeString(folder.resolve("types.csv"), types));
+  }
+
+  private String bought(String types, String manifests) throws IOException {
+    JsonNode buy = run(types, manifests, "json").json().get("buy");
+    return buy.get("items")
+            .valueStream()
+            .map(item -> item.get("count") + " " + item.get("type").asString() + ", ")
+            .collect(Collectors.joining())
+        + buy.get("pricePerHour")
+        + " an hour, "
+        + buy.get("refused")
+        + " refused";
+  }
+
+  @Test
+  void buysTheCheapestMixAndNamesEachPodsMachine() throws IOException {
+    Run run =
+        run(TYPES, deployment(2, "cpu: 4", "nodeSelector: {kubernetes.io/os: linux}"), "table");
+
+    assertThat(run.out())
+        .containsPattern("default/app-1 +new-large-1")
+        .contains("Placed 2 of 2", "To place 2 more, buy these for 0.3 an hour:\n  1  large  0.3");
+  }
+
+  @Test
+  void buysNothingForWhatFits() throws IOException {
+    assertThat(run(TYPES, deployment(2, "cpu: 100m", ""), "table").out())
+        .contains("All of it fits");
+  }
+
+  @Test
+  void eachNewNodeIsAHostOfItsOwn() throws IOException {
+    String apart =
+        "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: app}}}]}}";
+
+    assertThat(bought(TYPES, deployment(4, "cpu: 1", apart)))
+        .isEqualTo("4 small, 0.4 an hour, 0 refused");
+  }
+
+  @Test
+  void newNodesHaveThePresentOnesCapOnPodsAndStorage() throws IOException {
+    assertThat(bought(TYPES, deployment(6, "cpu: 600m", "")))
+        .isEqualTo("2 small, 0.2 an hour, 0 refused");
+    assertThat(bought(TYPES, deployment(4, "cpu: 600m, ephemeral-storage: 6Gi", "")))
+        .isEqualTo("4 small, 0.4 an hour, 0 refused");
+  }
+
+  @Test
+  void daemonsTakeTheirShareWhetherKnownByTheirSetOrByAPod() throws IOException {
+    String containers = "containers: [{name: c, resources: {requests: {cpu: 100m}}}]";
+    String set = "---\nkind: DaemonSet\nmetadata: {name: d}\nspec: {template: {spec: {%s}}}\n";
+    String pod =
+        """
+        ---
+        kind: Pod
+        metadata: {name: d-1, ownerReferences: [{kind: DaemonSet, name: d, controller: true}]}
+        spec:
+          nodeName: old
+          %s
+          affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+            {matchFields: [{key: metadata.name, operator: In, values: [old]}]}]}}}
+        """;
+    String app = deployment(1, "cpu: 2", "");
+
+    assertThat(bought(TYPES, app)).startsWith("1 small");
+    assertThat(bought(TYPES, app + set.formatted(containers))).startsWith("1 large");
+    assertThat(bought(TYPES, app + pod.formatted(containers))).startsWith("1 large");
+    assertThat(bought(TYPES, app + set.formatted(containers + ", nodeSelector: {disk: ssd}")))
+        .startsWith("1 small");
+  }
+
+  @Test
+  void labelsTaintsAndLimitsOfTypesHold() throws IOException {
+    String types =
+        """
+        type,cpu,memory_mb,price_per_hour,labels,taints,max
+        spot,2,4096,0.01,disk=ssd,spot=true:NoSchedule,
+        plain,2,4096,0.1,,,
+        ssd,2,4096,0.2,disk=ssd,,2
+        """;
+    String ssd = "nodeSelector: {disk: ssd}";
+
+    assertThat(bought(types, deployment(3, "cpu: 2", ssd)))
+        .isEqualTo("2 ssd, 0.4 an hour, 1 refused");
+    assertThat(
+            bought(
+                types,
+                deployment(3, "cpu: 2", ssd + ", tolerations: [{key: spot, operator: Exists}]")))
+        .isEqualTo("3 spot, 0.03 an hour, 0 refused");
+  }
+
+  @Test
+  void saysSoWhenNoTypeHelps() throws IOException {
+    assertThat(run(TYPES, deployment(1, "cpu: 64", ""), "table").out())
+        .contains("nothing to buy that would help", "No machine type suits 1 container");
+  }
+
+  @Test
+  void badInputNamesItsCause() throws IOException {
+    run("type,cpu,memory_mb,price_per_hour,taints\na,1,1,1,spot\n", "", "table")
+        .assertBadInput("line 2", "taints 'spot' must be such as");
+    Run.onSamples("place", "--state", folder.resolve("s.db"), "--machine-types", "any")
+        .assertBadInput("does not go with --state");
+    assertThat(folder.resolve("s.db")).doesNotExist();
+  }
+}
