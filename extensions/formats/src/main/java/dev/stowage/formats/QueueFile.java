@@ -21,7 +21,7 @@ public final class QueueFile {
    * @throws InputException if the file is missing or wrong
    */
   public static List<QueueSpec> read(Path file, Consumer<String> warnings) {
-    String text = TextFile.read(file, warnings);
+    String text = TextFile.read(file, TextFile.TREE_MB, warnings);
     return text.stripLeading().startsWith("<")
         ? new YarnQueues(file, HadoopProperties.parse(file, text)).read(warnings)
         : new YamlQueues(file).read(text);

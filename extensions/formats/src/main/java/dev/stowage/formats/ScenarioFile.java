@@ -29,7 +29,7 @@ public final class ScenarioFile {
    */
   public static Scenario read(Path file, Consumer<String> warnings) {
     YamlNodes yaml = new YamlNodes(file);
-    var top = yaml.compose(TextFile.read(file, warnings));
+    var top = yaml.compose(TextFile.read(file, TextFile.TREE_MB, warnings));
     if (top == null) {
       throw new InputException(file, "this is empty; start with the key duration");
     }

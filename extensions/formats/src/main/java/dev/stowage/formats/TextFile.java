@@ -17,12 +17,15 @@ import java.util.stream.IntStream;
 
 /** Decodes a text file in any of the encodings that editors and spreadsheets save. */
 final class TextFile {
-  private static final int MAX_MB = 256;
+  static final int TABLE_MB = 256;
+
+  /** YAML and XML are read as trees, which take a hundred times their text. */
+  static final int TREE_MB = 3;
 
   private TextFile() {}
 
-  static String read(Path file, Consumer<String> warnings) {
-    byte[] bytes = bytes(file);
+  static String read(Path file, int mostMb, Consumer<String> warnings) {
+    byte[] bytes = bytes(file, mostMb);
     if (startsWith(bytes, 'P', 'K', 3, 4) || startsWith(bytes, 0xD0, 0xCF, 0x11, 0xE0)) {
       throw new InputException(file, "this is a workbook or a zip archive; save the sheet as CSV");
     }
@@ -49,19 +52,19 @@ final class TextFile {
         .replace("\uFEFF", "");
   }
 
-  private static byte[] bytes(Path file) {
+  private static byte[] bytes(Path file, int mostMb) {
     if (Files.isDirectory(file)) {
       throw new InputException(file, "this is a folder, not a file");
     }
     try (InputStream in = Files.newInputStream(file)) {
       // A pipe has no size, so the limit is checked both before and after reading.
-      if (Files.size(file) <= MAX_MB << 20) {
-        byte[] bytes = in.readNBytes(MAX_MB << 20);
+      if (Files.size(file) <= mostMb << 20) {
+        byte[] bytes = in.readNBytes(mostMb << 20);
         if (in.read() < 0) {
           return bytes;
         }
       }
-      throw new InputException(file, "this is over the limit of " + MAX_MB + " MB");
+      throw new InputException(file, "this is over the limit of " + mostMb + " MB");
     } catch (NoSuchFileException e) {
       throw new InputException(file, "no such file");
     } catch (AccessDeniedException e) {
