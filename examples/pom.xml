@@ -31,6 +31,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <stowage.application>true</stowage.application>
   </properties>
 
   <build>

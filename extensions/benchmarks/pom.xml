@@ -72,6 +72,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <stowage.application>true</stowage.application>
     <jmh.version>1.37</jmh.version>
     <benchmarks.fenzo.skipped>**/Fenzo*.java</benchmarks.fenzo.skipped>
     <benchmarks.yarn.skipped>**/Yarn*.java</benchmarks.yarn.skipped>

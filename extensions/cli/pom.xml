@@ -12,6 +12,10 @@
   <artifactId>stowage-cli</artifactId>
   <description>The stowage command.</description>
 
+  <properties>
+    <stowage.application>true</stowage.application>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
@@ -150,6 +154,41 @@
                   <goal>integration-test</goal>
                   <goal>verify</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fetches Jazzer for .ci/fuzz. -->
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.code-intelligence</groupId>
+                      <artifactId>jazzer</artifactId>
+                      <version>0.30.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.code-intelligence</groupId>
+                      <artifactId>jazzer-api</artifactId>
+                      <version>0.30.0</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/jazzer</outputDirectory>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -28,6 +28,7 @@ public record HostPort(Protocol protocol, String address, int number) {
     SCTP
   }
 
+  /** Throws {@link IllegalArgumentException} for a blank address, or a number out of range. */
   public HostPort {
     requireNonNull(protocol, "protocol");
     if (address.isBlank()) {

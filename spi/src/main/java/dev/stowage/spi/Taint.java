@@ -16,6 +16,7 @@ public record Taint(String key, String value, Effect effect) {
     CLOSED
   }
 
+  /** Throws {@link IllegalArgumentException} for a blank key. */
   public Taint {
     if (key.isBlank()) {
       throw new IllegalArgumentException("a taint's key is blank");

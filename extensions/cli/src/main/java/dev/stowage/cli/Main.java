@@ -49,40 +49,39 @@ public final class Main {
     System.exit(run(new Streams(System.in, out, err, Streams.onTerminal()), args));
   }
 
+  static CommandLine commands(Streams streams) {
+    return new CommandLine(new Main())
+        .addSubcommand(new PlaceCommand(streams))
+        .addSubcommand(new ExplainCommand(streams))
+        .addSubcommand(new StatusCommand(streams))
+        .addSubcommand(
+            TransitionCommand.of(
+                "stop", "Stops a store's container, and frees its room.", Cluster::stop, streams))
+        .addSubcommand(
+            TransitionCommand.of(
+                "pause",
+                "Pauses a store's container, which keeps its room.",
+                Cluster::pause,
+                streams))
+        .addSubcommand(
+            TransitionCommand.of(
+                "resume", "Resumes a store's paused container.", Cluster::resume, streams))
+        .addSubcommand(new CompareCommand(streams))
+        .addSubcommand(new SimulateCommand(streams))
+        .addSubcommand(new KubeCommand(streams))
+        .addSubcommand(new PoliciesCommand(streams))
+        .addSubcommand(new VerifyCommand(streams))
+        .setOut(new PrintWriter(streams.out()))
+        .setErr(streams.err())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((e, given) -> badUsage(streams, e))
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(streams, e));
+  }
+
   static int run(Streams streams, String... args) {
-    CommandLine commands =
-        new CommandLine(new Main())
-            .addSubcommand(new PlaceCommand(streams))
-            .addSubcommand(new ExplainCommand(streams))
-            .addSubcommand(new StatusCommand(streams))
-            .addSubcommand(
-                TransitionCommand.of(
-                    "stop",
-                    "Stops a store's container, and frees its room.",
-                    Cluster::stop,
-                    streams))
-            .addSubcommand(
-                TransitionCommand.of(
-                    "pause",
-                    "Pauses a store's container, which keeps its room.",
-                    Cluster::pause,
-                    streams))
-            .addSubcommand(
-                TransitionCommand.of(
-                    "resume", "Resumes a store's paused container.", Cluster::resume, streams))
-            .addSubcommand(new CompareCommand(streams))
-            .addSubcommand(new SimulateCommand(streams))
-            .addSubcommand(new KubeCommand(streams))
-            .addSubcommand(new PoliciesCommand(streams))
-            .addSubcommand(new VerifyCommand(streams))
-            .setOut(new PrintWriter(streams.out()))
-            .setErr(streams.err())
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setParameterExceptionHandler((e, given) -> badUsage(streams, e))
-            .setExecutionExceptionHandler((e, command, parsed) -> failed(streams, e));
     try {
-      int status = commands.execute(args.length == 0 ? new String[] {"--help"} : args);
+      int status = commands(streams).execute(args.length == 0 ? new String[] {"--help"} : args);
       streams.out().flush();
       return args.length == 0 ? BAD_INPUT : status;
     } catch (IOException e) {

@@ -12,10 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The experiment of Weng et al. (USENIX ATC 2023) on Alibaba's trace, against their results. */
+@Tag("slow")
 class PublishedResultsTest {
   private static final Path OPENB =
       Path.of(System.getProperty("stowage.root"), "..", "shared", "openb");

@@ -1,4 +1,10 @@
-/** Decides whose work runs next. Start at {@link dev.stowage.scheduler.Scheduler}. */
+/**
+ * Decides whose work runs next. Start at {@link Scheduler}.
+ *
+ * <p>A scheduler is thread-safe and its builders are not; everything else is immutable. A {@link
+ * Rejection} or an {@link IllegalArgumentException} means that nothing changed. Amounts are in the
+ * units of {@link dev.stowage.spi.Resources}.
+ */
 @NullMarked
 package dev.stowage.scheduler;
 

@@ -99,7 +99,7 @@ public final class Comparison {
   /**
    * Runs some policies, and gives their results in the same order.
    *
-   * @throws PolicyException if one throws
+   * @throws dev.stowage.core.PolicyException if one throws
    */
   public List<PackingResult> run(List<String> policies) {
     if (policies.isEmpty()) {

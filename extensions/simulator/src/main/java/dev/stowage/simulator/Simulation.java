@@ -133,7 +133,7 @@ public final class Simulation {
   /**
    * Runs it.
    *
-   * @throws PolicyException if a policy throws
+   * @throws dev.stowage.core.PolicyException if a policy throws
    * @throws IllegalArgumentException if the scenario names a machine, queue or policy that does not
    *     exist
    * @throws IllegalStateException if it has run before

@@ -1,4 +1,10 @@
-/** Replays timed work in virtual time. Start at {@link dev.stowage.simulator.Simulation}. */
+/**
+ * Replays timed work in virtual time, with a {@link Simulation}, and measures how tightly policies
+ * pack, with a {@link Comparison}.
+ *
+ * <p>Those two and the builders are not thread-safe; everything else is immutable. Amounts are in
+ * the units of {@link dev.stowage.spi.Resources}.
+ */
 @NullMarked
 package dev.stowage.simulator;
 

@@ -12,8 +12,10 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ReferenceScenarioTest {
   private final Map<String, Long> milliCpus = new HashMap<>();
   private final Map<LogEntry.Kind, Integer> ofServices = new EnumMap<>(LogEntry.Kind.class);

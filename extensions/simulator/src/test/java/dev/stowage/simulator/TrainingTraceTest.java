@@ -20,12 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Microsoft's ITP trace (ElasticFlow, ASPLOS 2023; MIT licence), where it is beside the checkout.
  */
+@Tag("slow")
 class TrainingTraceTest {
   private static final Path TRACE =
       Path.of(System.getProperty("stowage.root", "."), "..", "shared", "itp");

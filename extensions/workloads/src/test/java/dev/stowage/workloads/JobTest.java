@@ -14,6 +14,7 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.HostPort;
 import dev.stowage.workloads.internal.Timetable;
+import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
