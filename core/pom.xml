@@ -57,8 +57,14 @@
             </dependencies>
             <configuration>
               <targetClasses>
-                <class>dev.stowage.core.*</class>
+                <class>dev.stowage.core.internal.ledger.*</class>
+                <class>dev.stowage.core.internal.admission.*</class>
+                <class>dev.stowage.core.internal.plan.*</class>
+                <class>dev.stowage.core.internal.search.*</class>
               </targetClasses>
+              <targetTests>
+                <class>dev.stowage.core.*</class>
+              </targetTests>
               <!-- Lincheck rewrites the classes that PIT has rewritten. -->
               <excludedTestClasses>
                 <class>*LinearizabilityTest</class>

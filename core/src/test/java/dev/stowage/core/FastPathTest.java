@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.Scorer;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,25 +60,60 @@ class FastPathTest {
     assertThat(scoresAskedFor(ScoreScope.SHAPE, 50)).isEqualTo(50 * 100);
   }
 
+  @Test
+  void aFullCacheTakesInEverySixteenthShapeAndDropsTheEldest() {
+    AtomicInteger asked = new AtomicInteger();
+    Cluster cluster = counting(ScoreScope.SHAPE, 2, asked);
+    IntUnaryOperator scoresFor =
+        shape -> {
+          asked.set(0);
+          cluster.place(request("c", 1, shape), "custom").orThrow();
+          cluster.stop("c").orThrow();
+          return asked.get();
+        };
+    assertThat(IntStream.rangeClosed(2, 2049).map(turn -> scoresFor.applyAsInt(turn / 2)))
+        .containsOnly(2);
+
+    // Both machines are scored until the shape has a table; then only the one that changed.
+    assertThat(IntStream.range(0, 18).map(unused -> scoresFor.applyAsInt(2000)).sum())
+        .isEqualTo(17 * 2 + 1);
+    assertThat(scoresFor.applyAsInt(2)).isEqualTo(1);
+    assertThat(scoresFor.applyAsInt(1)).isEqualTo(2);
+  }
+
+  @Test
+  void aShapeSeenOnceIsForgottenAfterManyOthers() {
+    AtomicInteger asked = new AtomicInteger();
+    Cluster cluster = counting(ScoreScope.SHAPE, 2, asked);
+    IntStream shapes = IntStream.concat(IntStream.rangeClosed(1, 1025), IntStream.of(1, 1));
+
+    shapes.forEach(shape -> cluster.preview(List.of(request("c", 1, shape)), "custom"));
+
+    assertThat(asked).hasValue(1027 * 2);
+  }
+
   /** Over 50 placements on 100 machines. */
   private static int scoresAskedFor(ScoreScope scope, int shapes) {
     AtomicInteger asked = new AtomicInteger();
-    Cluster cluster =
-        cluster(
-            () ->
-                new Fixtures.Custom(
-                    scope,
-                    (request, machine) -> {
-                      asked.incrementAndGet();
-                      return machine.free().milliCpu();
-                    }),
-            IntStream.range(0, 100)
-                .mapToObj(i -> machine("m" + i, 100, 10_000))
-                .toArray(Machine[]::new));
+    Cluster cluster = counting(scope, 100, asked);
     for (int i = 0; i < 50; i++) {
       cluster.place(request("c" + i, 1, 1 + i % shapes), "custom").orThrow();
     }
     return asked.get();
+  }
+
+  private static Cluster counting(ScoreScope scope, int machineCount, AtomicInteger asked) {
+    return cluster(
+        () ->
+            new Fixtures.Custom(
+                scope,
+                (request, machine) -> {
+                  asked.incrementAndGet();
+                  return machine.free().milliCpu();
+                }),
+        IntStream.range(0, machineCount)
+            .mapToObj(i -> machine("m" + i, 100, 10_000))
+            .toArray(Machine[]::new));
   }
 
   @ParameterizedTest
