@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.MachineStatus;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.ContainerRuntime;
@@ -15,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Finds machines for the containers that were refused, by giving them to the autoscaler, whose
@@ -36,21 +39,44 @@ final class Buyer implements Provisioner {
   }
 
   /** Adds machines to the cluster, and places on them as many of the containers as it can. */
-  static Purchase buyFor(Inputs.Loaded input, List<MachineType> types) {
+  static Purchase buyFor(Inputs.Loaded input, List<MachineType> types, Consumer<String> warnings) {
     Cluster cluster = input.cluster();
     List<Inputs.Waiting> refused =
         input.waiting().stream()
             .filter(each -> cluster.container(each.request().name()).isEmpty())
             .toList();
+    List<MachineType> offers = types.stream().map(type -> onOffer(type, input)).toList();
     Buyer buyer = new Buyer(cluster);
-    buyer.runAutoscaler(refused, types.stream().map(type -> onOffer(type, input)).toList());
+    buyer.runAutoscaler(refused, offers);
     buyer.ordered.keySet().removeIf(id -> cluster.removeMachine(id).isAccepted());
-    int placed =
-        (int)
-            refused.stream()
-                .filter(each -> cluster.container(each.request().name()).isPresent())
-                .count();
-    return Purchase.of(buyer.ordered, placed, refused.size() - placed);
+    List<Inputs.Waiting> left =
+        refused.stream()
+            .filter(each -> cluster.container(each.request().name()).isEmpty())
+            .toList();
+    buyer.warnOfMissingDomains(warnings);
+    return Purchase.of(
+        buyer.ordered,
+        refused.size() - left.size(),
+        left.size(),
+        Unsuited.among(left, offers, cluster));
+  }
+
+  /** Without the label, nothing keeps replicas apart here; the real machine would have it. */
+  private void warnOfMissingDomains(Consumer<String> warnings) {
+    Map<String, String> typeByKey = new TreeMap<>();
+    ordered.forEach(
+        (id, type) -> {
+          MachineStatus machine = cluster.machine(id).orElseThrow();
+          machine.containers().stream()
+              .flatMap(each -> each.request().affinities().stream())
+              .filter(each -> each.required() && machine.label(each.topologyKey()) == null)
+              .forEach(each -> typeByKey.putIfAbsent(each.topologyKey(), type.name()));
+        });
+    typeByKey.forEach(
+        (key, type) ->
+            warnings.accept(
+                "type %s has no label %s, so containers that must keep apart by it may be put together"
+                    .formatted(type, key)));
   }
 
   private static MachineType onOffer(MachineType type, Inputs.Loaded input) {

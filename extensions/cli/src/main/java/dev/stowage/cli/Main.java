@@ -74,6 +74,7 @@ public final class Main {
         .setOut(new PrintWriter(streams.out()))
         .setErr(streams.err())
         .setExpandAtFiles(false)
+        .setUnmatchedOptionsAllowedAsOptionParameters(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((e, given) -> badUsage(streams, e))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(streams, e));

@@ -135,7 +135,7 @@ final class PlaceCommand implements Callable<Integer> {
     if (types == null) {
       return new Placed(rows, input.cluster().snapshot(), null);
     }
-    Purchase purchase = Buyer.buyFor(input, types);
+    Purchase purchase = Buyer.buyFor(input, types, streams::warn);
     return new Placed(
         rows.stream().map(placer::updated).toList(), input.cluster().snapshot(), purchase);
   }

@@ -16,18 +16,22 @@ import java.util.Map;
  * @param placed how many more containers find room with them
  * @param refused how many still find none
  */
-record Purchase(List<Item> items, BigDecimal pricePerHour, int placed, int refused) {
+record Purchase(
+    List<Item> items, BigDecimal pricePerHour, int placed, int refused, List<Unsuited> unsuited) {
+  private static final int SHOWN = 10;
+
   /** The price is that of all its machines. */
   record Item(String type, int count, BigDecimal pricePerHour, List<String> machines) {}
 
-  static Purchase of(Map<String, MachineType> machines, int placed, int refused) {
+  static Purchase of(
+      Map<String, MachineType> machines, int placed, int refused, List<Unsuited> unsuited) {
     ListMultimap<MachineType, String> byType =
         MultimapBuilder.treeKeys(comparing(MachineType::name)).arrayListValues().build();
     machines.forEach((id, type) -> byType.put(type, id));
     List<Item> items = byType.keySet().stream().map(type -> item(type, byType.get(type))).toList();
     BigDecimal price =
         items.stream().map(Item::pricePerHour).reduce(BigDecimal.ZERO, BigDecimal::add);
-    return new Purchase(items, Words.plain(price), placed, refused);
+    return new Purchase(items, Words.plain(price), placed, refused, unsuited);
   }
 
   private static Item item(MachineType type, List<String> machines) {
@@ -52,10 +56,17 @@ record Purchase(List<Item> items, BigDecimal pricePerHour, int placed, int refus
       table.print(streams, "  ");
     }
     if (refused > 0) {
-      streams.print(
-          "No machine type suits "
-              + Words.count(refused, "container")
-              + ", or its max is reached. Check the types' sizes, labels and taints.");
+      streams.print("No machine type suits " + Words.count(refused, "container") + ":");
+      TextTable table = new TextTable();
+      unsuited.stream()
+          .limit(SHOWN)
+          .forEach(
+              each ->
+                  table.add(
+                      each.containers(),
+                      "such as " + each.example(),
+                      "nearest is " + each.type() + ": " + each.message()));
+      table.print(streams, "  ");
     }
   }
 }

@@ -6,8 +6,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** {@code place --machine-types}. */
@@ -142,7 +145,78 @@ class BuyingTest {
   @Test
   void saysSoWhenNoTypeHelps() throws IOException {
     assertThat(run(TYPES, deployment(1, "cpu: 64", ""), "table").out())
-        .contains("nothing to buy that would help", "No machine type suits 1 container");
+        .contains("nothing to buy that would help", "No machine type suits 1 container:");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "cpu: 64||2 insufficient-cpu on small",
+        "cpu: 8|nodeSelector: {disk: ssd}|2 selector-mismatch on large",
+        "cpu: 8||1 max-reached on large"
+      })
+  void saysWhatTheNearestTypeLacks(String requests, String more, String expected)
+      throws IOException {
+    String types =
+        "type,cpu,memory_mb,price_per_hour,max\nlarge,8,16384,0.3,1\nsmall,2,4096,0.1,\n";
+    JsonNode why =
+        run(types, deployment(2, requests, more == null ? "" : more), "json")
+            .json()
+            .at("/buy/unsuited/0");
+
+    assertThat(
+            why.get("containers")
+                + " "
+                + why.get("code").asString()
+                + " on "
+                + why.get("type").asString())
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void replicasThatMustKeepApartGetMachinesOfTheirOwnSize() throws IOException {
+    // Each pod of a StatefulSet is a shape of its own, so by arithmetic they could share a machine.
+    String apart =
+        deployment(
+                3,
+                "cpu: 2",
+                "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: app}}}]}}")
+            .replace("Deployment", "StatefulSet");
+    String zoned =
+        Stream.of("a", "b", "c")
+            .map(
+                zone ->
+                    "small-%s,2,4096,0.1,zone=%1$s\nlarge-%1$s,8,16384,0.15,zone=%1$s\n"
+                        .formatted(zone))
+            .collect(Collectors.joining("", "type,cpu,memory_mb,price_per_hour,labels\n", ""));
+
+    assertThat(bought(zoned, apart))
+        .isEqualTo("1 small-a, 1 small-b, 1 small-c, 0.3 an hour, 0 refused");
+    assertThat(run(zoned, apart, "table").err()).isEmpty();
+    assertThat(run(TYPES, apart, "table").err()).contains("has no label zone");
+  }
+
+  @Test
+  void aVendorsPriceListReadsAsItIs() throws IOException {
+    String types =
+        "Instance Type,vCPU,Memory (GiB),Price per hour,GPUs,GPU model\nsmall,2,3.5,$0.10,,\nlarge,8,14.3,$1.344,1,A10\n";
+
+    assertThat(bought(types, deployment(1, "cpu: 1, memory: 3584Mi", "")))
+        .startsWith("1 small, 0.1 an");
+    assertThat(bought(types, deployment(1, "cpu: 1, memory: 3585Mi", "")))
+        .startsWith("1 large, 1.344 an");
+    assertThat(
+            bought(types, deployment(1, "cpu: 1", "nodeSelector: {nvidia.com/gpu.product: A10}")))
+        .startsWith("1 large");
+    run(types.replace("$1.344", "1.344 €"), "", "table")
+        .assertBadInput("line 3", "is in another currency");
+  }
+
+  @Test
+  void aFlagIsNotTakenForAFile() {
+    Run.of("explain", "-f", "a.yaml", "--machine-types", "b.csv")
+        .assertBadInput("Unknown option", "--machine-types");
   }
 
   @Test

@@ -5,17 +5,20 @@ import java.util.List;
 
 /** The columns that machines and containers share. */
 final class CommonColumns {
-  private static final Column CPU = Column.decimal("cpu", "cpus", "cpu_units", "total_cpu_units");
+  private static final Column CPU =
+      Column.decimal("cpu", "cpus", "vcpu", "vcpus", "cpu_units", "total_cpu_units");
   private static final Column CPU_MILLI = Column.whole("cpu_milli");
   private static final Column MEMORY =
       Column.whole("memory_mb", "memory_mib", "mem_mb", "total_memory_in_mb");
+
+  private static final Column MEMORY_GB = Column.decimal("memory_gb", "memory_gib");
 
   private CommonColumns() {}
 
   static Layout layout(String rows, Column key, List<Column> optional, boolean headerOptional) {
     return new Layout(
         rows,
-        List.of(List.of(key), List.of(CPU, CPU_MILLI), List.of(MEMORY)),
+        List.of(List.of(key), List.of(CPU, CPU_MILLI), List.of(MEMORY, MEMORY_GB)),
         optional,
         headerOptional);
   }
@@ -23,7 +26,11 @@ final class CommonColumns {
   static Resources resources(Row row) {
     Column cpu = row.has(CPU) ? CPU : CPU_MILLI;
     row.required(cpu);
-    row.required(MEMORY);
-    return Resources.of(row.scaled(cpu, row.has(CPU) ? 1000 : 1), row.scaled(MEMORY, Resources.MB));
+    row.required(row.has(MEMORY) ? MEMORY : MEMORY_GB);
+    return Resources.of(
+        row.scaled(cpu, row.has(CPU) ? 1000 : 1),
+        row.has(MEMORY)
+            ? row.scaled(MEMORY, Resources.MB)
+            : row.rounded(MEMORY_GB, 1024 * Resources.MB));
   }
 }

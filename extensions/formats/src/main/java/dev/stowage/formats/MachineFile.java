@@ -6,7 +6,9 @@ import dev.stowage.core.Machine;
 import dev.stowage.spi.Taint;
 import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -50,12 +52,22 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<MachineType> readTypes(Path file, Consumer<String> warnings) {
-    return Table.read(file, TYPES, warnings, MachineFile::type);
+    Set<String> currencies = new HashSet<>();
+    return Table.read(
+        file,
+        TYPES,
+        warnings,
+        row -> {
+          row.currency(PRICE).ifPresent(currencies::add);
+          if (currencies.size() > 1) {
+            throw row.error(PRICE, "is in another currency than the prices above");
+          }
+          return type(row);
+        });
   }
 
   private static MachineType type(Row row) {
-    row.required(PRICE);
-    MachineType type = MachineType.of(machine(row, TYPE), row.number(PRICE).doubleValue());
+    MachineType type = MachineType.of(machine(row, TYPE), row.price(PRICE).doubleValue());
     type = row.text(BOOT).isEmpty() ? type : type.withBootTime(row.time(BOOT));
     return row.text(MAX).isEmpty() ? type : type.withMax(row.count(MAX));
   }

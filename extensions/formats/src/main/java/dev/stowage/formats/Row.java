@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** One row's cells by column. A column that the file lacks reads as empty. */
 final class Row {
@@ -16,6 +19,8 @@ final class Row {
   private static final BigDecimal NOISE = new BigDecimal("1e-6");
 
   private static final BigDecimal MOST_SECONDS = BigDecimal.valueOf(Durations.LONGEST.toSeconds());
+
+  private static final Pattern CURRENCY = Pattern.compile("^\\p{Sc}|\\p{Sc}$");
 
   private final Path file;
   private final Line line;
@@ -99,27 +104,55 @@ final class Row {
 
   /** Zero if the cell is empty. */
   BigDecimal number(Column column) {
+    return text(column).isEmpty() ? BigDecimal.ZERO : number(column, text(column));
+  }
+
+  private BigDecimal number(Column column, String numeral) {
     try {
-      return text(column).isEmpty() ? BigDecimal.ZERO : numerals.parse(text(column), column.kind());
+      return numerals.parse(numeral, column.kind());
     } catch (NumberFormatException e) {
       throw error(column, String.valueOf(e.getMessage()));
     }
   }
 
+  /** A price, without any currency sign. */
+  BigDecimal price(Column column) {
+    return number(column, Line.trim(CURRENCY.matcher(required(column)).replaceFirst("")));
+  }
+
+  /** The currency sign of a price; empty if it has none. */
+  Optional<String> currency(Column column) {
+    return CURRENCY.matcher(text(column)).results().map(MatchResult::group).findFirst();
+  }
+
   /** The number in base units, of which there are {@code scale} in one. */
   long scaled(Column column, long scale) {
-    BigDecimal number = number(column);
-    if (number.signum() < 0) {
-      throw error(column, "is negative");
-    }
+    BigDecimal number = unsigned(column);
     if (column.kind() == Column.Kind.WHOLE && number.stripTrailingZeros().scale() > 0) {
       throw error(column, "is not a whole number");
     }
     BigDecimal exact = number.multiply(BigDecimal.valueOf(scale));
-    BigDecimal rounded = exact.setScale(0, RoundingMode.HALF_UP);
-    if (exact.subtract(rounded).abs().compareTo(NOISE) > 0) {
+    if (exact.subtract(exact.setScale(0, RoundingMode.HALF_UP)).abs().compareTo(NOISE) > 0) {
       throw error(column, "has more than three decimals");
     }
+    return nearestLong(column, exact);
+  }
+
+  /** The same, where a part of a base unit does not matter. */
+  long rounded(Column column, long scale) {
+    return nearestLong(column, unsigned(column).multiply(BigDecimal.valueOf(scale)));
+  }
+
+  private BigDecimal unsigned(Column column) {
+    BigDecimal number = number(column);
+    if (number.signum() < 0) {
+      throw error(column, "is negative");
+    }
+    return number;
+  }
+
+  private long nearestLong(Column column, BigDecimal exact) {
+    BigDecimal rounded = exact.setScale(0, RoundingMode.HALF_UP);
     if (rounded.toBigInteger().bitLength() >= Long.SIZE) {
       if (saturates) {
         return Long.MAX_VALUE;

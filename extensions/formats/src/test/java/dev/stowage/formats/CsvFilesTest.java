@@ -109,7 +109,7 @@ class CsvFilesTest {
       quoteCharacter = '`',
       value = {
         "`` => the file is empty",
-        "name,cpu,memory_gb => line 1: the header has no column memory_mb; it has name, cpu, memory_gb",
+        "name,cpu,memory => line 1: the header has no column memory_mb; it has name, cpu, memory",
         "name,cpu,cpu_milli,memory_mb => the columns 'cpu' and 'cpu_milli' give the same thing",
         "a,1,1 => found no header; a file of containers needs the columns name, cpu, memory_mb"
       })

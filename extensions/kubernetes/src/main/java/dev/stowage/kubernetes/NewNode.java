@@ -30,6 +30,9 @@ final class NewNode {
         node.label(key, values.iterator().next());
       }
     }
+    if (!kind.gpuModel().isEmpty() && !kind.labels().containsKey(Keys.GPU_MODEL)) {
+      node.label(Keys.GPU_MODEL, kind.gpuModel());
+    }
     Machine labelled = node.build();
     List<Request> taking =
         daemons.stream().filter(daemon -> daemon.suits(labelled)).map(Daemon::request).toList();

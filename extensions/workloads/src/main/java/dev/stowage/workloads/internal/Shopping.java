@@ -2,6 +2,9 @@ package dev.stowage.workloads.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Outcome;
@@ -18,6 +21,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,12 +55,18 @@ final class Shopping {
 
   private final Parts parts;
   private final WhatIf whatIf;
+
+  /** The cheapest first. */
   private final List<MachineType> types;
+
   private final int[] available;
   private final Map<String, MachineType> machines = new LinkedHashMap<>();
   private final Map<String, String> seats = new HashMap<>();
   private final Map<Shape, Deque<Request>> unseated = new LinkedHashMap<>();
   private boolean scarce;
+
+  /** New machines that could not take all that arithmetic gave them. */
+  private final Set<String> shortLoaded = new LinkedHashSet<>();
 
   private Shopping(Parts parts, Purchases purchases, WhatIf whatIf) {
     this.parts = parts;
@@ -116,7 +126,47 @@ final class Shopping {
       }
       progress = seats.size() > before && !unseated.isEmpty();
     }
+    if (!shortLoaded.isEmpty()) {
+      downsize(all);
+    }
     return new Result(machines, seats, scarce, progress);
+  }
+
+  /** Gives each short-loaded machine the cheapest type that takes what it got. */
+  private void downsize(List<Work> all) {
+    Set<String> domainKeys = new HashSet<>();
+    ListMultimap<String, Work> loads = ArrayListMultimap.create();
+    for (Work work : all) {
+      work.request().affinities().forEach(affinity -> domainKeys.add(affinity.topologyKey()));
+      work.request().spreads().forEach(spread -> domainKeys.add(spread.topologyKey()));
+      Optional.ofNullable(seats.get(work.name())).ifPresent(id -> loads.put(id, work));
+    }
+    for (String id : shortLoaded) {
+      MachineType planned = requireNonNull(machines.get(id));
+      Map<String, String> domains =
+          Maps.filterKeys(planned.machine(id).labels(), domainKeys::contains);
+      for (int t = 0; types.get(t).pricePerHour() < planned.pricePerHour(); t++) {
+        Machine cheaper = types.get(t).machine(id);
+        // In other domains, it could break what holds for the seats on other machines.
+        if (available[t] > 0
+            && Maps.filterKeys(cheaper.labels(), domainKeys::contains).equals(domains)
+            && reseat(loads.get(id), cheaper)) {
+          machines.put(id, types.get(t));
+          available[t]--;
+          available[types.indexOf(planned)]++;
+          break;
+        }
+      }
+    }
+  }
+
+  private boolean reseat(List<Work> load, Machine machine) {
+    Plan.Builder plan = Plan.builder().updateMachine(machine);
+    for (Work work : load) {
+      plan.stop(work.name())
+          .placeAmong(work.request(), parts.policyOf(work), List.of(machine.id()));
+    }
+    return Guard.placed(() -> whatIf.commit(plan.build())).isPresent();
   }
 
   private boolean seatOn(Request request, String policy, String machineId) {
@@ -213,6 +263,7 @@ final class Shopping {
   private void open(Mix.Bin bin, List<Shape> shapes, Set<Shape> refusedAfresh) {
     MachineType type = types.get(bin.type());
     String id = "(new " + machines.size() + ")";
+    int seatsIfFull = seats.size() + bin.loads().stream().mapToInt(Mix.Load::count).sum();
     for (Mix.Load load : bin.loads()) {
       Shape shape = shapes.get(load.item());
       Deque<Request> requests = requests(shape);
@@ -234,6 +285,9 @@ final class Shopping {
         }
         requests.remove();
       }
+    }
+    if (machines.containsKey(id) && seats.size() < seatsIfFull) {
+      shortLoaded.add(id);
     }
   }
 }

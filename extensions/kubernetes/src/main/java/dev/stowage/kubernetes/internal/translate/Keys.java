@@ -16,6 +16,7 @@ public final class Keys {
   static final String OWNER = "@owner";
 
   public static final String HOSTNAME = "kubernetes.io/hostname";
+  public static final String GPU_MODEL = "nvidia.com/gpu.product";
   static final String ZONE = "topology.kubernetes.io/zone";
   public static final String TEMPLATE_HASH = "pod-template-hash";
   public static final String NAMESPACE_NAME = "kubernetes.io/metadata.name";

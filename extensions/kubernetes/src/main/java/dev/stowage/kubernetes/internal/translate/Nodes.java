@@ -12,7 +12,6 @@ import java.util.Map;
 
 /** A node as a machine. Its conditions play no part, as in kube-scheduler; their taints do. */
 public final class Nodes {
-  private static final String GPU_MODEL = "nvidia.com/gpu.product";
 
   private Nodes() {}
 
@@ -30,7 +29,8 @@ public final class Nodes {
                 "status",
                 () ->
                     Machine.builder(name, amounts.toResources())
-                        .gpus(amounts.count(Quantities.GPU), labels.getOrDefault(GPU_MODEL, "")))
+                        .gpus(
+                            amounts.count(Quantities.GPU), labels.getOrDefault(Keys.GPU_MODEL, "")))
             .labels(labels)
             .maxContainers(amounts.count(Quantities.PODS))
             .cordoned(Absent.isTrue(spec.getUnschedulable()));

@@ -1,0 +1,86 @@
+package dev.stowage.cli;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Plan;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Refusal;
+import dev.stowage.core.Request;
+import dev.stowage.workloads.MachineType;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Containers that no machine type would take, for one reason.
+ *
+ * @param type the nearest to taking them
+ */
+record Unsuited(int containers, String example, String type, String code, String message) {
+  private record Miss(String type, List<Reason> reasons) {
+    /** A label is easier to mend than a size. */
+    static final Comparator<Miss> NEAREST_FIRST =
+        comparing(
+                (Miss miss) -> miss.reasons.stream().anyMatch(each -> each.requested().isPresent()))
+            .thenComparingInt(miss -> miss.reasons.size());
+
+    Unsuited of(String container) {
+      return reasons.isEmpty()
+          ? new Unsuited(1, container, type, "max-reached", "no more may be bought")
+          : new Unsuited(
+              1,
+              container,
+              type,
+              reasons.get(0).code(),
+              reasons.stream().map(Reason::message).collect(joining("; ")));
+    }
+  }
+
+  /** Tries each container on an empty machine of each type, the cheapest first. */
+  static List<Unsuited> among(
+      List<Inputs.Waiting> refused, List<MachineType> types, Cluster cluster) {
+    if (types.isEmpty()) {
+      return List.of();
+    }
+    List<MachineType> offers = types.stream().sorted(comparing(MachineType::pricePerHour)).toList();
+    return cluster.whatIf(
+        whatIf -> {
+          offers.forEach(type -> whatIf.addMachine(type.machine(probe(type))));
+          Map<List<String>, Unsuited> found = new LinkedHashMap<>();
+          for (Inputs.Waiting waiting : refused) {
+            Unsuited one =
+                offers.stream()
+                    .map(type -> new Miss(type.name(), reasonsAgainst(waiting, type, cluster)))
+                    .min(Miss.NEAREST_FIRST)
+                    .orElseThrow()
+                    .of(waiting.request().name());
+            found.merge(List.of(one.type, one.message), one, (first, next) -> first.andOneMore());
+          }
+          return List.copyOf(found.values());
+        });
+  }
+
+  private static List<Reason> reasonsAgainst(
+      Inputs.Waiting waiting, MachineType type, Cluster cluster) {
+    Request request = waiting.request();
+    // Only the first gives the machine's own reasons, and only the second asks for a veto.
+    Plan plan =
+        Plan.builder()
+            .placeOn(request, probe(type))
+            .stop(request.name())
+            .placeAmong(request, waiting.policy(), List.of(probe(type)))
+            .build();
+    return cluster.trial(plan).outcome() instanceof Refusal refusal ? refusal.reasons() : List.of();
+  }
+
+  private static String probe(MachineType type) {
+    return "(new " + type.name() + ")";
+  }
+
+  private Unsuited andOneMore() {
+    return new Unsuited(containers + 1, example, type, code, message);
+  }
+}
