@@ -26,7 +26,8 @@ public non-sealed interface Refusal extends Outcome {
 
   /**
    * Never empty. For a step on one machine, every reason against it. When a policy finds no
-   * machine, the one reason {@code no-machine}; {@link Cluster#explain} has the reasons of each.
+   * machine, the one reason {@code no-machine}, or {@code policy-veto} if some machine had only
+   * that against it; {@link Cluster#explain} has the reasons of each.
    */
   List<Reason> reasons();
 

@@ -1,6 +1,7 @@
 package dev.stowage.core;
 
 import static dev.stowage.core.Fixtures.cluster;
+import static dev.stowage.core.Fixtures.codes;
 import static dev.stowage.core.Fixtures.machine;
 import static dev.stowage.core.Fixtures.request;
 import static dev.stowage.core.Fixtures.small;
@@ -10,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.HostPort;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.WeightedPolicy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -78,6 +80,18 @@ class RefusalsTest {
   }
 
   @Test
+  void aVetoIsToldOnlyWhereNothingElseStoodInTheWay() {
+    Cluster picky = cluster(Picky::new, machine("a", 1, 1), machine("b", 2, 2), machine("c", 2, 2));
+
+    assertThat(picky.place(request("x", 2, 1), "picky"))
+        .hasToString("refused (not now): x: vetoed on b: is ugly");
+    assertThat(codes(picky.placeAmong(request("x", 2, 1), "picky", List.of("c"))))
+        .containsExactly("policy-veto");
+    assertThat(codes(picky.placeAmong(request("x", 2, 1), "picky", List.of("a"))))
+        .containsExactly("no-machine");
+  }
+
+  @Test
   void devices() {
     cluster.adopt(share("a", 700), "m", List.of(0)).orThrow();
     cluster.adopt(share("b", 200), "m", List.of(1)).orThrow();
@@ -141,5 +155,11 @@ class RefusalsTest {
 
   private static Request share(String name, int milliGpu) {
     return small(name).gpus(GpuRequest.share(milliGpu)).build();
+  }
+
+  private static final class Picky extends WeightedPolicy {
+    Picky() {
+      super(100, "picky", filter("is ugly", (request, machine) -> false));
+    }
   }
 }

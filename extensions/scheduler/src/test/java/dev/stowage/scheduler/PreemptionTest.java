@@ -264,6 +264,17 @@ class PreemptionTest {
   }
 
   @Test
+  void workThatWaitsForTheBucketSaysSo() {
+    Host host = new Host(cpus("m", 2));
+    host.submit(2, cpu("low", 1));
+    host.submit(cpu("first", 1).priority(1), cpu("second", 1).priority(1), cpu("equal", 1));
+
+    assertThat(host.status("second").waiting().orElseThrow().message()).contains("preemption rate");
+    assertThat(host.status("equal").waiting().orElseThrow().message())
+        .doesNotContain("preemption rate");
+  }
+
+  @Test
   void aDebtInOneResourceDoesNotHoldUpAnother() {
     Host host = new Host(Machine.builder("m", Resources.ofUnits(1, 0)).gpus(2, "T4").build());
     host.submit(gpu("g1", 1), gpu("g2", 1), cpu("c", 1));

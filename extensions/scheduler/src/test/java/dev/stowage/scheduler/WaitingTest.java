@@ -21,6 +21,7 @@ import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
+import dev.stowage.spi.WeightedPolicy;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;
@@ -167,6 +168,23 @@ class WaitingTest {
   }
 
   @Test
+  void anArrivalThatLiftsAVetoWakesTheWork() {
+    Host host =
+        new Host(
+            options -> options,
+            Cluster.builder()
+                .policies(Policies.discover().with(Company::new))
+                .machines(List.of(cpus("m", 4)))
+                .build());
+    host.submit(cpu("shy", 1).policy("company"));
+    assertThat(host.where("shy")).isEqualTo("no-room");
+
+    host.submit(cpu("first", 1));
+
+    assertThat(host.where("shy")).isEqualTo("m");
+  }
+
+  @Test
   void aPolicyThatThrowsFailsOnlyItsOwnWork() {
     Policies policies = Policies.discover().with(Broken::new);
     Host host =
@@ -268,5 +286,11 @@ class WaitingTest {
     assertThat(raced.beat(cpus("n", 1)).starts()).hasSize(1);
     raced.finish("g-0", "g-1");
     assertThat(cluster.snapshot().containers()).isEmpty();
+  }
+
+  private static final class Company extends WeightedPolicy {
+    Company() {
+      super(100, "company", filter("is empty", (request, machine) -> machine.containerCount() > 0));
+    }
   }
 }

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
+import dev.stowage.core.Reason;
+import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,10 @@ record Place(Request request, String policy, ContainerState state, @Nullable Lis
         choices == null ? chooser.choose(admission) : chooser.chooseAmong(admission, choices);
     transaction.teach(chooser, granted, machine == null);
     if (machine == null) {
+      Optional<Reason> veto = chooser.firstVeto(admission, choices);
+      if (veto.isPresent()) {
+        return new Refused(Refusal.Kind.NOT_NOW, 0, granted.name(), List.of(veto.get()));
+      }
       return Refused.noMachine(
           granted,
           choices == null

@@ -17,7 +17,10 @@ import dev.stowage.core.internal.search.Explainer;
 import dev.stowage.core.internal.search.Search;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.LearningPolicy;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.RequestView;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -32,6 +35,7 @@ public final class GuardedPolicy {
   private final Ledger ledger;
   private final CallbackGuard guard;
   private final Search search;
+  private final boolean mayVeto;
 
   GuardedPolicy(PolicyInfo info, PlacementPolicy policy, Ledger ledger, CallbackGuard guard) {
     this.info = info;
@@ -40,6 +44,19 @@ public final class GuardedPolicy {
     this.ledger = ledger;
     this.guard = guard;
     this.search = call(() -> Search.of(policy, ledger));
+    this.mayVeto = call(() -> overridesVeto(policy));
+  }
+
+  private static boolean overridesVeto(PlacementPolicy policy) {
+    try {
+      return policy
+              .getClass()
+              .getMethod("veto", RequestView.class, MachineView.class)
+              .getDeclaringClass()
+          != PlacementPolicy.class;
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("PlacementPolicy has no veto", e);
+    }
   }
 
   /** The best machine, or null if none can take the request. */
@@ -73,6 +90,20 @@ public final class GuardedPolicy {
 
   public Optional<Reason> veto(Request request, MachineState machine) {
     return call(() -> policy.veto(request, machine).map(Obstacle::veto));
+  }
+
+  /** When no machine was chosen: the veto on the first that had nothing else against it. */
+  public Optional<Reason> firstVeto(Admission admission, @Nullable List<MachineState> among) {
+    if (!mayVeto) {
+      return Optional.empty();
+    }
+    return (among == null ? Arrays.stream(ledger.fleet().inOrder()) : among.stream())
+        .filter(admission::admits)
+        .findFirst()
+        .flatMap(
+            machine ->
+                call(() -> policy.veto(admission.request(), machine))
+                    .map(why -> Obstacle.veto("vetoed on " + machine.id() + ": " + why)));
   }
 
   public Explanation explain(Admission admission) {

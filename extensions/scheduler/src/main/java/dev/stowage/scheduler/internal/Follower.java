@@ -139,6 +139,10 @@ final class Follower {
       node.free = node.free.minus(Dimension.only(now.request().resources()));
       parts.wakeups.neighbourChanged(now.request(), false);
     }
+    // Not for a hold ahead, as those come and go with the very tries that this brings on.
+    if (now != null && now.state() != ContainerState.HELD_AHEAD) {
+      parts.wakeups.roomTaken(parts.fleet.get(now.machineId()));
+    }
   }
 
   /** What the scheduler did itself it has already noted, so only others' changes match here. */

@@ -26,6 +26,10 @@ final class Retry {
     notBefore = until;
   }
 
+  boolean isPostponed(long now) {
+    return failedAtChange == -1 && notBefore > now;
+  }
+
   /** {@link Time#NEVER} while nothing has changed. */
   long dueAt(long change) {
     return change == failedAtChange ? Time.NEVER : notBefore;

@@ -60,6 +60,9 @@ final class Shape {
 
   @Nullable Job failedFor;
 
+  /** Whether its policy has vetoed a machine that could have taken it. */
+  boolean vetoed;
+
   /** The {@link Fleet#version} at which a gang was found small enough for the cluster. */
   long sizedAt = -1;
 

@@ -62,6 +62,7 @@ final class Starter {
   }
 
   private void refuse(Job job, Shape shape, @Nullable Refusal refusal) {
+    shape.vetoed |= refusal != null && refusal.reasons().get(0).code().equals("policy-veto");
     boolean never =
         refusal != null && refusal.kind() == Refusal.Kind.NEVER && job.reach == Job.Reach.ANYWHERE;
 

@@ -127,10 +127,19 @@ final class Statuses {
       case ANYWHERE ->
           new Why(
               "no-room",
-              job.gang == null
-                  ? "no machine can take it now"
-                  : "no room was found for all of its gang");
+              (job.gang == null
+                      ? "no machine can take it now"
+                      : "no room was found for all of its gang")
+                  + (isThrottled(job, job.lane.group)
+                      ? ", and the preemption rate holds back evictions for it"
+                      : ""));
     };
+  }
+
+  /** Victims are sought for a group's head, and a lower priority behind it may have none. */
+  private boolean isThrottled(Job job, Group group) {
+    return job.priority == group.head.priority
+        && group.preemptionRetry.isPostponed(parts.time.now());
   }
 
   private static Why whileReserved(Reservation reservation) {

@@ -8,6 +8,7 @@ import com.google.common.collect.SetMultimap;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Plan;
+import dev.stowage.core.PolicyException;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.spi.Affinity;
@@ -48,6 +49,11 @@ final class Wakeups {
   /** Those that any new or changed machine may help, whatever room it has. */
   private final Set<Shape> awaitingMachines = new LinkedHashSet<>();
 
+  private final Set<Shape> vetoed = new LinkedHashSet<>();
+
+  /** The machines that have taken a container since vetoed shapes were last asked about. */
+  private final Set<Node> filled = new LinkedHashSet<>();
+
   private final Set<Node> freed = new LinkedHashSet<>();
 
   /** The machines that have freed room lately. Only those can take a shape that they woke. */
@@ -77,6 +83,9 @@ final class Wakeups {
     }
     for (Task.Need need : shape.key.needs()) {
       watch(shape, need.request().resources());
+    }
+    if (shape.vetoed && shape.failure == null) {
+      join(shape, vetoed, shape);
     }
     if (hasNeighbourRules(shape)) {
       join(shape, withNeighbourRules, shape);
@@ -120,6 +129,13 @@ final class Wakeups {
 
   void roomFreed(Node node) {
     freed.add(node);
+  }
+
+  /** Less room helps nothing but a veto, which may follow what the machine runs. */
+  void roomTaken(Node node) {
+    if (!vetoed.isEmpty()) {
+      filled.add(node);
+    }
   }
 
   void machinesChanged() {
@@ -175,8 +191,31 @@ final class Wakeups {
         request.spreads().stream().filter(Spread::required).map(Spread::containers));
   }
 
-  /** Opens the shapes whose amounts fit a machine that has freed room. */
+  private void wakeTheVetoed() {
+    List<String> ids = filled.stream().map(node -> node.id).toList();
+    filled.clear();
+    vetoed.stream()
+        .filter(shape -> shape.key.needs().stream().anyMatch(need -> mayGoTo(need, ids)))
+        .toList()
+        .forEach(this::open);
+  }
+
+  private boolean mayGoTo(Task.Need need, List<String> machineIds) {
+    try {
+      return cluster
+          .whatIf(whatIf -> whatIf.placeAmong(need.request(), need.policy(), machineIds))
+          .isAccepted();
+    } catch (PolicyException broken) {
+      // Trying the shape will report it.
+      return true;
+    }
+  }
+
+  /** Opens the shapes whose amounts fit a machine that has freed room, or whose veto has lifted. */
   void wake() {
+    if (!filled.isEmpty()) {
+      wakeTheVetoed();
+    }
     if (freed.isEmpty()) {
       return;
     }

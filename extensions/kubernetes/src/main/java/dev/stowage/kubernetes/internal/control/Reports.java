@@ -212,13 +212,19 @@ final class Reports {
     if (nearest == null) {
       return "the cluster has no nodes";
     }
+    // A node with only a veto against it is one that the policy's author could open.
+    Verdict shown =
+        explanation.verdicts().stream()
+            .filter(each -> each.reasons().get(0).code().equals("policy-veto"))
+            .findFirst()
+            .orElse(nearest);
     return "0/%s nodes can take it (%s). The nearest is %s: %s"
         .formatted(
             explanation.verdicts().size(),
             explanation.machinesByReason().entrySet().stream()
                 .map(count -> count.getValue() + " " + count.getKey())
                 .collect(joining(", ")),
-            nearest.machineId(),
-            nearest.reasons().stream().map(Reason::message).collect(joining("; ")));
+            shown.machineId(),
+            shown.reasons().stream().map(Reason::message).collect(joining("; ")));
   }
 }

@@ -130,7 +130,8 @@ final class Term {
                 + setup.rules().schedulerName()
                 + " on "
                 + machines.size()
-                + " nodes");
+                + " nodes, by the policy "
+                + setup.rules().policy());
     return fresh;
   }
 
