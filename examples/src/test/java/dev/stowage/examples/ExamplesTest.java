@@ -3,6 +3,7 @@ package dev.stowage.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.example.GpuKeeper;
 import com.example.WarmAndRoomy;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
@@ -80,6 +81,19 @@ class ExamplesTest {
     cluster.placeOn(web, "small");
     assertThat(cluster.explain(web, "101").chosen()).contains(chosen);
     PolicyVerifier.of(WarmAndRoomy::new).set("warmth", warmth).check(100, 1);
+  }
+
+  @Test
+  void theGpuKeeperKeepsCpuForIdleGpus() {
+    Cluster cluster =
+        Cluster.of(List.of(Machine.builder("m", Resources.ofUnits(10, 10)).gpus(2, "T4").build()));
+
+    assertThat(cluster.place(Request.of("a", Resources.ofUnits(2, 1)), "gpu-keeper").isAccepted())
+        .isTrue();
+    assertThat(cluster.place(Request.of("b", Resources.ofUnits(1, 1)), "gpu-keeper"))
+        .asString()
+        .endsWith("keeps its CPU for its GPUs");
+    PolicyVerifier.of(GpuKeeper::new).check(100, 1);
   }
 
   private static List<String> printedBy(Consumer<String[]> main) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Policies;
 import dev.stowage.core.PolicyInfo;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ final class ClusterOptions {
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "A setting of the policies that read it. Repeatable.")
-  private Map<String, String> settings = new LinkedHashMap<>();
+  private List<String> assignments = new ArrayList<>();
 
   @Mixin private PolicyPath policyPath = new PolicyPath();
 
@@ -51,6 +52,7 @@ final class ClusterOptions {
     checkArgument(!chosen.isEmpty(), "--policy names no policy");
     List<PolicyInfo> infos =
         chosen.stream().map(String::strip).map(policies::get).distinct().toList();
+    Map<String, String> settings = Assignments.parse(assignments);
     Set<String> known = new HashSet<>();
     infos.forEach(info -> known.addAll(info.settings().keySet()));
     Map<String, Supplier<Cluster.Builder>> builders = new LinkedHashMap<>();

@@ -9,9 +9,8 @@ import dev.stowage.testkit.Rule;
 import dev.stowage.testkit.Violation;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -53,7 +52,7 @@ final class VerifyCommand implements Callable<Integer> {
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "A setting of that policy. Repeatable.")
-  private Map<String, String> settings = new LinkedHashMap<>();
+  private List<String> assignments = new ArrayList<>();
 
   @Mixin private PolicyPath policyPath = new PolicyPath();
 
@@ -130,7 +129,7 @@ final class VerifyCommand implements Callable<Integer> {
                   passed = done;
                   bar.show(done);
                 });
-    settings.forEach(verifier::set);
+    Assignments.parse(assignments).forEach(verifier::set);
     try {
       verifier.check(tries, seed);
       return null;

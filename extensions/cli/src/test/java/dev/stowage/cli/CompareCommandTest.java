@@ -61,6 +61,8 @@ class CompareCommandTest {
   void aSettingGoesToThePoliciesThatReadIt() throws IOException {
     assertThat(compare("--policy", "binpack,tight", "--set", "learn=true").status()).isZero();
     compare("--policy", "binpack,tight", "--set", "lern=true").assertBadInput("no setting 'lern'");
+    compare("--policy", "tight", "--set", "learn=true", "--set", "learn=false")
+        .assertBadInput("gives learn twice");
   }
 
   @Test

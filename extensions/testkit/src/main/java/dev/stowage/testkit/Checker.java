@@ -120,6 +120,13 @@ final class Checker {
     }
     if (rules.contains(Rule.HONEST_SCOPE)) {
       compare(Rule.HONEST_SCOPE, history, scanned, Way.AS_DECLARED);
+      if (replay.readOutOfScope != null) {
+        throw new Breach(
+            Rule.HONEST_SCOPE,
+            scanned.subList(0, scanned.size() - 1),
+            "its score reads the request's " + replay.readOutOfScope,
+            null);
+      }
     }
     if (rules.contains(Rule.WITHIN_CAPACITY) || rules.contains(Rule.NEVER_THROWS)) {
       replay.play(history, Way.AS_DECLARED, rules.contains(Rule.WITHIN_CAPACITY));

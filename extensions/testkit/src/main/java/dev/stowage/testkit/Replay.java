@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Plays a history on a fresh instance of the policy, in one of the ways that must all agree. */
 final class Replay {
@@ -42,6 +43,9 @@ final class Replay {
   /** Of the replay under way. Read by the thread that watches for a hang. */
   private volatile List<String> answers = List.of();
 
+  /** A part of the request that the last replay saw a score read, against its scope. */
+  volatile @Nullable String readOutOfScope;
+
   Replay(Policies known, Supplier<PlacementPolicy> factory) {
     this.known = known;
     this.factory = factory;
@@ -59,7 +63,10 @@ final class Replay {
   /** Where each step put its container; empty for a step that the policy has no part in. */
   List<String> play(History history, Way way, boolean audited) throws Breach {
     answers = Collections.synchronizedList(new ArrayList<>());
-    Policies policies = known.with(() -> StandIn.of(factory.get(), way != Way.AS_DECLARED));
+    readOutOfScope = null;
+    Policies policies =
+        known.with(
+            () -> StandIn.of(factory.get(), way != Way.AS_DECLARED, part -> readOutOfScope = part));
     List<Machine> machines = new ArrayList<>(history.machines());
     if (way == Way.REVERSED) {
       Collections.reverse(machines);

@@ -6,8 +6,10 @@ import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.ScoreSheet;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The policy under test, under a name that nothing else has, and with its scope or without. */
 class StandIn implements PlacementPolicy {
@@ -15,16 +17,18 @@ class StandIn implements PlacementPolicy {
 
   private final PlacementPolicy policy;
   private final boolean scanned;
+  private final Consumer<String> outOfScope;
 
-  private StandIn(PlacementPolicy policy, boolean scanned) {
+  private StandIn(PlacementPolicy policy, boolean scanned, Consumer<String> outOfScope) {
     this.policy = policy;
     this.scanned = scanned;
+    this.outOfScope = outOfScope;
   }
 
-  static StandIn of(PlacementPolicy policy, boolean scanned) {
+  static StandIn of(PlacementPolicy policy, boolean scanned, Consumer<String> outOfScope) {
     return policy instanceof LearningPolicy learner
-        ? new Learning(learner, scanned)
-        : new StandIn(policy, scanned);
+        ? new Learning(learner, scanned, outOfScope)
+        : new StandIn(policy, scanned, outOfScope);
   }
 
   @Override
@@ -44,7 +48,23 @@ class StandIn implements PlacementPolicy {
 
   @Override
   public long score(RequestView request, MachineView machine) {
-    return policy.score(request, machine);
+    return policy.score(scope() == ScoreScope.MACHINE ? watched(request) : request, machine);
+  }
+
+  /**
+   * No history can hold the labels and images that a policy looks for, so the look is the fault.
+   */
+  private RequestView watched(RequestView request) {
+    return (RequestView)
+        Proxy.newProxyInstance(
+            RequestView.class.getClassLoader(),
+            new Class<?>[] {RequestView.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("labels") || method.getName().equals("images")) {
+                outOfScope.accept(method.getName());
+              }
+              return method.invoke(request, arguments);
+            });
   }
 
   @Override
@@ -66,8 +86,8 @@ class StandIn implements PlacementPolicy {
   private static final class Learning extends StandIn implements LearningPolicy {
     private final LearningPolicy learner;
 
-    Learning(LearningPolicy learner, boolean scanned) {
-      super(learner, scanned);
+    Learning(LearningPolicy learner, boolean scanned, Consumer<String> outOfScope) {
+      super(learner, scanned, outOfScope);
       this.learner = learner;
     }
 

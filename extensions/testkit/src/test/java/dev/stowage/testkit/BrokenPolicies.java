@@ -50,7 +50,19 @@ public final class BrokenPolicies {
 
     @Override
     public long score(RequestView request, MachineView machine) {
-      return machine.images().keySet().stream().filter(request.images()::contains).count();
+      return request.resources().milliCpu() == 0 ? 0 : machine.id().hashCode();
+    }
+  }
+
+  public static final class LooksForItsOwnLabel extends Base {
+    @Override
+    public ScoreScope scope() {
+      return ScoreScope.MACHINE;
+    }
+
+    @Override
+    public long score(RequestView request, MachineView machine) {
+      return request.labels().containsKey("in-no-history") ? machine.containerCount() : 0;
     }
   }
 

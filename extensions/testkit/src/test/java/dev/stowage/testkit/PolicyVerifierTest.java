@@ -45,6 +45,10 @@ class PolicyVerifierTest {
             BrokenPolicies.ClaimsToIgnoreTheName::new,
             Rule.HONEST_SCOPE,
             "declares the scope SHAPE"),
+        fault(
+            BrokenPolicies.LooksForItsOwnLabel::new,
+            Rule.HONEST_SCOPE,
+            "reads the request's labels"),
         fault(BrokenPolicies.SharesACount::new, Rule.DETERMINISTIC, "a second instance"),
         fault(BrokenPolicies.ChangesWhileScoring::new, Rule.DETERMINISTIC, "with a dry run"),
         fault(
