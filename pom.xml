@@ -367,10 +367,43 @@
             </configuration>
             <executions>
               <execution>
+                <id>what-users-call</id>
                 <phase>package</phase>
                 <goals>
                   <goal>cmp</goal>
                 </goals>
+                <configuration>
+                  <parameter>
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <!-- These may not gain abstract methods either. -->
+                <id>what-users-implement</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>dev.stowage.spi.*Policy</include>
+                      <include>dev.stowage.spi.Scorer</include>
+                      <include>dev.stowage.spi.Selector$Visitor</include>
+                      <include>dev.stowage.core.Journal</include>
+                      <include>dev.stowage.workloads.ContainerRuntime</include>
+                      <include>dev.stowage.workloads.Provisioner</include>
+                    </includes>
+                  </parameter>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -12,8 +12,9 @@ public interface MachineStatus extends MachineView {
   List<Container> containers();
 
   /**
-   * Whether its containers, holds ahead aside, need more than it has. Only {@link Operations#adopt}
-   * and {@link Operations#updateMachine} can bring that about.
+   * Whether its containers, holds ahead aside, need more than it has. Only {@link
+   * Operations#adopt}, {@link Operations#updateMachine} and {@link Cluster.Builder#restore} can
+   * bring that about.
    */
   boolean overcommitted();
 }

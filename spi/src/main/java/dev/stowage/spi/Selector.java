@@ -76,7 +76,7 @@ public final class Selector {
 
   /**
    * Takes a selector apart, as to store or translate it. There is a method for each way to make
-   * one.
+   * one; a way that is added later will bring a default method that throws.
    */
   public interface Visitor<T> {
     /** For {@link Selector#in}, with the values in order. */

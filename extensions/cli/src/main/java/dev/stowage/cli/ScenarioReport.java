@@ -33,7 +33,7 @@ record ScenarioReport(
     result.costs().forEach((cost, amount) -> costs.put(Words.constant(cost), rounded(amount)));
     return new ScenarioReport(
         status.workload().name(),
-        result.targetMet().isPresent() ? rounded(100 * result.targetMet().getAsDouble()) : null,
+        result.targetMet().isPresent() ? rounded(result.targetMet().getAsDouble()) : null,
         rounded(result.cpuHours()),
         costs.isEmpty()
             ? null

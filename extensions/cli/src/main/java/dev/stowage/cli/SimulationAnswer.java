@@ -58,7 +58,7 @@ final class SimulationAnswer {
         : "Under %s, every workload meets its target at least %s%% of the time."
             .formatted(
                 best.policy(),
-                Words.plain(Words.rounded(Math.floor(1000 * worst.applyAsDouble(best)) / 10, 1)));
+                Words.plain(Words.rounded(Math.floor(10 * worst.applyAsDouble(best)) / 10, 1)));
   }
 
   private static String ofWork(List<SimulationPage.Run> runs) {

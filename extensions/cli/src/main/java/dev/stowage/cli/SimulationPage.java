@@ -145,7 +145,7 @@ final class SimulationPage {
                   run.result.rejected().size(),
                   run.result.leftWaiting().size(),
                   run.root().evictions(),
-                  Words.rounded(100 * run.result.allocated(resource).orElse(0), 1),
+                  Words.rounded(run.result.allocated(resource).orElse(0), 1),
                   waitAt(run, 50),
                   waitAt(run, 95),
                   Words.duration(Duration.ofMillis(Math.round(1000 * run.recording.length()))))

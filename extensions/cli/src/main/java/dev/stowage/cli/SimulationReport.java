@@ -113,7 +113,7 @@ record SimulationReport(
     Map<String, BigDecimal> shares = new LinkedHashMap<>();
     Dimensions.NAMES.forEach(
         resource ->
-            shareOf.apply(resource).ifPresent(share -> shares.put(resource, rounded(100 * share))));
+            shareOf.apply(resource).ifPresent(share -> shares.put(resource, rounded(share))));
     return shares;
   }
 

@@ -64,7 +64,7 @@ class ScenarioFileTest {
         aim,
         policy,
         maxCpu,
-        100 * result.targetMet().orElseThrow(),
+        result.targetMet().orElseThrow(),
         cost(result),
         result.costs().values().stream().map(each -> "%.1f".formatted(each)).toList(),
         result.cpuHours());
@@ -79,12 +79,35 @@ class ScenarioFileTest {
   void onTheSampleDayThePalletMeetsItsTargetForLessThanFixedSizes() throws IOException {
     WorkloadResult pallet = day("binpack", "cost", 8);
 
-    assertThat(pallet.targetMet().orElseThrow()).isGreaterThan(0.998);
+    assertThat(pallet.targetMet().orElseThrow()).isGreaterThan(99.8);
     for (String policy : List.of("spread", "binpack", "random")) {
       for (int size : List.of(2, 4, 8)) {
         assertThat(cost(pallet)).isLessThan(cost(day(policy, "fixed", size)));
       }
     }
+  }
+
+  @Test
+  void distanceIsChargedByTheSchedulersOwnLabels() throws IOException {
+    for (String file : List.of("day.yaml", "day-machines.csv")) {
+      Files.writeString(
+          folder.resolve("rows-" + file),
+          Files.readString(SAMPLES.resolve(file)).replace("rack", "row"));
+    }
+    Cluster cluster =
+        Cluster.of(
+            MachineFile.read(folder.resolve("rows-day-machines.csv"), ScenarioFileTest::noWarning));
+
+    SimulationResult inRows =
+        Simulation.of(cluster, List.of())
+            .scheduler(scheduler -> scheduler.topology("row", "zone"))
+            .scenario(
+                ScenarioFile.read(folder.resolve("rows-day.yaml"), ScenarioFileTest::noWarning))
+            .run();
+
+    assertThat(inRows.workloads().get(0).costs().get(AdaptiveApplication.Cost.DISTANCE))
+        .isPositive()
+        .isEqualTo(day("binpack", "cost", 8).costs().get(AdaptiveApplication.Cost.DISTANCE));
   }
 
   @Test
@@ -176,6 +199,6 @@ class ScenarioFileTest {
     assertThat(notices).containsOnlyOnce("moved; from m to n, as hot/3");
     assertThat(result.workloads())
         .map(each -> each.targetMet().orElseThrow())
-        .containsExactly(1.0, 0.0);
+        .containsExactly(100.0, 0.0);
   }
 }

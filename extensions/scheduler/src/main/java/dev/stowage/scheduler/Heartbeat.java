@@ -53,8 +53,14 @@ public final class Heartbeat {
         machine, sequence, List.copyOf(running), List.copyOf(finished), Map.of(), Map.of(), 0);
   }
 
-  /** A copy that also says what containers really use, for {@link WorkStatus#measuredUse}. */
+  /**
+   * A copy that also says what containers really use, for {@link WorkStatus#measuredUse} and a
+   * rebalancer.
+   */
   public Heartbeat withMeasuredUse(Map<ContainerId, Resources> use) {
+    use.forEach(
+        (id, each) ->
+            checkArgument(!each.anyNegative(), "%s: a use cannot be negative", id.name()));
     return new Heartbeat(machine, sequence, running, finished, Map.copyOf(use), work, epoch);
   }
 

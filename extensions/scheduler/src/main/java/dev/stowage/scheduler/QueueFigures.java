@@ -20,7 +20,10 @@ public interface QueueFigures {
   /** The sum of its running containers. */
   Resources use();
 
-  /** Its use over time, of {@code cpu}, {@code memory} or {@code gpu}, in that resource's unit. */
+  /**
+   * Its use over time: thousandths of a {@code cpu} or {@code gpu}, or bytes of {@code memory},
+   * times seconds.
+   */
   double resourceSeconds(String resource);
 
   /** How many of its containers run. */

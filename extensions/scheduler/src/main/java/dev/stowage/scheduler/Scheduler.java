@@ -134,8 +134,11 @@ public interface Scheduler {
      */
     Builder localityWaits(Duration forMachine, Duration forRack);
 
-    /** The machine label that names a rack; {@code rack} unless set. */
-    Builder rackLabel(String key);
+    /**
+     * The machine labels that name racks and zones, here and for workloads; {@code rack} and {@code
+     * zone} unless set.
+     */
+    Builder topology(String rackLabel, String zoneLabel);
 
     /** How long a machine with heartbeats has to confirm a start; 2 minutes unless set. */
     Builder startTimeout(Duration timeout);
@@ -152,7 +155,9 @@ public interface Scheduler {
      */
     Builder adoptUnknown(boolean adopt);
 
-    /** The scheduler, which follows the cluster from now on. */
+    /**
+     * The scheduler, which follows the cluster for as long as that lives. A cluster may have one.
+     */
     Scheduler build();
   }
 }

@@ -65,7 +65,7 @@ final class Allocation {
 
     OptionalDouble of(String resource) {
       int i = indexOf(resource);
-      return had[i] > 0 ? OptionalDouble.of(used[i] / had[i]) : OptionalDouble.empty();
+      return had[i] > 0 ? OptionalDouble.of(100 * (used[i] / had[i])) : OptionalDouble.empty();
     }
   }
 

@@ -31,7 +31,7 @@ public interface LogEntry {
   /** What happened. */
   Kind kind();
 
-  /** The work's name; empty for a machine's entry. */
+  /** The work's name, or what a notice is about; empty for a machine's entry. */
   String container();
 
   /** The machine's id; empty for work that has none. */

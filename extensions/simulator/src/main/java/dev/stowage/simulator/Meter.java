@@ -3,7 +3,8 @@ package dev.stowage.simulator;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.spi.MachineView;
+import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.AdaptiveApplication.Cost;
 import dev.stowage.workloads.BatchJob;
@@ -17,13 +18,11 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,13 +74,13 @@ final class Meter {
   }
 
   /** Counts a time in which nothing changed. */
-  void pass(long millis, Cluster cluster, ToDoubleFunction<String> speedOf) {
+  void pass(long millis, Steerable scheduler, ToDoubleFunction<String> speedOf) {
     double passed = (double) millis / HOUR;
     hours += passed;
     cpuHours += passed * (double) milliCpu / 1000;
     if (workload instanceof AdaptiveApplication application) {
       hoursMet += meetsTarget(application, speedOf) ? passed : 0;
-      chargeFor(passed, application, cluster);
+      chargeFor(passed, application, scheduler.cluster(), scheduler.topology());
     } else if (workload instanceof Service service) {
       boolean met =
           service.targetLoad().isPresent()
@@ -109,7 +108,8 @@ final class Meter {
     return (double) inTime >= load;
   }
 
-  private void chargeFor(double passed, AdaptiveApplication application, Cluster cluster) {
+  private void chargeFor(
+      double passed, AdaptiveApplication application, Cluster cluster, Topology topology) {
     Optional<MachineStatus> pallet =
         actors.values().stream()
             .filter(actor -> !actor.executes())
@@ -135,22 +135,10 @@ final class Meter {
               passed
                   * (double) tasks
                   * cpusPerTask
-                  * pallet.map(centre -> ring(centre, machine)).orElse(0));
+                  * pallet
+                      .map(centre -> topology.ring(centre.machine(), machine.machine()))
+                      .orElse(0));
         });
-  }
-
-  private static int ring(MachineView centre, MachineView other) {
-    if (!Objects.equals(centre.label("zone"), other.label("zone"))) {
-      return 3;
-    }
-    List<String> keys = List.of(MachineView.ID_KEY, "rack", "zone");
-    return IntStream.range(0, keys.size())
-        .filter(
-            i ->
-                centre.label(keys.get(i)) != null
-                    && Objects.equals(centre.label(keys.get(i)), other.label(keys.get(i))))
-        .findFirst()
-        .orElse(3);
   }
 
   WorkloadResult result(Workloads workloads) {
@@ -159,7 +147,9 @@ final class Meter {
     }
     return new Result(
         last != null ? last : workloads.status(workload.name()).orElseThrow(),
-        isJob() || hours == 0 ? OptionalDouble.empty() : OptionalDouble.of(hoursMet / hours),
+        isJob() || hours == 0
+            ? OptionalDouble.empty()
+            : OptionalDouble.of(100 * (hoursMet / hours)),
         cpuHours,
         Collections.unmodifiableMap(costs));
   }

@@ -154,7 +154,7 @@ final class Replay {
     }
     for (Meter meter : actors.meters.values()) {
       if (meter.last == null && next > time.now) {
-        meter.pass(next - time.now, plan.cluster, actors::speedOf);
+        meter.pass(next - time.now, scheduler, actors::speedOf);
       }
     }
     time.now = next;

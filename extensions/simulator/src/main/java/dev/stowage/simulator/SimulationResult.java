@@ -24,7 +24,7 @@ public interface SimulationResult {
   Map<String, WorkStatus.Wait> leftWaiting();
 
   /**
-   * The mean allocated share of {@code cpu}, {@code memory} or {@code gpu}, from the first
+   * The mean allocated percentage of {@code cpu}, {@code memory} or {@code gpu}, from the first
    * submission to the end. Empty if the cluster had none, or no time passed.
    */
   OptionalDouble allocated(String resource);

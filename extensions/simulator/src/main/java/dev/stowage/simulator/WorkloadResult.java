@@ -11,9 +11,9 @@ public interface WorkloadResult {
   WorkloadStatus status();
 
   /**
-   * The share of its time, from 0 to 1, in which it met its target: an adaptive application did all
-   * of its tasks in time, a service that scales had a load of at most 10% over its target, and
-   * another had a replica, and all that its budget asks for. Empty for a job.
+   * The percentage of its time in which it met its target: an adaptive application did all of its
+   * tasks in time, a service that scales had a load of at most 10% over its target, and another had
+   * a replica, and all that its budget asks for. Empty for a job.
    */
   OptionalDouble targetMet();
 
@@ -21,8 +21,8 @@ public interface WorkloadResult {
   double cpuHours();
 
   /**
-   * What an adaptive application's execution containers cost, at its prices. Empty for another
-   * kind.
+   * What an adaptive application's execution containers cost over the run, in the currency of its
+   * prices. Empty for another kind.
    */
   Map<AdaptiveApplication.Cost, Double> costs();
 }

@@ -70,7 +70,7 @@ class ReferenceScenarioTest {
     Duration interactiveWait = figures.queue("interactive").orElseThrow().waitTime(95);
     Duration recovery = recoveredAt.minus(ReferenceScenario.TEAM_RETURNS);
     System.out.printf(
-        "running %d, waiting %d, evicted %d, CPU while waiting %.4f, recovery %s, interactive p95 %s, decisions %d, p50 %s, p99 %s%n",
+        "running %d, waiting %d, evicted %d, CPU while waiting %.2f%%, recovery %s, interactive p95 %s, decisions %d, p50 %s, p99 %s%n",
         root.running(),
         root.waiting(),
         root.evictions(),
@@ -82,7 +82,7 @@ class ReferenceScenarioTest {
         figures.decisionTime(99));
     assertThat(root.running()).isBetween(230_000, 270_000);
     assertThat(lost).isGreaterThan(1000);
-    assertThat(result.allocatedWhileWaiting("cpu").orElseThrow()).isGreaterThan(0.9);
+    assertThat(result.allocatedWhileWaiting("cpu").orElseThrow()).isGreaterThan(90);
     // Victims are not exactly the size needed, and other queues draw on the bucket too.
     assertThat(warnedWhileRecovering).isLessThan(guarantee * 105 / 100);
     // A full bucket gives 2% at once and 2% more each minute; the last warning then has its grace.

@@ -65,8 +65,8 @@ class SimulationTest {
             "20 FINISHED high m",
             "20 STARTED low m",
             "20 FINISHED low m");
-    assertThat(result.allocated("cpu")).hasValue(0.75);
-    assertThat(result.allocatedWhileWaiting("cpu")).hasValue(0.5);
+    assertThat(result.allocated("cpu")).hasValue(75);
+    assertThat(result.allocatedWhileWaiting("cpu")).hasValue(50);
     assertThat(result.allocated("gpu")).isEmpty();
   }
 
@@ -120,7 +120,7 @@ class SimulationTest {
     assertThat(log)
         .endsWith("10 MACHINE_REMOVED m", "10 LOST a m", "20 MACHINE_ADDED n", "20 STARTED a n");
     assertThat(result.finished()).isZero();
-    assertThat(result.allocated("cpu")).hasValue((4 * 10 + 4 * 90) / (4 * 10 + 8 * 90.0));
+    assertThat(result.allocated("cpu")).hasValue(100 * ((4 * 10 + 4 * 90) / (4 * 10 + 8 * 90.0)));
   }
 
   @Test

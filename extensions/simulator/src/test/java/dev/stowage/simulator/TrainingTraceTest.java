@@ -82,7 +82,7 @@ class TrainingTraceTest {
     double busy = result.allocatedWhileWaiting("gpu").orElseThrow();
     QueueFigures root = result.figures().queues().get(0);
     System.out.printf(
-        "guaranteed %s: GPUs while waiting %.4f, evicted %d, longest wait %s%n",
+        "guaranteed %s: GPUs while waiting %.2f%%, evicted %d, longest wait %s%n",
         guaranteed, busy, root.evictions(), root.waitTime(100));
     assertThat(
             work.stream()
@@ -91,6 +91,6 @@ class TrainingTraceTest {
                 .count())
         .isEqualTo(69_351);
     assertThat(result.finished()).isEqualTo(work.size());
-    assertThat(busy).isGreaterThanOrEqualTo(0.9);
+    assertThat(busy).isGreaterThanOrEqualTo(90);
   }
 }

@@ -45,7 +45,7 @@ public interface Store extends AutoCloseable {
     return StoreBuilder.read(database);
   }
 
-  /** The cluster. */
+  /** The cluster. What one of its listeners throws goes to the caller, once the commit stands. */
   Cluster cluster();
 
   /** The scheduler. Throws {@link IllegalStateException} unless the builder asked for one. */

@@ -62,7 +62,10 @@ public interface Workloads {
    */
   void reportProgress(ContainerId container, long tasks, Duration busy);
 
-  /** Says what any container on the cluster really uses, for the {@link Rebalancer}. */
+  /**
+   * Says what any container on the cluster really uses, for the {@link Rebalancer}. What heartbeats
+   * measure counts without this.
+   */
   void reportUse(ContainerId container, Resources use);
 
   /**
@@ -93,9 +96,6 @@ public interface Workloads {
      */
     Builder backOff(Duration first, Duration longest);
 
-    /** The machine labels that name racks and zones; {@code rack} and {@code zone} unless set. */
-    Builder topology(String rackLabel, String zoneLabel);
-
     /**
      * The percentage of its CPU or memory above which a machine's measured use is busy; 80 unless
      * set.
@@ -112,7 +112,9 @@ public interface Workloads {
      */
     Builder scaleDown(double percent, Duration coolDown);
 
-    /** The controllers, which follow the scheduler and its cluster from now on. */
+    /**
+     * The controllers, which follow the scheduler for as long as that lives. It may have one set.
+     */
     Workloads build();
   }
 }

@@ -5,10 +5,12 @@ import static dev.stowage.workloads.Host.request;
 import static dev.stowage.workloads.Host.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Heartbeat;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.Resources;
@@ -142,6 +144,24 @@ class RebalancerTest {
 
     assertThat(plan.moves()).isEmpty();
     assertThat(plan.staying()).containsOnlyKeys("hog");
+  }
+
+  @Test
+  void useThatHeartbeatsMeasureCountsToo() {
+    Machine a = host.cluster.machine("a").orElseThrow().machine();
+    host.scheduler.heartbeat(Heartbeat.of(a, 1, List.of(), List.of()));
+    assertThat(host.scheduler.start(Map.of(work("heavy", 1), "a", work("light", 1), "a")))
+        .isEmpty();
+    Map<ContainerId, Resources> use =
+        Map.of(
+            ContainerId.of(host.cluster.container("heavy").orElseThrow()), Resources.ofUnits(7, 0),
+            ContainerId.of(host.cluster.container("light").orElseThrow()), Resources.ofUnits(2, 0));
+
+    host.scheduler.heartbeat(Heartbeat.of(a, 2, use.keySet(), List.of()).withMeasuredUse(use));
+
+    assertThat(rebalancer.relieve().moves())
+        .map(move -> move.container().name())
+        .containsExactly("light");
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.stowage.scheduler.Heartbeat;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.spi.Resources;
 import dev.stowage.spi.Taint;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -187,7 +188,11 @@ final class Heartbeats {
       if (task != null && (runs(task, id, node) || (untouched && recover(task, id, node)))) {
         Task.Run run = task.run();
         run.lastReport = reports;
-        run.measuredUse = report.measuredUse().getOrDefault(id, run.measuredUse);
+        Resources use = report.measuredUse().get(id);
+        if (use != null) {
+          run.measuredUse = use;
+          parts.onMeasuredUse.accept(id, use);
+        }
         if (!run.confirmed) {
           run.confirmed = true;
           parts.unsaved.task(task);

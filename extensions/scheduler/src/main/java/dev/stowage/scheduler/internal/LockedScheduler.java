@@ -17,6 +17,7 @@ import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.scheduler.internal.shared.Durable;
 import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -262,6 +264,16 @@ final class LockedScheduler implements Steerable, Durable {
   @Override
   public InstantSource clock() {
     return parts.time.clock;
+  }
+
+  @Override
+  public synchronized void onMeasuredUse(BiConsumer<ContainerId, Resources> listener) {
+    parts.onMeasuredUse = listener;
+  }
+
+  @Override
+  public Topology topology() {
+    return parts.options.topology();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.stowage.scheduler.internal;
 
+import dev.stowage.scheduler.internal.shared.Topology;
+
 /** What a scheduler was built with. Times are in milliseconds, and shares from 0 to 1. */
 record Options(
     String policy,
@@ -10,7 +12,7 @@ record Options(
     double mastersShare,
     long machineWait,
     long rackWait,
-    String rackLabel,
+    Topology topology,
     long startTimeout,
     long machineTimeout,
     boolean adoptUnknown,

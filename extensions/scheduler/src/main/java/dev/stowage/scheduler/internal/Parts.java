@@ -1,9 +1,12 @@
 package dev.stowage.scheduler.internal;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
+import dev.stowage.spi.Resources;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The state that every concern works on. */
@@ -29,13 +32,15 @@ final class Parts {
    */
   long progress;
 
+  BiConsumer<ContainerId, Resources> onMeasuredUse = (container, use) -> {};
+
   Parts(Cluster cluster, InstantSource clock, Options options, List<Consumer<Event>> listeners) {
     this.cluster = cluster;
     this.options = options;
     time = new Time(clock);
     unsaved = new Unsaved(options.epoch() > 0);
     events = new Events(time, listeners);
-    fleet = new Fleet(options.rackLabel());
+    fleet = new Fleet(options.topology().rackLabel());
     tree = new QueueTree(fleet, options.mastersShare());
     fairOrder = new FairOrder(tree, fleet);
     wakeups = new Wakeups(cluster, fleet);

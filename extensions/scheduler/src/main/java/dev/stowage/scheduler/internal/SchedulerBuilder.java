@@ -10,6 +10,7 @@ import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.internal.shared.Durable;
 import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.shared.Topology;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   private double mastersShare = 0.1;
   private long machineWait = 3_000;
   private long rackWait = 3_000;
-  private String rackLabel = "rack";
+  private Topology topology = new Topology("rack", "zone");
   private long startTimeout = 120_000;
   private long machineTimeout = 600_000;
   private LongSupplier ticker = () -> 0;
@@ -111,8 +112,10 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   }
 
   @Override
-  public Scheduler.Builder rackLabel(String key) {
-    rackLabel = requireNonNull(key, "key");
+  public Scheduler.Builder topology(String rackLabel, String zoneLabel) {
+    topology =
+        new Topology(
+            requireNonNull(rackLabel, "rackLabel"), requireNonNull(zoneLabel, "zoneLabel"));
     return this;
   }
 
@@ -163,7 +166,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
             mastersShare,
             machineWait,
             rackWait,
-            rackLabel,
+            topology,
             startTimeout,
             machineTimeout,
             adoptUnknown,

@@ -27,14 +27,6 @@ import tools.jackson.databind.node.ObjectNode;
  * gives like requests one shape to share.
  */
 final class LedgerJson {
-  private record Restored(
-      Request request,
-      String machineId,
-      List<Integer> devices,
-      ContainerState state,
-      long incarnation)
-      implements Container {}
-
   private final Map<JsonNode, Request> shapes = new ConcurrentHashMap<>();
   private final Interner<String> machineIds = Interners.newStrongInterner();
 
@@ -105,7 +97,7 @@ final class LedgerJson {
   }
 
   Container container(JsonNode json) {
-    return new Restored(
+    return Container.of(
         request(json),
         machineIds.intern(Json.text(json, "machine")),
         json.has("devices") ? Json.list(json.get("devices"), JsonNode::intValue) : List.of(),

@@ -2,9 +2,7 @@ package dev.stowage.workloads.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.scheduler.internal.shared.Durable;
 import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.spi.Resources;
@@ -133,19 +131,7 @@ final class LockedWorkloads implements Workloads, Durable {
   @Override
   public synchronized void reportUse(ContainerId container, Resources use) {
     checkArgument(!use.anyNegative(), "%s: a use cannot be negative", container.name());
-    Optional<Container> record =
-        parts.cluster.container(container.name()).filter(each -> each.state().takesRoom());
-    // A recovered run has another incarnation in the ledger than on its machine.
-    if (record.isPresent()
-        && (record.get().incarnation() == container.incarnation()
-            || parts
-                .scheduler
-                .status(container.name())
-                .flatMap(WorkStatus::container)
-                .map(ContainerId::of)
-                .equals(Optional.of(container)))) {
-      parts.usage.report(record.get(), use);
-    }
+    parts.machines.reportUse(container, use);
   }
 
   @Override

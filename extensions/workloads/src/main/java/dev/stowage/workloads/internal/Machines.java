@@ -1,5 +1,7 @@
 package dev.stowage.workloads.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import dev.stowage.core.Change;
@@ -8,9 +10,14 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the ledger: which machines share a rack or a zone, and where anything has changed. */
 final class Machines {
-  /** Rings run from 0, a machine itself, through its rack and its zone to this. */
-  static final int ANYWHERE = 3;
-
-  private final Options options;
+  private final Steerable scheduler;
+  private final Topology topology;
   private final Usage usage;
   private final Inbox<List<Change>> inbox = new Inbox<>();
+  private final Map<ContainerId, Resources> useFromHeartbeats =
+      Collections.synchronizedMap(new LinkedHashMap<>());
   private final Map<String, Machine> byId = new TreeMap<>();
   private final SetMultimap<String, String> racks = TreeMultimap.create();
   private final SetMultimap<String, String> zones = TreeMultimap.create();
@@ -40,9 +47,12 @@ final class Machines {
   /** The capacity of the machine with the most CPU that there has been. */
   Resources largest = Resources.NONE;
 
-  Machines(Cluster cluster, Options options, Usage usage) {
-    this.options = options;
+  Machines(Steerable scheduler, Usage usage) {
+    this.scheduler = scheduler;
+    this.topology = scheduler.topology();
     this.usage = usage;
+    scheduler.onMeasuredUse(useFromHeartbeats::put);
+    Cluster cluster = scheduler.cluster();
     // The what-if holds the cluster's lock, so that no change falls between the two calls.
     Snapshot snapshot =
         cluster.whatIf(
@@ -76,29 +86,25 @@ final class Machines {
   Set<String> around(Machine centre, int ring) {
     return switch (ring) {
       case 0 -> Set.of(centre.id());
-      case 1 -> racks.get(label(centre, options.rackLabel()));
-      case 2 -> zones.get(label(centre, options.zoneLabel()));
+      case 1 -> racks.get(topology.rackOf(centre));
+      case 2 -> zones.get(topology.zoneOf(centre));
       default -> byId.keySet();
     };
   }
 
-  int ring(Machine centre, Machine other) {
-    String zone = label(centre, options.zoneLabel());
-    String rack = label(centre, options.rackLabel());
-    if (centre.id().equals(other.id())) {
-      return 0;
+  void reportUse(ContainerId container, Resources use) {
+    Optional<Container> record =
+        scheduler.cluster().container(container.name()).filter(each -> each.state().takesRoom());
+    // A recovered run has another incarnation in the ledger than on its machine.
+    if (record.isPresent()
+        && (record.get().incarnation() == container.incarnation()
+            || scheduler
+                .status(container.name())
+                .flatMap(WorkStatus::container)
+                .map(ContainerId::of)
+                .equals(Optional.of(container)))) {
+      usage.report(record.get(), use);
     }
-    if (!zone.equals(label(other, options.zoneLabel()))) {
-      return ANYWHERE;
-    }
-    if (!rack.isEmpty() && rack.equals(label(other, options.rackLabel()))) {
-      return 1;
-    }
-    return zone.isEmpty() ? ANYWHERE : 2;
-  }
-
-  private static String label(Machine machine, String key) {
-    return machine.labels().getOrDefault(key, "");
   }
 
   boolean isBehind() {
@@ -108,6 +114,9 @@ final class Machines {
   void catchUp() {
     long before = roomVersion;
     inbox.drain(changes -> changes.forEach(this::follow));
+    // From a copy, as the scheduler's lock must not be awaited while the map's is held.
+    List.copyOf(useFromHeartbeats.keySet())
+        .forEach(id -> reportUse(id, requireNonNull(useFromHeartbeats.remove(id))));
     if (roomVersion != before && !awaitingRoom.isEmpty()) {
       List<Runnable> actions = List.copyOf(awaitingRoom);
       awaitingRoom.clear();
@@ -137,18 +146,18 @@ final class Machines {
   private void add(Machine machine) {
     byId.put(machine.id(), machine);
     largest = machine.capacity().milliCpu() > largest.milliCpu() ? machine.capacity() : largest;
-    if (!label(machine, options.rackLabel()).isEmpty()) {
-      racks.put(label(machine, options.rackLabel()), machine.id());
+    if (!topology.rackOf(machine).isEmpty()) {
+      racks.put(topology.rackOf(machine), machine.id());
     }
-    if (!label(machine, options.zoneLabel()).isEmpty()) {
-      zones.put(label(machine, options.zoneLabel()), machine.id());
+    if (!topology.zoneOf(machine).isEmpty()) {
+      zones.put(topology.zoneOf(machine), machine.id());
     }
   }
 
   private void remove(Machine machine) {
     byId.remove(machine.id());
-    racks.remove(label(machine, options.rackLabel()), machine.id());
-    zones.remove(label(machine, options.zoneLabel()), machine.id());
+    racks.remove(topology.rackOf(machine), machine.id());
+    zones.remove(topology.zoneOf(machine), machine.id());
   }
 
   /** The largest share of any resource that is reserved. */

@@ -2,10 +2,4 @@ package dev.stowage.workloads.internal;
 
 /** The builder's settings. Times are in milliseconds, and shares run from 0 to 1. */
 record Options(
-    long firstPause,
-    long longestPause,
-    String rackLabel,
-    String zoneLabel,
-    double busyAbove,
-    double underUsed,
-    long coolDown) {}
+    long firstPause, long longestPause, double busyAbove, double underUsed, long coolDown) {}

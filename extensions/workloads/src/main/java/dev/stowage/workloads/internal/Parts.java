@@ -46,7 +46,7 @@ final class Parts {
     agenda = new Agenda(scheduler.clock());
     outbox = new Outbox(agenda, listeners);
     usage = new Usage(options.busyAbove());
-    machines = new Machines(cluster, options, usage);
+    machines = new Machines(scheduler, usage);
     members = new Members(scheduler, runtime, agenda, outbox, memory);
     mover = new Mover(scheduler, members, usage, agenda, outbox);
   }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.internal.solve.Split;
 import java.math.RoundingMode;
@@ -60,7 +61,7 @@ final class Survey {
                       id,
                       new Site(
                           machine,
-                          parts.machines.ring(centre, machine.machine()),
+                          parts.scheduler.topology().ring(centre, machine.machine()),
                           workers,
                           application,
                           sizing,
@@ -79,7 +80,7 @@ final class Survey {
     long containers = LongMath.divide(slots, sizing.mostSlots(need), RoundingMode.CEILING);
     long mostPerMachine =
         balance ? LongMath.divide(slots, containers, RoundingMode.CEILING) : slots;
-    for (int ring = balance ? Machines.ANYWHERE : 0; ; ring++) {
+    for (int ring = balance ? Topology.ANYWHERE : 0; ; ring++) {
       if (inNewOnes) {
         parts.machines.around(centre, ring).forEach(id -> visit(id, List.of()));
       }
@@ -97,7 +98,7 @@ final class Survey {
               sizing.mostSlots(need),
               application.price(AdaptiveApplication.Cost.CONTAINER));
       long[] shares = split.cheapest(slots);
-      if (ring == Machines.ANYWHERE
+      if (ring == Topology.ANYWHERE
           || !inNewOnes
           || !split.couldGainFrom(shares, slots, Site.perSlotIn(ring + 1, application, sizing))) {
         return IntStream.range(0, shares.length)

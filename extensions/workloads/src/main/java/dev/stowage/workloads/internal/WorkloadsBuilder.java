@@ -30,8 +30,6 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
   private final List<Consumer<Notice>> listeners = new ArrayList<>();
   private long firstPause = 10_000;
   private long longestPause = 300_000;
-  private String rackLabel = "rack";
-  private String zoneLabel = "zone";
   private double busyAbove = 0.8;
   private double underUsed = 0.5;
   private long coolDown = 600_000;
@@ -55,13 +53,6 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
     long least = Durations.millis("the first pause", first, 1);
     longestPause = Durations.millis("the longest pause", longest, least);
     firstPause = least;
-    return this;
-  }
-
-  @Override
-  public Workloads.Builder topology(String rackLabel, String zoneLabel) {
-    this.rackLabel = requireNonNull(rackLabel, "rackLabel");
-    this.zoneLabel = requireNonNull(zoneLabel, "zoneLabel");
     return this;
   }
 
@@ -97,8 +88,7 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
 
   @Override
   public Workloads build() {
-    Options options =
-        new Options(firstPause, longestPause, rackLabel, zoneLabel, busyAbove, underUsed, coolDown);
+    Options options = new Options(firstPause, longestPause, busyAbove, underUsed, coolDown);
     Parts parts =
         new Parts(scheduler, runtime, options, types, List.copyOf(listeners), new Memory(memos));
     return new LockedWorkloads(

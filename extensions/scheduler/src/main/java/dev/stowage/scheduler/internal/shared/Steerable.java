@@ -12,6 +12,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -56,6 +57,12 @@ public interface Steerable extends Scheduler {
 
   /** Adds a listener for all later events. */
   void addListener(Consumer<Event> listener);
+
+  /** Sets who is told, under the scheduler's lock, of the use that heartbeats report. */
+  void onMeasuredUse(BiConsumer<ContainerId, Resources> listener);
+
+  /** Its racks and zones. */
+  Topology topology();
 
   /** The clock that it reads. */
   InstantSource clock();
