@@ -5,6 +5,7 @@ import static dev.stowage.core.Fixtures.machine;
 import static dev.stowage.core.Fixtures.request;
 import static dev.stowage.core.Fixtures.small;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.DomainCounts;
@@ -66,6 +67,28 @@ class PolicyViewTest {
     assertThat(around(WEB)).containsExactly(1, 1, 0);
     cluster.addMachine(inZone("e", "west")).orThrow();
     assertThat(around(WEB)).containsExactly(1, 1, 0, 1);
+  }
+
+  @Test
+  void aSelectorOfTwoKeysCountsEachContainerOnce() {
+    Selector front = WEB.and(Selector.is("tier", "front"));
+    run("1", "a", Map.of("app", "web", "tier", "front"));
+    run("2", "a", Map.of("app", "web"));
+    assertThat(around(WEB)).containsExactly(2, 2, 0, 0);
+    assertThat(around(front)).containsExactly(1, 1, 0, 0);
+
+    run("3", "c", Map.of("app", "web", "tier", "front"));
+    run("4", "c", Map.of("tier", "front"));
+    assertThat(around(front)).containsExactly(1, 1, 1, 0);
+    assertThat(around(Selector.is("tier", "front"))).containsExactly(1, 1, 2, 0);
+  }
+
+  @Test
+  void aPartMustScoreEveryMachine() {
+    reader = sheet -> sheet.add("short", 1, new long[3]);
+
+    assertThatThrownBy(() -> cluster.place(request("a", 1, 1), "custom"))
+        .hasMessageContaining("part short has 3 scores for 4 machines");
   }
 
   @Test

@@ -13,8 +13,11 @@ import dev.stowage.spi.HostPort;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.WeightedPolicy;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each refusal says, word for word. */
 class RefusalsTest {
@@ -151,6 +154,60 @@ class RefusalsTest {
     cluster.pause("all").orThrow();
     cluster.stop("guess").orThrow();
     cluster.placeOn(request("a", 1, 1), "m").orThrow();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "memory", "licence"})
+  void everyResourceIsCheckedForOverflowAsUseAndAsEstimate(String resource) {
+    Resources most = Resources.NONE.with(resource, Long.MAX_VALUE);
+    Resources one = Resources.NONE.with(resource, 1);
+    Cluster adopted = cluster(machine("m", 1, 1));
+    adopted.adopt(Request.of("all", most), "m").orThrow();
+    Cluster estimated = cluster(machine("m", 1, 1));
+    estimated.adopt(Request.of("one", one), "m").orThrow();
+
+    assertThatThrownBy(() -> adopted.adopt(Request.of("more", one), "m"))
+        .hasMessageContaining("would overflow the sums");
+    assertThatThrownBy(() -> estimated.adopt(small("guess").estimatedUse(most).build(), "m"))
+        .hasMessageContaining("would overflow the sums");
+  }
+
+  @Test
+  void anOvercommittedMachineSaysByHowMuch() {
+    cluster.adopt(request("a", 6, 1), "m").orThrow();
+
+    assertThat(((Refusal) cluster.placeOn(request("b", 1, 1), "m")).message())
+        .isEqualTo("b on m: needs 1 CPU, has none (2 CPU too much is taken or held)");
+  }
+
+  @Test
+  void aLimitOnCopiesHoldsAndCannotBeNegative() {
+    assertThat(
+            IntStream.of(0, 3, 9)
+                .map(limit -> cluster.copiesThatFit(request("a", 1, 1), "0", limit)))
+        .containsExactly(0, 3, 4);
+    assertThatThrownBy(() -> cluster.copiesThatFit(request("a", 1, 1), "0", -1))
+        .hasMessageContaining("cannot be negative");
+  }
+
+  @Test
+  void aPinnedResizeIsForOneIncarnation() {
+    cluster.placeOn(request("a", 1, 1), "m").orThrow();
+    Plan pinned =
+        cluster.trial(Plan.builder().resize("a", Resources.ofUnits(2, 1)).build()).pinned();
+    cluster.commit(Plan.builder().stop("a").start("a").build()).orThrow();
+
+    assertThat(codes(cluster.commit(pinned))).containsExactly("stale-incarnation");
+  }
+
+  @Test
+  void aPinnedPlanMayActOnWhatItPlacedItself() {
+    Plan pinned =
+        cluster.trial(Plan.builder().place(request("a", 1, 1), "0").pause("a").build()).pinned();
+    cluster.placeOn(request("between", 1, 1), "m").orThrow();
+
+    assertThat(cluster.commit(pinned).orThrow().container().state())
+        .isEqualTo(ContainerState.PAUSED);
   }
 
   private static Request share(String name, int milliGpu) {

@@ -14,7 +14,9 @@ import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -93,18 +95,23 @@ class ValuesTest {
 
   @Test
   void outcomesAndSnapshotsAreEqualWhenTheirHistoriesAre() {
-    assertEqualOnlyToTheirTwins(
-        () -> {
-          Cluster cluster = cluster(machine("m", 2, 2));
-          return List.of(
-              cluster.snapshot(),
-              cluster.place(request("a", 1, 1), "0"),
-              cluster.snapshot(),
-              cluster.stop("a"),
-              cluster.snapshot(),
-              cluster.placeOn(request("b", 3, 1), "m"),
-              cluster.placeOn(request("b", 4, 1), "m"));
-        });
+    List<Function<Cluster, Object>> questions =
+        List.of(
+            Cluster::snapshot,
+            cluster -> cluster.pause("a"),
+            cluster -> cluster.placeOn(request("b", 9, 1), "m"));
+    for (Function<Cluster, Object> question : questions) {
+      assertEqualOnlyToTheirTwins(
+          () ->
+              IntStream.of(1, 2)
+                  .mapToObj(
+                      cpu -> {
+                        Cluster cluster = cluster(machine("m", 2, 2));
+                        cluster.place(request("a", cpu, 1), "0").orThrow();
+                        return question.apply(cluster);
+                      })
+                  .toList());
+    }
   }
 
   @Test

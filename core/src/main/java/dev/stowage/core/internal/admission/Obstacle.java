@@ -2,6 +2,7 @@ package dev.stowage.core.internal.admission;
 
 import dev.stowage.core.Reason;
 import dev.stowage.spi.Resources;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +115,7 @@ public final class Obstacle implements Reason {
 
   @Override
   public int hashCode() {
-    return code.hashCode();
+    return Objects.hash(code, message());
   }
 
   @Override
