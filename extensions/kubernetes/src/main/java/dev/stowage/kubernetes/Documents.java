@@ -28,7 +28,7 @@ final class Documents {
     try {
       BufferedReader text = new BufferedReader(new UnicodeReader(in), 1 << 16);
       boolean json = startsAsJson(text);
-      Metered metered = new Metered(source, text);
+      Metered metered = new Metered(source, text, !json);
       Tokens tokens = json ? new JsonTokens(source, metered) : new YamlTokens(source, metered);
       new TreeBuilder(
               source,
@@ -65,9 +65,12 @@ final class Documents {
   private static final class Metered extends Reader {
     private final String source;
     private final Reader in;
+    private final boolean limitLines;
     private long sinceLastObject;
+    private int sinceLineEnd;
 
-    Metered(String source, Reader in) {
+    Metered(String source, Reader in, boolean limitLines) {
+      this.limitLines = limitLines;
       this.source = source;
       this.in = in;
     }
@@ -80,6 +83,13 @@ final class Documents {
       }
       int count = in.read(buffer, offset, length);
       sinceLastObject += Math.max(0, count);
+      for (int i = offset; limitLines && i < offset + count; i++) {
+        sinceLineEnd = buffer[i] == '\n' || buffer[i] == '\r' ? 0 : sinceLineEnd + 1;
+      }
+      if (sinceLineEnd > Limits.YAML_LINE_CHARACTERS) {
+        throw new ManifestException(
+            source, "a line is over the limit of " + (Limits.YAML_LINE_CHARACTERS >> 20) + " MB");
+      }
       return count;
     }
 

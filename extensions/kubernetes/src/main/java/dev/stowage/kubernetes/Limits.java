@@ -5,6 +5,9 @@ final class Limits {
   /** Ten times what etcd stores in one object. */
   static final int OBJECT_CHARACTERS = 16 << 20;
 
+  /** More than etcd stores in one object. SnakeYAML's time grows with the square of a word. */
+  static final int YAML_LINE_CHARACTERS = 2 << 20;
+
   /** Counting each alias as what it stands for. */
   static final int OBJECT_VALUES = 1_000_000;
 

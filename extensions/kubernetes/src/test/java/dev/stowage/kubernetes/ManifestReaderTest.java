@@ -279,6 +279,8 @@ class ManifestReaderTest {
         .hasMessageContaining("over the limit of 100 levels");
     assertThatThrownBy(() -> read("{\"a\": \"" + "x".repeat(17 << 20) + "\"}"))
         .hasMessageContaining("over the limit of 16 MB");
+    assertThatThrownBy(() -> read("a: " + "x".repeat(3 << 20)))
+        .hasMessageContaining("a line is over the limit of 2 MB");
   }
 
   @Test
