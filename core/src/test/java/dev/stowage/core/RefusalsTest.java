@@ -181,6 +181,17 @@ class RefusalsTest {
   }
 
   @Test
+  void aMachineThatLosesADeviceInUseIsOvercommitted() {
+    cluster.adopt(share("a", 1000), "m", List.of(1)).orThrow();
+    MachineStatus before = cluster.machine("m").orElseThrow();
+
+    cluster.updateMachine(before.machine().toBuilder().gpus(1, "T4").build()).orThrow();
+
+    assertThat(before.overcommitted()).isFalse();
+    assertThat(cluster.machine("m").orElseThrow().overcommitted()).isTrue();
+  }
+
+  @Test
   void aLimitOnCopiesHoldsAndCannotBeNegative() {
     assertThat(
             IntStream.of(0, 3, 9)
