@@ -39,6 +39,12 @@ final class Restoration {
   /** What is not as it was saved. */
   private final List<Task> amended = new ArrayList<>();
 
+  // Noted as each memo is enrolled, since every further pass would fetch them all from memory.
+  private long latestWait = Long.MIN_VALUE;
+  private long lastNumber;
+  private long lastArrival;
+  private long lastStart;
+
   Restoration(Parts parts, Lifecycle lifecycle, Gate gate, List<Memo> memos) {
     this.parts = parts;
     this.lifecycle = lifecycle;
@@ -83,8 +89,8 @@ final class Restoration {
       throw new IllegalArgumentException(
           "the memos do not agree: " + rejected.getMessage(), rejected);
     }
-    parts.time.reach(highest("waitingSince", parts.time.now()));
-    lifecycle.countFrom(highest("number", 0), highest("arrival", 0), highest("start", 0));
+    parts.time.reach(latestWait);
+    lifecycle.countFrom(lastNumber, lastArrival, lastStart);
     List<Job> jobs =
         saved.keySet().stream()
             .filter(task -> task.equals(task.job.first()))
@@ -97,10 +103,6 @@ final class Restoration {
     amended.forEach(parts.unsaved::task);
     heartbeats.await(of(Unsaved.MACHINE).toList());
     of(Unsaved.ROUND).forEach(round::resume);
-  }
-
-  private long highest(String field, long least) {
-    return saved.values().stream().mapToLong(memo -> memo.number(field, least)).max().orElse(least);
   }
 
   private Memo memoOf(Task task) {
@@ -116,6 +118,10 @@ final class Restoration {
     lifecycle.enrol(task);
     task.number = memo.number("number", 0);
     saved.put(task, memo);
+    latestWait = Math.max(latestWait, memo.number("waitingSince", latestWait));
+    lastNumber = Math.max(lastNumber, task.number);
+    lastArrival = Math.max(lastArrival, memo.number("arrival", 0));
+    lastStart = Math.max(lastStart, memo.number("start", 0));
   }
 
   /** A record that has gone while its machine stays was stopped and removed. */
