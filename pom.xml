@@ -33,6 +33,8 @@
     <error-prone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</error-prone>
     <google-java-format.version>1.28.0</google-java-format.version>
     <excludedGroups>slow</excludedGroups>
+    <!-- Here and in .mvn/jvm.config, runs are too short to repay the optimising compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <!-- True in the modules that no one depends on. -->
     <stowage.application>false</stowage.application>
   </properties>
@@ -304,6 +306,7 @@
       <id>slow</id>
       <properties>
         <excludedGroups/>
+        <argLine/>
       </properties>
     </profile>
     <profile>

@@ -9,6 +9,7 @@ import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
 import org.jetbrains.lincheck.datastructures.StressOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whatever threads do at once, the results are those of some order of the same calls. */
@@ -83,6 +84,7 @@ public class LinearizabilityTest {
   }
 
   @Test
+  @Tag("slow")
   void underEnumeratedInterleavings() {
     new ModelCheckingOptions()
         .iterations(6)
