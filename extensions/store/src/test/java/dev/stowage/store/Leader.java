@@ -40,6 +40,8 @@ final class Leader implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                // Or JDK 24 and later would write a warning into the log.
+                "--enable-native-access=ALL-UNNAMED",
                 "-Dorg.sqlite.tmpdir=" + folder,
                 "-cp",
                 System.getProperty("java.class.path"),
