@@ -141,7 +141,7 @@ final class Follower {
     }
     // Not for a hold ahead, as those come and go with the very tries that this brings on.
     if (now != null && now.state() != ContainerState.HELD_AHEAD) {
-      parts.wakeups.roomTaken(parts.fleet.get(now.machineId()));
+      parts.wakeups.roomTaken(now.machineId());
     }
   }
 

@@ -52,7 +52,7 @@ final class Wakeups {
   private final Set<Shape> vetoed = new LinkedHashSet<>();
 
   /** The machines that have taken a container since vetoed shapes were last asked about. */
-  private final Set<Node> filled = new LinkedHashSet<>();
+  private final Set<String> filled = new LinkedHashSet<>();
 
   private final Set<Node> freed = new LinkedHashSet<>();
 
@@ -132,9 +132,9 @@ final class Wakeups {
   }
 
   /** Less room helps nothing but a veto, which may follow what the machine runs. */
-  void roomTaken(Node node) {
+  void roomTaken(String machineId) {
     if (!vetoed.isEmpty()) {
-      filled.add(node);
+      filled.add(machineId);
     }
   }
 
@@ -192,7 +192,7 @@ final class Wakeups {
   }
 
   private void wakeTheVetoed() {
-    List<String> ids = filled.stream().map(node -> node.id).toList();
+    List<String> ids = List.copyOf(filled);
     filled.clear();
     vetoed.stream()
         .filter(shape -> shape.key.needs().stream().anyMatch(need -> mayGoTo(need, ids)))
