@@ -41,24 +41,24 @@ final class Buyer implements Provisioner {
   /** Adds machines to the cluster, and places on them as many of the containers as it can. */
   static Purchase buyFor(Inputs.Loaded input, List<MachineType> types, Consumer<String> warnings) {
     Cluster cluster = input.cluster();
-    List<Inputs.Waiting> refused =
-        input.waiting().stream()
-            .filter(each -> cluster.container(each.request().name()).isEmpty())
-            .toList();
+    List<Inputs.Waiting> refused = unplaced(input);
     List<MachineType> offers = types.stream().map(type -> onOffer(type, input)).toList();
     Buyer buyer = new Buyer(cluster);
     buyer.runAutoscaler(refused, offers);
     buyer.ordered.keySet().removeIf(id -> cluster.removeMachine(id).isAccepted());
-    List<Inputs.Waiting> left =
-        refused.stream()
-            .filter(each -> cluster.container(each.request().name()).isEmpty())
-            .toList();
+    List<Inputs.Waiting> left = unplaced(input);
     buyer.warnOfMissingDomains(warnings);
     return Purchase.of(
         buyer.ordered,
         refused.size() - left.size(),
         left.size(),
         Unsuited.among(left, offers, cluster));
+  }
+
+  private static List<Inputs.Waiting> unplaced(Inputs.Loaded input) {
+    return input.waiting().stream()
+        .filter(each -> input.cluster().container(each.request().name()).isEmpty())
+        .toList();
   }
 
   /** Without the label, nothing keeps replicas apart here; the real machine would have it. */
