@@ -15,7 +15,15 @@ public interface ClusterView {
   /** How many machines list this among their {@linkplain MachineView#images images}. */
   int machinesWithImage(String image);
 
-  /** Counts, per domain, the selected containers that are on machines which pass the test. */
+  /** Counts the selected containers per domain. */
+  default DomainCounts count(Selector containers, String topologyKey) {
+    return count(containers, topologyKey, machine -> true);
+  }
+
+  /**
+   * Counts, per domain, the selected containers that are on machines which pass the test. This asks
+   * about each machine that has such a container.
+   */
   DomainCounts count(
       Selector containers, String topologyKey, Predicate<MachineView> countedMachines);
 

@@ -37,6 +37,16 @@ public interface PlacementPolicy extends Scorer {
   }
 
   /**
+   * The terms whose sum is the score, each of which can say what it depends on; none unless
+   * overridden. This makes a policy fast where one {@link #scope} cannot describe it, as when a
+   * part is normalized. The parts must be the same at every call, and a policy that has some should
+   * leave {@link #scoreAll} as it is.
+   */
+  default List<ScorePart> scoreParts() {
+    return List.of();
+  }
+
+  /**
    * Scores all feasible machines at once. Override this to prepare something once per request, to
    * normalise over the feasible machines, or to name the parts of a score for explanations.
    *
@@ -44,7 +54,11 @@ public interface PlacementPolicy extends Scorer {
    * #score}, which the engine may call instead.
    */
   default void scoreAll(ScoreSheet sheet) {
-    sheet.add(name(), 1, sheet.scoreEach(this));
+    List<ScorePart> parts = scoreParts();
+    if (parts.isEmpty()) {
+      sheet.add(name(), 1, sheet.scoreEach(this));
+    }
+    parts.forEach(part -> part.addTo(sheet));
   }
 
   /**

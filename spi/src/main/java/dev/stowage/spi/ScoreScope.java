@@ -15,6 +15,9 @@ public enum ScoreScope {
    */
   SHAPE,
 
-  /** Anything that the policy is shown. Every feasible machine is scored for every request. */
+  /**
+   * Anything that the policy is shown. Every feasible machine is scored for every request, but for
+   * the {@linkplain PlacementPolicy#scoreParts parts} that say what they depend on.
+   */
   ANYTHING
 }

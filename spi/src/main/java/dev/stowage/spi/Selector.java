@@ -22,8 +22,12 @@ public final class Selector {
 
   private final Condition condition;
 
+  /** Worked out once, as the engine looks up a request's selectors at each decision. */
+  private final int hash;
+
   private Selector(Condition condition) {
     this.condition = condition;
+    this.hash = condition.hashCode();
   }
 
   /** The label has this value. */
@@ -155,12 +159,15 @@ public final class Selector {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Selector that && condition.equals(that.condition);
+    return this == other
+        || (other instanceof Selector that
+            && hash == that.hash
+            && condition.equals(that.condition));
   }
 
   @Override
   public int hashCode() {
-    return condition.hashCode();
+    return hash;
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.stowage.spi;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -14,20 +13,18 @@ import java.util.function.BiPredicate;
  * {@link #filter}s to the constructor.
  */
 public abstract class WeightedPolicy implements PlacementPolicy {
-  private static final int TOP = 100;
 
   /** A part of the sum, or a filter. */
   public sealed interface Ingredient {}
 
-  private record Part(String name, long weight, Scorer scorer, boolean normalized)
-      implements Ingredient {}
+  private record Part(ScorePart part) implements Ingredient {}
 
   private record Filter(String reason, BiPredicate<RequestView, MachineView> passes)
       implements Ingredient {}
 
   private final int id;
   private final String name;
-  private final List<Part> parts = new ArrayList<>();
+  private final List<ScorePart> parts = new ArrayList<>();
   private final List<Filter> filters = new ArrayList<>();
 
   /**
@@ -39,19 +36,29 @@ public abstract class WeightedPolicy implements PlacementPolicy {
     this.id = id;
     this.name = name;
     for (Ingredient ingredient : ingredients) {
-      if (!(ingredient instanceof Part part)) {
-        filters.add((Filter) requireNonNull(ingredient));
-      } else if (parts.stream().noneMatch(earlier -> earlier.name.equals(part.name))) {
-        parts.add(part);
+      if (ingredient instanceof Part part) {
+        add(part.part);
       } else {
-        throw new IllegalArgumentException("policy " + name + " has two parts named " + part.name);
+        filters.add((Filter) requireNonNull(ingredient));
       }
     }
   }
 
+  private void add(ScorePart part) {
+    if (parts.stream().anyMatch(earlier -> earlier.name().equals(part.name()))) {
+      throw new IllegalArgumentException("policy " + name + " has two parts named " + part.name());
+    }
+    parts.add(part);
+  }
+
+  /** Adds a part, which can say what it depends on and so be cached. */
+  protected static Ingredient part(ScorePart part) {
+    return new Part(requireNonNull(part, "part"));
+  }
+
   /** Adds {@code weight} times the scorer's answer. */
   protected static Ingredient part(String name, long weight, Scorer scorer) {
-    return new Part(name, weight, scorer, false);
+    return part(ScorePart.of(name, weight, scorer));
   }
 
   /**
@@ -60,7 +67,7 @@ public abstract class WeightedPolicy implements PlacementPolicy {
    * scale. It looks at other machines, so the policy's scope must stay {@link ScoreScope#ANYTHING}.
    */
   protected static Ingredient normalized(String name, long weight, Scorer scorer) {
-    return new Part(name, weight, scorer, true);
+    return part(ScorePart.of(name, weight, scorer).normalized(Normalizer.PERCENT_OF_RANGE));
   }
 
   /** Vetoes, with this reason, the machines that do not pass. */
@@ -91,50 +98,33 @@ public abstract class WeightedPolicy implements PlacementPolicy {
   /**
    * The weighted sum for one machine.
    *
-   * @throws IllegalStateException if a part is normalized, as it has no value for a machine alone
+   * @throws IllegalStateException if a part has no value for a machine alone, as when it is
+   *     normalized
    */
   @Override
   public final long score(RequestView request, MachineView machine) {
     long total = 0;
-    for (Part part : parts) {
-      if (part.normalized) {
-        throw needsAllMachines(part);
-      }
+    for (ScorePart part : parts) {
       total =
           Math.addExact(
-              total, Math.multiplyExact(part.weight, part.scorer.score(request, machine)));
+              total, Math.multiplyExact(part.weight(), part.alone().score(request, machine)));
     }
     return total;
   }
 
   @Override
+  public final List<ScorePart> scoreParts() {
+    return List.copyOf(parts);
+  }
+
+  @Override
   public final void scoreAll(ScoreSheet sheet) {
-    for (Part part : parts) {
-      long[] scores = sheet.scoreEach(part.scorer);
-      if (part.normalized) {
-        if (scope() != ScoreScope.ANYTHING) {
-          throw needsAllMachines(part);
-        }
-        stretch(scores);
+    for (ScorePart part : parts) {
+      if (scope() == ScoreScope.ANYTHING) {
+        part.addTo(sheet);
+      } else {
+        sheet.add(part.name(), part.weight(), sheet.scoreEach(part.alone()));
       }
-      sheet.add(part.name, part.weight, scores);
     }
-  }
-
-  private static IllegalStateException needsAllMachines(Part part) {
-    return new IllegalStateException(
-        "part " + part.name + " is normalized, so the scope must be ANYTHING");
-  }
-
-  private static void stretch(long[] scores) {
-    long worst = Arrays.stream(scores).min().orElseThrow();
-    double range = distance(worst, Arrays.stream(scores).max().orElseThrow());
-    Arrays.setAll(
-        scores, i -> range == 0 ? 0 : Math.round(TOP * distance(worst, scores[i]) / range));
-  }
-
-  /** Two longs can be further apart than a long can say. */
-  private static double distance(long low, long high) {
-    return high - low >= 0 ? (double) (high - low) : (double) high - (double) low;
   }
 }

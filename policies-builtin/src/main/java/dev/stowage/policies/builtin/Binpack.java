@@ -5,7 +5,9 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
+import java.util.List;
 
 /**
  * Scores how full a machine would be with the request on it: the mean share in use of its CPU, its
@@ -17,6 +19,11 @@ public final class Binpack extends BuiltinPolicy {
 
   public Binpack() {
     super(2, "binpack", "the fullest machine that fits", ScoreScope.SHAPE);
+  }
+
+  @Override
+  public List<ScorePart> scoreParts() {
+    return List.of(bySize(name(), this));
   }
 
   @Override

@@ -1,7 +1,10 @@
 package dev.stowage.policies.builtin;
 
 import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.RequestField;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.Scorer;
 
 /** What every built-in declares about itself. */
 abstract class BuiltinPolicy implements PlacementPolicy {
@@ -15,6 +18,11 @@ abstract class BuiltinPolicy implements PlacementPolicy {
     this.name = name;
     this.description = description;
     this.scope = scope;
+  }
+
+  /** A part of weight 1 that reads nothing of a request but its size. */
+  static ScorePart bySize(String name, Scorer scorer) {
+    return ScorePart.of(name, 1, scorer).dependsOn(RequestField.RESOURCES);
   }
 
   @Override

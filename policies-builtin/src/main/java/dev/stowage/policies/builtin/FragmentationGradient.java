@@ -5,6 +5,7 @@ import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.Settings;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,11 @@ public final class FragmentationGradient extends MixPolicy<Fragmentation> {
   @Override
   public PlacementPolicy configure(Settings settings) {
     return new FragmentationGradient(givenMix(settings));
+  }
+
+  @Override
+  public List<ScorePart> scoreParts() {
+    return List.of(bySize(name(), this));
   }
 
   @Override

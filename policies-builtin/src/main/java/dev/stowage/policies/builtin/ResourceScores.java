@@ -5,28 +5,20 @@ import static dev.stowage.policies.builtin.KubernetesProfile.TOP;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
-import dev.stowage.spi.ScoreSheet;
-import java.util.List;
+import dev.stowage.spi.ScorePart;
 
 /** kube-scheduler's two scores of CPU and memory. A resource that a machine lacks is left out. */
 final class ResourceScores {
-  private ResourceScores() {}
+  static final ScorePart FIT =
+      BuiltinPolicy.bySize("NodeResourcesFit", ResourceScores::leastAllocated);
 
-  /** Writes over the scratch array, which has a place for each feasible machine. */
-  static void addTo(ScoreSheet sheet, long[] scores) {
-    RequestView request = sheet.request();
-    List<MachineView> machines = sheet.machines();
-    for (int i = 0; i < scores.length; i++) {
-      scores[i] = leastAllocated(request, machines.get(i));
-    }
-    sheet.add("NodeResourcesFit", 1, scores);
-    if (request.resources().milliCpu() > 0 || request.resources().memoryBytes() > 0) {
-      for (int i = 0; i < scores.length; i++) {
-        scores[i] = balanced(request, machines.get(i));
-      }
-      sheet.add("NodeResourcesBalancedAllocation", 1, scores);
-    }
-  }
+  static final ScorePart BALANCE =
+      BuiltinPolicy.bySize("NodeResourcesBalancedAllocation", ResourceScores::balanced)
+          .when(
+              (request, cluster) ->
+                  request.resources().milliCpu() > 0 || request.resources().memoryBytes() > 0);
+
+  private ResourceScores() {}
 
   /** The mean share left free, by estimated use: there a pod without requests still counts. */
   static long leastAllocated(RequestView request, MachineView machine) {

@@ -5,6 +5,7 @@ import static dev.stowage.policies.builtin.KubernetesProfile.TOP;
 import dev.stowage.spi.DomainCounts;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreSheet;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
@@ -18,14 +19,19 @@ final class SpreadScores {
   /** kube-scheduler takes each node to be its own domain of this key, whatever the values are. */
   private static final String HOSTNAME = "kubernetes.io/hostname";
 
+  static final ScorePart PART =
+      ScorePart.ofAll("PodTopologySpread", 2, SpreadScores::scores)
+          .when((request, cluster) -> !preferredBy(request).isEmpty());
+
   private SpreadScores() {}
 
-  static void addTo(ScoreSheet sheet) {
-    List<Spread> spreads =
-        sheet.request().spreads().stream().filter(spread -> !spread.required()).toList();
-    if (spreads.isEmpty()) {
-      return;
-    }
+  private static List<Spread> preferredBy(RequestView request) {
+    List<Spread> spreads = request.spreads();
+    return spreads.isEmpty() ? spreads : spreads.stream().filter(each -> !each.required()).toList();
+  }
+
+  private static long[] scores(ScoreSheet sheet) {
+    List<Spread> spreads = preferredBy(sheet.request());
     Predicate<MachineView> hasKeys = machine -> true;
     for (Spread spread : spreads) {
       if (!spread.keyOptional()) {
@@ -53,7 +59,7 @@ final class SpreadScores {
     for (int i : scored) {
       scores[i] = most == 0 ? TOP : TOP * (most + least - scores[i]) / most;
     }
-    sheet.add("PodTopologySpread", 2, scores);
+    return scores;
   }
 
   /** A container weighs more the more domains there are, and a larger skew waters it down. */
@@ -87,6 +93,6 @@ final class SpreadScores {
   }
 
   private static DomainCounts domainsOf(Spread spread, ScoreSheet sheet) {
-    return sheet.cluster().count(Selector.NONE, spread.topologyKey(), machine -> false);
+    return sheet.cluster().count(Selector.NONE, spread.topologyKey());
   }
 }

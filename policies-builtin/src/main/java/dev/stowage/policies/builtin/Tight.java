@@ -8,7 +8,7 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
-import dev.stowage.spi.ScoreSheet;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.Settings;
 import java.util.Collections;
 import java.util.List;
@@ -57,11 +57,12 @@ public final class Tight extends MixPolicy<GpuDemand> {
   }
 
   @Override
-  public void scoreAll(ScoreSheet sheet) {
-    sheet.add("fullness", 1, sheet.scoreEach(Binpack::fullness));
-    sheet.add("device-leftover", 1, sheet.scoreEach(this::leftover));
-    sheet.add("unfed-gpu", 1, sheet.scoreEach(this::unfed));
-    sheet.add("model-scarcity", 1, sheet.scoreEach(this::scarcity));
+  public List<ScorePart> scoreParts() {
+    return List.of(
+        bySize("fullness", Binpack::fullness),
+        bySize("device-leftover", this::leftover),
+        bySize("unfed-gpu", this::unfed),
+        bySize("model-scarcity", this::scarcity));
   }
 
   @Override
