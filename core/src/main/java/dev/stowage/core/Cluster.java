@@ -2,6 +2,7 @@ package dev.stowage.core;
 
 import dev.stowage.core.internal.ClusterBuilder;
 import dev.stowage.spi.LearningPolicy;
+import dev.stowage.spi.Selector;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,19 @@ public interface Cluster extends Operations<Outcome> {
   Explanation explain(Request request, String policy);
 
   /**
+   * Asks some machines about a request, as {@link #placeAmong} would, with no effect. It takes time
+   * in their number. Unknown ids are passed over.
+   */
+  Explanation explainAmong(Request request, String policy, Collection<String> machineIds);
+
+  /**
+   * Whether room and hard constraints let one machine take a request now, as {@link #placeOn} would
+   * find, with no effect. No policy is asked, and whether the name is free is not checked. An
+   * unknown machine has the lasting reason {@link ReasonCodes#UNKNOWN_MACHINE}.
+   */
+  Verdict verdict(Request request, String machineId);
+
+  /**
    * How many copies of a request fit together, with no effect. Machines are filled in id order
    * under the hard constraints and the policy's veto, in time that grows with the answer.
    *
@@ -75,8 +89,25 @@ public interface Cluster extends Operations<Outcome> {
   /** A machine and what is on it. */
   Optional<MachineStatus> machine(String id);
 
+  /**
+   * The machines that match a selector, in id order. Where the selector needs a label, only the
+   * machines that have it are looked at.
+   */
+  List<MachineStatus> machines(Selector selector);
+
   /** The whole cluster. Machines that have not changed are shared with the last snapshot. */
   Snapshot snapshot();
+
+  /**
+   * Gives a subscriber the cluster as it is, and then the changes of each later commit, with none
+   * missed or repeated. That is enough to keep a copy in step while other threads commit.
+   *
+   * @param onSnapshot called once, under the cluster's lock and before any change is told. If it
+   *     throws, there is no subscription and the caller gets the exception
+   * @param onChanges called as a {@linkplain #addListener listener} is
+   * @throws IllegalStateException inside a what-if, whose state is not real
+   */
+  Subscription subscribe(Consumer<Snapshot> onSnapshot, Consumer<List<Change>> onChanges);
 
   /**
    * Tells a listener of each commit's changes, in commit order. It runs under the cluster's lock
@@ -131,6 +162,14 @@ public interface Cluster extends Operations<Outcome> {
      */
     Builder gpuSharing(boolean sharing);
 
+    /**
+     * Keeps at most this many records of stopped containers; all of them unless set. A commit that
+     * leaves more also forgets those that stopped longest ago, as {@link Operations#remove} would,
+     * and the journal and listeners hear of it. Records that the cluster starts with count as
+     * stopped in the order of their incarnations.
+     */
+    Builder maxStoppedRecords(int max);
+
     /** Fills the persist step. It is not told of what the cluster starts with. */
     Builder journal(Journal journal);
 
@@ -140,7 +179,8 @@ public interface Cluster extends Operations<Outcome> {
     /**
      * The cluster.
      *
-     * @throws IllegalArgumentException for a repeated machine id or a bad setting
+     * @throws IllegalArgumentException for a repeated machine id, a bad setting, or restored
+     *     containers that cannot be booked, as when their sums overflow
      * @throws PolicyException if policies cannot be loaded
      */
     Cluster build();

@@ -9,7 +9,7 @@ public interface Explanation {
   /** The machine that placing it would have picked. */
   Optional<String> chosen();
 
-  /** One verdict for each machine, in id order. */
+  /** One verdict for each machine that was asked, in id order. */
   List<Verdict> verdicts();
 
   /** For each {@linkplain Reason#code code}, how many machines have it; the most common first. */

@@ -15,24 +15,38 @@ import java.util.List;
  */
 public interface Operations<R> {
   /**
-   * Runs a container on the machine that the policy prefers, replacing a stopped one of its name.
+   * Runs or holds a container where the placement says, replacing a stopped one of its name. The
+   * six methods that follow are short for its usual forms.
    */
-  R place(Request request, String policy);
+  R place(Request request, Placement placement);
+
+  /** Runs a container on the machine that the policy prefers. */
+  default R place(Request request, String policy) {
+    return place(request, Placement.by(policy));
+  }
 
   /**
-   * Like {@link #place}, with the choice narrowed to some machines. It takes time in their number,
-   * not the cluster's size. Unknown ids are passed over.
+   * Runs a container on the machine that the policy prefers among some. It takes time in their
+   * number, not the cluster's size. Unknown ids are passed over.
    */
-  R placeAmong(Request request, String policy, Collection<String> machineIds);
+  default R placeAmong(Request request, String policy, Collection<String> machineIds) {
+    return place(request, Placement.by(policy).among(machineIds));
+  }
 
   /** Runs a container on one machine, if room and constraints allow. No policy is asked. */
-  R placeOn(Request request, String machineId);
+  default R placeOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId));
+  }
 
-  /** Like {@link #place}, but only keeps the room until {@link #confirm} or {@link #release}. */
-  R hold(Request request, String policy);
+  /** Keeps room where the policy prefers, until {@link #confirm} or {@link #release}. */
+  default R hold(Request request, String policy) {
+    return place(request, Placement.by(policy).held());
+  }
 
-  /** Like {@link #placeOn}, but only keeps the room until {@link #confirm} or {@link #release}. */
-  R holdOn(Request request, String machineId);
+  /** Keeps room on one machine, until {@link #confirm} or {@link #release}. */
+  default R holdOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId).held());
+  }
 
   /**
    * Claims room that running containers may still be using, so that nothing else takes it as it
@@ -40,7 +54,9 @@ public interface Operations<R> {
    *
    * @param devices the GPU devices to wait for, or empty for the emptiest
    */
-  R holdAhead(Request request, String machineId, List<Integer> devices);
+  default R holdAhead(Request request, String machineId, List<Integer> devices) {
+    return place(request, Placement.on(machineId).withDevices(devices).heldAhead());
+  }
 
   /**
    * Makes a hold running, unless its machine has lost the room since. A hold ahead is refused until

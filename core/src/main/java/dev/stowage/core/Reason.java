@@ -4,7 +4,7 @@ import java.util.OptionalLong;
 
 /** One thing that stands in the way. */
 public interface Reason {
-  /** A stable code for programs, such as {@code insufficient-memory}. The manual lists them. */
+  /** A stable code for programs, such as {@code insufficient-memory}. See {@link ReasonCodes}. */
   String code();
 
   /** For people, such as "needs 2 CPU, has 0.5". The words may change. */

@@ -90,6 +90,11 @@ public final class Request implements RequestView {
     return new Request(name, resources, images, details);
   }
 
+  /** Everything but its name, as a value. */
+  public RequestShape shape() {
+    return new RequestShape(this);
+  }
+
   /** Starts a changed copy. */
   public Builder toBuilder() {
     Builder builder = builder(name, resources.with(Resources.GPU, 0));
@@ -188,19 +193,25 @@ public final class Request implements RequestView {
     return details == Details.NONE;
   }
 
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Request that
-        && name.equals(that.name)
-        && resources.equals(that.resources)
+  boolean hasShapeOf(Request that) {
+    return resources.equals(that.resources)
         && images.equals(that.images)
         && Objects.equals(details, that.details);
   }
 
+  int shapeHash() {
+    return (resources.hashCode() * 31 + images.hashCode()) * 31
+        + (isPlain() ? 0 : details.hashCode());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Request that && name.equals(that.name) && hasShapeOf(that);
+  }
+
   @Override
   public int hashCode() {
-    return ((name.hashCode() * 31 + resources.hashCode()) * 31 + images.hashCode()) * 31
-        + (isPlain() ? 0 : details.hashCode());
+    return name.hashCode() * 31 * 31 * 31 + shapeHash();
   }
 
   @Override

@@ -25,9 +25,9 @@ public interface Verdict {
     return reasons().stream().noneMatch(Reason::lasting);
   }
 
-  /** The policy's score, if feasible. */
+  /** The policy's score, if the machine is feasible and a policy was asked. */
   OptionalLong score();
 
-  /** The weighted parts that add up to the score, in the policy's order; empty unless feasible. */
+  /** The weighted parts that add up to the score, in the policy's order; empty without a score. */
   Map<String, Long> parts();
 }

@@ -11,6 +11,7 @@ import dev.stowage.spi.Taint;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Random machines, requests and operations over few enough names that they collide often. */
 final class Draws {
@@ -81,6 +82,11 @@ final class Draws {
               "holdAhead",
               List.of(request, id),
               target -> target.holdAhead(request, id, List.of()));
+      case 21, 22, 23 -> {
+        Placement placement = placement(request, policy);
+        yield new Call(
+            "place", List.of(request, placement), target -> target.place(request, placement));
+      }
       case 30, 31, 32, 33 ->
           new Call("adopt", List.of(request, id), target -> target.adopt(request, id));
       case 34, 35 ->
@@ -88,6 +94,22 @@ final class Draws {
       default ->
           new Call("place", List.of(request, policy), target -> target.place(request, policy));
     };
+  }
+
+  private Placement placement(Request request, String policy) {
+    Placement on = Placement.on(machineId());
+    int first = random.nextInt(2);
+    List<Integer> devices =
+        IntStream.range(first, first + request.gpus().devices()).boxed().toList();
+    Placement where =
+        oneOf(
+            List.of(
+                Placement.by(policy),
+                Placement.by(policy).among(List.of(machineId(), machineId())),
+                on.withPolicy(policy),
+                on.withDevices(devices),
+                on.withDevices(devices).withPolicy(policy)));
+    return oneOf(List.of(where, where.held(), where.heldAhead()));
   }
 
   Request request() {

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -87,90 +88,55 @@ final class Model implements Operations<String> {
   }
 
   @Override
-  public String place(Request request, String policy) {
-    return byPolicy(request, policy, RUNNING, id -> true);
-  }
-
-  @Override
-  public String placeAmong(Request request, String policy, Collection<String> machineIds) {
-    return byPolicy(request, policy, RUNNING, machineIds::contains);
-  }
-
-  @Override
-  public String hold(Request request, String policy) {
-    return byPolicy(request, policy, HELD, id -> true);
-  }
-
-  private String byPolicy(
-      Request request, String policyName, ContainerState state, Predicate<String> among) {
-    if (isLive(request.name())) {
+  public String place(Request request, Placement placement) {
+    Optional<String> named = placement.machineId();
+    if (isLive(request.name()) || (named.isPresent() && !machines.containsKey(named.get()))) {
       return CONFLICT;
     }
-    PlacementPolicy policy = policies.get(policyName).newInstance(Map.of(), 0);
-    ModelRules rules = new ModelRules(request, views());
+    boolean ahead = placement.state() == HELD_AHEAD;
+    ModelRules rules =
+        new ModelRules(
+            request,
+            viewsWithout(each -> ahead && each.state() != HELD && each.state() != HELD_AHEAD));
+    Collection<String> ids =
+        named.map(List::of).or(placement::choices).orElse(List.copyOf(machines.keySet()));
     List<ModelMachine> choices =
-        rules.all().stream().filter(each -> among.test(each.id())).toList();
+        rules.all().stream().filter(each -> ids.contains(each.id())).toList();
+    Optional<PlacementPolicy> policy =
+        placement.policy().map(name -> policies.get(name).newInstance(Map.of(), 0));
     ModelMachine best = null;
     for (ModelMachine machine : choices) {
-      if (rules.admits(machine)
-          && policy.veto(request, machine).isEmpty()
-          && (best == null || policy.score(request, machine) > policy.score(request, best))) {
+      if ((ahead ? rules.admitsAlone(machine) : rules.admits(machine))
+          && policy.flatMap(each -> each.veto(request, machine)).isEmpty()
+          && (best == null
+              || policy.orElseThrow().score(request, machine)
+                  > policy.orElseThrow().score(request, best))) {
         best = machine;
       }
     }
     if (best == null) {
-      return choices.stream().anyMatch(rules::couldEverAdmit) ? "NOT_NOW" : "NEVER";
+      Predicate<ModelMachine> ever =
+          ahead ? each -> rules.suits(each) && rules.fitsEmpty(each) : rules::couldEverAdmit;
+      return choices.stream().anyMatch(ever) ? "NOT_NOW" : "NEVER";
     }
-    return add(request, best.id(), policy.chooseGpus(request, best, best.fitting(request)), state);
-  }
-
-  @Override
-  public String placeOn(Request request, String machineId) {
-    return onMachine(request, machineId, RUNNING);
-  }
-
-  @Override
-  public String holdOn(Request request, String machineId) {
-    return onMachine(request, machineId, HELD);
-  }
-
-  private String onMachine(Request request, String machineId, ContainerState state) {
-    if (isLive(request.name()) || !machines.containsKey(machineId)) {
-      return CONFLICT;
+    List<Integer> fitting = best.fitting(request);
+    List<Integer> devices = placement.devices();
+    if (!fitting.containsAll(devices)) {
+      return best.emptiestFirst().containsAll(devices) ? "NOT_NOW" : "NEVER";
     }
-    String verdict = verdict(request, views(), machineId);
-    return verdict.equals(OK)
-        ? add(request, machineId, find(views(), machineId).fitting(request), state)
-        : verdict;
+    if (devices.isEmpty() && ahead) {
+      devices =
+          find(views(), best.id()).emptiestFirst().stream().filter(fitting::contains).toList();
+    } else if (devices.isEmpty()) {
+      devices = policy.isPresent() ? policy.get().chooseGpus(request, best, fitting) : fitting;
+    }
+    return add(request, best.id(), devices, placement.state());
   }
 
   private static String verdict(Request request, List<ModelMachine> views, String machineId) {
     ModelRules rules = new ModelRules(request, views);
     ModelMachine machine = find(views, machineId);
     return rules.admits(machine) ? OK : rules.couldEverAdmit(machine) ? "NOT_NOW" : "NEVER";
-  }
-
-  @Override
-  public String holdAhead(Request request, String machineId, List<Integer> devices) {
-    if (isLive(request.name()) || !machines.containsKey(machineId)) {
-      return CONFLICT;
-    }
-    List<ModelMachine> holdsOnly =
-        viewsWithout(
-            each ->
-                each.machineId().equals(machineId)
-                    && each.state() != HELD
-                    && each.state() != HELD_AHEAD);
-    ModelMachine host = find(holdsOnly, machineId);
-    ModelRules rules = new ModelRules(request, holdsOnly);
-    String verdict =
-        rules.admitsAlone(host)
-            ? OK
-            : rules.suits(host) && rules.fitsEmpty(host) ? "NOT_NOW" : "NEVER";
-    List<Integer> fitting = find(holdsOnly, machineId).fitting(request);
-    List<Integer> awaited =
-        find(views(), machineId).emptiestFirst().stream().filter(fitting::contains).toList();
-    return verdict.equals(OK) ? add(request, machineId, awaited, HELD_AHEAD) : verdict;
   }
 
   @Override

@@ -10,20 +10,25 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
+import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.FrozenCluster;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.plan.StoppedLimit;
 import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.Outlook;
 import dev.stowage.core.internal.policy.PolicyInstances;
+import dev.stowage.core.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +44,7 @@ public final class ClusterBuilder implements Cluster.Builder {
   private long seed;
   private List<Request> mix = List.of();
   private boolean gpuSharing = true;
+  private OptionalInt maxStoppedRecords = OptionalInt.empty();
   private @Nullable Journal journal;
   private Consumer<Throwable> onListenerFailure = Listeners::toThread;
 
@@ -93,6 +99,13 @@ public final class ClusterBuilder implements Cluster.Builder {
   }
 
   @Override
+  public Cluster.Builder maxStoppedRecords(int max) {
+    checkArgument(max >= 0, "the limit on stopped records cannot be negative: %s", max);
+    maxStoppedRecords = OptionalInt.of(max);
+    return this;
+  }
+
+  @Override
   public Cluster.Builder journal(Journal journal) {
     this.journal = requireNonNull(journal, "journal");
     return this;
@@ -106,8 +119,13 @@ public final class ClusterBuilder implements Cluster.Builder {
 
   @Override
   public Cluster build() {
-    Ledger ledger = origin == null ? new Ledger() : Ledger.from(origin);
-    for (Machine machine : machines) {
+    Ledger ledger = new Ledger();
+    Topology topology = Topology.of(ledger);
+    if (origin != null) {
+      ledger.load(origin);
+    }
+    // In id order, so that a scan goes through memory in order too.
+    for (Machine machine : machines.stream().sorted(Comparator.comparing(Machine::id)).toList()) {
       checkArgument(
           ledger.fleet().find(machine.id()) == null, "machine id %s is repeated", machine.id());
       ledger.putMachine(machine.id(), machine);
@@ -119,35 +137,53 @@ public final class ClusterBuilder implements Cluster.Builder {
             policies == null ? Policies.discover() : policies,
             settings,
             new Outlook(seed, mix, gpusByModel(ledger)),
-            ledger,
+            topology,
             guard);
     return new LockedCluster(
-        ledger, instances, guard, gpuSharing, journal, new Listeners(onListenerFailure));
+        ledger,
+        topology,
+        instances,
+        guard,
+        gpuSharing,
+        journal,
+        new Listeners(onListenerFailure),
+        maxStoppedRecords.isPresent()
+            ? new StoppedLimit(maxStoppedRecords.getAsInt(), ledger)
+            : null);
   }
 
   private void restoreIn(Ledger ledger) {
     for (Container each : restored) {
+      MachineState machine = ledger.fleet().find(each.machineId());
+      if (machine == null
+          || ledger.find(each.name()) != null
+          || each.incarnation() > lastIncarnation) {
+        throw new IllegalArgumentException(
+            "container %s is repeated, has no machine, or is later than the last incarnation"
+                .formatted(each.name()));
+      }
       checkArgument(
-          ledger.fleet().find(each.machineId()) != null
-              && ledger.find(each.name()) == null
-              && each.incarnation() <= lastIncarnation,
-          "container %s is repeated, has no machine, or is later than the last incarnation",
-          each.name());
-      ledger.putContainer(
+          Devices.areDistinctDevices(each.devices()),
+          "container %s has the GPU devices %s; they must differ, and be from 0 to %s",
           each.name(),
+          each.devices(),
+          Machine.MAX_GPUS - 1);
+      ContainerRecord container =
           new ContainerRecord(
               each.request(),
               each.machineId(),
               List.copyOf(each.devices()),
               each.state(),
-              each.incarnation()));
+              each.incarnation());
+      machine.checkSumsFit(null, container);
+      ledger.putContainer(null, container, machine);
     }
     ledger.setLastIncarnation(Math.max(ledger.lastIncarnation(), lastIncarnation));
   }
 
   private static Map<String, Long> gpusByModel(Ledger ledger) {
     Map<String, Long> counts = new TreeMap<>();
-    for (MachineState machine : ledger.fleet().inOrder()) {
+    for (MachineState machine : ledger.fleet().inIdOrder()) {
       if (machine.gpuCount() > 0) {
         counts.merge(machine.gpuModel(), (long) machine.gpuCount(), Long::sum);
       }

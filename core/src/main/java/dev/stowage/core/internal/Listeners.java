@@ -32,11 +32,62 @@ final class Listeners {
     return listeners.isEmpty();
   }
 
-  void publish(List<Change> changes) {
-    if (changes.isEmpty()) {
-      return;
+  /**
+   * Starts a subscriber on a snapshot that has every commit so far, even those yet to be told.
+   *
+   * @return what ends the subscription
+   */
+  Runnable subscribe(Runnable giveSnapshot, Consumer<List<Change>> onChanges) {
+    Subscriber subscriber = new Subscriber(onChanges, untold.size());
+    add(subscriber);
+    boolean wasTelling = telling;
+    // What the subscriber commits meanwhile waits until it has taken in the snapshot.
+    telling = true;
+    try {
+      giveSnapshot.run();
+    } catch (Throwable failure) {
+      subscriber.close();
+      throw failure;
+    } finally {
+      telling = wasTelling;
+      tellUntold();
     }
-    untold.add(changes);
+    return subscriber::close;
+  }
+
+  private final class Subscriber implements Consumer<List<Change>> {
+    private final Consumer<List<Change>> onChanges;
+    private int alreadyInSnapshot;
+    private boolean closed;
+
+    Subscriber(Consumer<List<Change>> onChanges, int alreadyInSnapshot) {
+      this.onChanges = requireNonNull(onChanges, "onChanges");
+      this.alreadyInSnapshot = alreadyInSnapshot;
+    }
+
+    @Override
+    public void accept(List<Change> changes) {
+      if (alreadyInSnapshot > 0) {
+        alreadyInSnapshot--;
+      } else if (!closed) {
+        onChanges.accept(changes);
+      }
+    }
+
+    void close() {
+      closed = true;
+      remove(this);
+    }
+  }
+
+  void publish(List<Change> changes) {
+    if (!changes.isEmpty()) {
+      untold.add(changes);
+      tellUntold();
+    }
+  }
+
+  private void tellUntold() {
     if (telling) {
       return;
     }

@@ -12,7 +12,9 @@ import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
+import dev.stowage.core.Subscription;
 import dev.stowage.core.Trial;
+import dev.stowage.core.Verdict;
 import dev.stowage.core.WhatIf;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
@@ -22,9 +24,13 @@ import dev.stowage.core.internal.plan.Engine;
 import dev.stowage.core.internal.plan.Step;
 import dev.stowage.core.internal.plan.StepFactory;
 import dev.stowage.core.internal.plan.StepList;
+import dev.stowage.core.internal.plan.StoppedLimit;
 import dev.stowage.core.internal.plan.Transaction;
 import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.PolicyInstances;
+import dev.stowage.core.internal.topology.Topology;
+import dev.stowage.spi.Selector;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -39,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   private final Object lock = new Object();
   private final Ledger ledger;
+  private final Topology topology;
   private final PolicyInstances policies;
   private final CallbackGuard guard;
   private final Engine engine;
@@ -46,22 +53,27 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   private final @Nullable Journal journal;
   private final Transaction.Fate fateOfOne;
   private final Listeners listeners;
+  private final @Nullable StoppedLimit stoppedLimit;
 
   LockedCluster(
       Ledger ledger,
+      Topology topology,
       PolicyInstances policies,
       CallbackGuard guard,
       boolean gpuSharing,
       @Nullable Journal journal,
-      Listeners listeners) {
+      Listeners listeners,
+      @Nullable StoppedLimit stoppedLimit) {
     this.ledger = ledger;
+    this.topology = topology;
     this.policies = policies;
     this.guard = guard;
-    this.engine = new Engine(ledger, policies, gpuSharing);
+    this.engine = new Engine(ledger, topology, policies, gpuSharing);
     this.dryRuns = new DryRuns(engine, guard);
     this.journal = journal;
     this.fateOfOne = journal == null ? Transaction.Fate.STANDS : Transaction.Fate.MAY_YET_FAIL;
     this.listeners = listeners;
+    this.stoppedLimit = stoppedLimit;
   }
 
   @Override
@@ -93,7 +105,9 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
       List<Change> changes;
       try {
         result = check.apply(transaction, proposal);
-        if (journal == null && listeners.isEmpty()) {
+        if (stoppedLimit != null) {
+          stoppedLimit.enforce(transaction);
+        } else if (journal == null && listeners.isEmpty()) {
           return result;
         }
         changes = transaction.changes();
@@ -101,6 +115,9 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
       } catch (Throwable failure) {
         transaction.rollBack();
         throw failure;
+      }
+      if (stoppedLimit != null) {
+        stoppedLimit.committed(changes);
       }
       listeners.publish(changes);
       return result;
@@ -135,7 +152,18 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
 
   @Override
   public Explanation explain(Request request, String policy) {
-    return locked(() -> dryRuns.explain(request, policy));
+    return locked(() -> dryRuns.explain(request, policy, null));
+  }
+
+  @Override
+  public Explanation explainAmong(Request request, String policy, Collection<String> machineIds) {
+    List<String> ids = List.copyOf(machineIds);
+    return locked(() -> dryRuns.explain(request, policy, ids));
+  }
+
+  @Override
+  public Verdict verdict(Request request, String machineId) {
+    return locked(() -> dryRuns.verdict(request, machineId));
   }
 
   @Override
@@ -154,8 +182,34 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   }
 
   @Override
+  public List<MachineStatus> machines(Selector selector) {
+    return locked(
+        () ->
+            topology.candidates(selector).inIdOrder().stream()
+                .filter(selector::matches)
+                .<MachineStatus>map(MachineState::freeze)
+                .toList());
+  }
+
+  @Override
   public Snapshot snapshot() {
     return locked(ledger::snapshot);
+  }
+
+  @Override
+  public Subscription subscribe(Consumer<Snapshot> onSnapshot, Consumer<List<Change>> onChanges) {
+    Runnable end =
+        locked(
+            () -> {
+              checkState(
+                  !dryRuns.pretending(), "a cluster cannot be subscribed to inside a what-if");
+              return listeners.subscribe(() -> onSnapshot.accept(ledger.snapshot()), onChanges);
+            });
+    return () -> {
+      synchronized (lock) {
+        end.run();
+      }
+    };
   }
 
   @Override

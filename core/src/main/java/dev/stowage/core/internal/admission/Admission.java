@@ -1,10 +1,10 @@
 package dev.stowage.core.internal.admission;
 
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
-import dev.stowage.core.internal.ledger.Ledger;
-import dev.stowage.core.internal.ledger.LedgerView;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class Admission {
   private final long memory;
   private final List<NeighbourRule> neighbourRules;
 
-  /** Whether CPU and memory are all that the request can be refused for on an open machine. */
+  /** Whether, neighbours aside, an open machine can refuse it only for CPU and memory. */
   private final boolean simple;
 
   private Admission(Request request, List<NeighbourRule> neighbourRules) {
@@ -30,20 +30,18 @@ public final class Admission {
     milliCpu = amounts.milliCpu();
     memory = amounts.memoryBytes();
     simple =
-        neighbourRules.isEmpty()
-            && amounts.others().isEmpty()
+        amounts.others().isEmpty()
             && (request.isPlain()
                 || (amounts.milliGpu() == 0
                     && request.ports().isEmpty()
                     && request.machineSelector().equals(Selector.ALL)));
   }
 
-  public static Admission of(Request request, Ledger ledger) {
+  public static Admission of(Request request, Topology topology) {
     boolean alone =
         (request.isPlain() || (request.spreads().isEmpty() && request.affinities().isEmpty()))
-            && !ledger.census().anyAffinityTowards(request.labels());
-    return new Admission(
-        request, alone ? List.of() : NeighbourRules.of(request, new LedgerView(ledger)));
+            && !topology.anyAffinityTowards(request.labels());
+    return new Admission(request, alone ? List.of() : NeighbourRules.of(request, topology));
   }
 
   /**
@@ -57,14 +55,25 @@ public final class Admission {
     return request;
   }
 
-  /** Whether the answer for a machine changes only when that machine does. */
-  public boolean isLocal() {
-    return neighbourRules.isEmpty();
+  /** What it asks of other machines' containers. Without these, a machine's answer is its own. */
+  public List<NeighbourRule> neighbourRules() {
+    return neighbourRules;
+  }
+
+  /** Whether affinity and spread allow the machine, whatever else may be against it. */
+  public boolean neighboursAdmit(MachineState machine) {
+    for (int i = 0; i < neighbourRules.size(); i++) {
+      if (!neighbourRules.get(i).admits(machine)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public boolean admits(MachineState machine) {
     return Room.enough(milliCpu, machine.freeMilliCpu())
         && Room.enough(memory, machine.freeMemory())
+        && neighboursAdmit(machine)
         && ((simple && machine.openToAll()) || check(machine, null));
   }
 
@@ -75,6 +84,11 @@ public final class Admission {
   public List<Reason> reasonsAgainst(MachineState machine) {
     List<Reason> reasons = new ArrayList<>(2);
     check(machine, reasons);
+    for (NeighbourRule rule : neighbourRules) {
+      if (!rule.admits(machine)) {
+        reasons.add(rule.reasonAgainst(machine));
+      }
+    }
     reasons.sort(Comparator.comparing(reason -> !reason.lasting()));
     return Collections.unmodifiableList(reasons);
   }
@@ -93,20 +107,11 @@ public final class Admission {
     if (machine.cordoned() && !request.toleratesCordon()) {
       admitted = false;
       if (why != null) {
-        why.add(Obstacle.of("cordoned", () -> "is cordoned"));
+        why.add(Obstacle.of(ReasonCodes.CORDONED, () -> "is cordoned"));
       }
     }
     if (admitted || why != null) {
       admitted &= Room.check(request, machine, why);
-    }
-    for (int i = 0; i < neighbourRules.size() && (admitted || why != null); i++) {
-      NeighbourRule rule = neighbourRules.get(i);
-      if (!rule.admits(machine)) {
-        admitted = false;
-        if (why != null) {
-          why.add(rule.reasonAgainst(machine));
-        }
-      }
     }
     return admitted;
   }

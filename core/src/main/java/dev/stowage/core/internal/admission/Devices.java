@@ -1,6 +1,11 @@
 package dev.stowage.core.internal.admission;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.stowage.core.Machine;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.Request;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
@@ -39,7 +44,7 @@ public final class Devices {
     boolean whole = gpus.milliPerDevice() == GpuRequest.WHOLE;
     String needs = Resources.describe(Resources.GPU, gpus.milliGpu());
     return Obstacle.shortage(
-        "gpu-fragmented",
+        ReasonCodes.GPU_FRAGMENTED,
         false,
         gpus.milliGpu(),
         whole ? (long) idle * GpuRequest.WHOLE : mostOnOne,
@@ -50,6 +55,26 @@ public final class Devices {
                     + needs
                     + " on one device, has at most "
                     + Resources.describe(Resources.GPU, mostOnOne));
+  }
+
+  /** The devices that a caller gave for a request, in ascending order. None is allowed too. */
+  public static List<Integer> checked(Request request, List<Integer> devices) {
+    if (devices.isEmpty()) {
+      return List.of();
+    }
+    checkArgument(
+        devices.size() == request.gpus().devices() && areDistinctDevices(devices),
+        "%s needs %s different GPU devices, but was given %s",
+        request.name(),
+        request.gpus().devices(),
+        devices);
+    return devices.stream().sorted().toList();
+  }
+
+  /** Whether none is repeated, and each is a number that a device can have. */
+  public static boolean areDistinctDevices(List<Integer> devices) {
+    return Set.copyOf(devices).size() == devices.size()
+        && devices.stream().allMatch(device -> device >= 0 && device < Machine.MAX_GPUS);
   }
 
   /** The devices with enough room: fullest first, then by number. */

@@ -2,46 +2,42 @@ package dev.stowage.core.internal.admission;
 
 import dev.stowage.core.Machine;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
-import dev.stowage.core.internal.ledger.LedgerView;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Domain;
+import dev.stowage.core.internal.topology.DomainTally;
+import dev.stowage.core.internal.topology.Domains;
+import dev.stowage.core.internal.topology.MachineFilter;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.Affinity;
-import dev.stowage.spi.DomainCounts;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Affinity, anti-affinity and spread, with the counts that they need worked out once a request. */
+/** Affinity, anti-affinity and spread, over the counts that the topology keeps. */
 final class NeighbourRules {
   private NeighbourRules() {}
 
-  static List<NeighbourRule> of(Request request, LedgerView cluster) {
-    List<NeighbourRule> rules = new ArrayList<>();
-    if (!request.spreads().isEmpty()) {
-      addSpreads(request, cluster, rules);
-    }
-    if (!request.affinities().isEmpty()) {
-      addAffinities(request, cluster, rules);
-    }
-    Map<Affinity, DomainCounts> towards =
-        cluster.affinitiesTowards(request, NeighbourRules::forbids);
+  static List<NeighbourRule> of(Request request, Topology topology) {
+    List<NeighbourRule> rules = new ArrayList<>(2);
+    addSpreads(request, topology, rules);
+    addAffinities(request, topology, rules);
+    Map<Affinity, DomainTally> towards =
+        topology.affinitiesTowards(request.labels(), NeighbourRules::forbids);
     for (Affinity affinity : request.affinities()) {
       if (forbids(affinity)) {
-        rules.add(
-            new Apart(
-                affinity,
-                cluster.count(affinity.containers(), affinity.topologyKey(), machine -> true),
-                towards.remove(affinity)));
+        DomainTally selected =
+            topology.count(affinity.containers(), affinity.topologyKey(), MachineFilter.ALL);
+        rules.add(new Apart(affinity, selected.domains(), selected, towards.remove(affinity)));
       }
     }
-    towards.forEach((affinity, holders) -> rules.add(new Apart(affinity, null, holders)));
+    towards.forEach(
+        (affinity, holders) -> rules.add(new Apart(affinity, holders.domains(), null, holders)));
     return rules;
   }
 
@@ -49,59 +45,52 @@ final class NeighbourRules {
     return affinity.required() && affinity.apart();
   }
 
-  private static void addAffinities(
-      Request request, LedgerView cluster, List<NeighbourRule> rules) {
-    List<Affinity> required =
-        request.affinities().stream().filter(each -> each.required() && !each.apart()).toList();
+  private static void addAffinities(Request request, Topology topology, List<NeighbourRule> rules) {
+    List<Affinity> required = new ArrayList<>(request.affinities());
+    required.removeIf(each -> !each.required() || each.apart());
+    if (required.isEmpty()) {
+      return;
+    }
     Selector all =
         required.stream().map(Affinity::containers).distinct().reduce(Selector.ALL, Selector::and);
-    Map<String, DomainCounts> byKey = new LinkedHashMap<>();
-    for (Affinity affinity : required) {
-      byKey.computeIfAbsent(
-          affinity.topologyKey(), key -> cluster.count(all, key, machine -> true));
-    }
-    boolean first =
-        byKey.values().stream().allMatch(counts -> counts.total() == 0)
-            && all.matches(request.labels());
-    byKey.forEach((key, counts) -> rules.add(new Together(all, key, counts, first)));
-  }
-
-  private static void addSpreads(Request request, LedgerView cluster, List<NeighbourRule> rules) {
-    List<Spread> required = request.spreads().stream().filter(Spread::required).toList();
-    DomainCounts[] keys =
+    List<DomainTally> byKey =
         required.stream()
-            .map(spread -> cluster.count(Selector.NONE, spread.topologyKey(), machine -> true))
-            .toArray(DomainCounts[]::new);
-    for (Spread spread : required) {
-      Predicate<MachineView> counted =
-          machine -> hasAll(keys, machine) && spread.counts(request, machine);
-      DomainCounts counts = cluster.count(spread.containers(), spread.topologyKey(), counted);
-      BitSet domains = new BitSet();
-      int fewest = Integer.MAX_VALUE;
-      for (MachineView machine : cluster.machines()) {
-        int domain = counts.domainOf(machine);
-        if (domain >= 0 && !domains.get(domain) && counted.test(machine)) {
-          domains.set(domain);
-          fewest = Math.min(fewest, counts.countAround(machine));
-        }
+            .map(Affinity::topologyKey)
+            .distinct()
+            .map(key -> topology.count(all, key, MachineFilter.ALL))
+            .toList();
+    boolean first =
+        byKey.stream().allMatch(counts -> counts.total() == 0) && all.matches(request.labels());
+    byKey.forEach(counts -> rules.add(new Together(all, counts, first)));
+  }
+
+  private static void addSpreads(Request request, Topology topology, List<NeighbourRule> rules) {
+    for (Spread spread : request.spreads()) {
+      if (spread.required()) {
+        MachineFilter counted = countedBy(spread, request);
+        DomainTally counts = topology.count(spread.containers(), spread.topologyKey(), counted);
+        int domains = topology.domainCount(spread.topologyKey(), counted);
+        int self = spread.containers().matches(request.labels()) ? 1 : 0;
+        int fewest = domains < spread.minDomains() ? 0 : counts.leastAmong(domains);
+        rules.add(new Even(spread, counts, self, fewest));
       }
-      int self = spread.containers().matches(request.labels()) ? 1 : 0;
-      rules.add(
-          new Even(spread, counts, self, domains.cardinality() < spread.minDomains() ? 0 : fewest));
     }
   }
 
-  private static boolean hasAll(DomainCounts[] keys, MachineView machine) {
-    for (DomainCounts key : keys) {
-      if (key.domainOf(machine) < 0) {
-        return false;
+  /** A machine counts only if it also has the keys of the request's other required spreads. */
+  private static MachineFilter countedBy(Spread spread, Request request) {
+    MachineFilter counted = MachineFilter.countedBy(spread, request);
+    for (Spread other : request.spreads()) {
+      String key = other.topologyKey();
+      if (other.required() && !key.equals(spread.topologyKey())) {
+        counted = counted.and(Selector.has(key));
       }
     }
-    return true;
+    return counted;
   }
 
   private static Reason missingKey(String key) {
-    return Obstacle.lasting("missing-topology-key", () -> "has no label " + key);
+    return Obstacle.lasting(ReasonCodes.MISSING_TOPOLOGY_KEY, () -> "has no label " + key);
   }
 
   private static String domain(String key, Machine machine) {
@@ -113,24 +102,35 @@ final class NeighbourRules {
   }
 
   /** With {@code first}, nothing matches yet but the request itself, so any domain will do. */
-  private record Together(Selector containers, String key, DomainCounts counts, boolean first)
+  private record Together(Selector containers, DomainTally counts, boolean first)
       implements NeighbourRule {
     @Override
-    public boolean admits(MachineState machine) {
-      return first ? couldEverAdmit(machine) : counts.countAround(machine) > 0;
+    public Domains domains() {
+      return counts.domains();
+    }
+
+    @Override
+    public boolean admitsDomain(int domain) {
+      return first ? domain != Domains.NONE : counts.countIn(domain) > 0;
+    }
+
+    @Override
+    public List<Domain> possibleDomains() {
+      return first ? domains().all() : counts.occupied();
+    }
+
+    @Override
+    public int possibleDomainCount() {
+      return first ? domains().all().size() : counts.occupiedCount();
     }
 
     @Override
     public Reason reasonAgainst(MachineState machine) {
-      String where = domain(key, machine.machine());
-      return couldEverAdmit(machine)
-          ? Obstacle.of("affinity", () -> where + " has no container with " + containers)
-          : missingKey(key);
-    }
+      String where = domain(domains().key(), machine.machine());
 
-    @Override
-    public boolean couldEverAdmit(MachineState machine) {
-      return counts.domainOf(machine) >= 0;
+      return couldEverAdmit(machine)
+          ? Obstacle.of(ReasonCodes.AFFINITY, () -> where + " has no container with " + containers)
+          : missingKey(domains().key());
     }
   }
 
@@ -139,28 +139,31 @@ final class NeighbourRules {
    * the request, or as among replicas, both.
    */
   private record Apart(
-      Affinity affinity, @Nullable DomainCounts selected, @Nullable DomainCounts holders)
+      Affinity affinity,
+      Domains domains,
+      @Nullable DomainTally selected,
+      @Nullable DomainTally holders)
       implements NeighbourRule {
     @Override
-    public boolean admits(MachineState machine) {
-      return around(selected, machine) == 0 && around(holders, machine) == 0;
+    public boolean admitsDomain(int domain) {
+      return countIn(selected, domain) == 0 && countIn(holders, domain) == 0;
     }
 
-    private static int around(@Nullable DomainCounts counts, MachineState machine) {
-      return counts == null ? 0 : counts.countAround(machine);
+    private static int countIn(@Nullable DomainTally counts, int domain) {
+      return counts == null ? 0 : counts.countIn(domain);
     }
 
     @Override
     public Reason reasonAgainst(MachineState machine) {
       String where = domain(affinity.topologyKey(), machine.machine());
-      int shunned = around(selected, machine);
-      int shunning = around(holders, machine);
+      int shunned = countIn(selected, domains.of(machine));
+      int shunning = countIn(holders, domains.of(machine));
       return shunned > 0
           ? Obstacle.of(
-              "anti-affinity",
+              ReasonCodes.ANTI_AFFINITY,
               () -> where + " has " + containers(shunned) + " with " + affinity.containers())
           : Obstacle.of(
-              "others-anti-affinity",
+              ReasonCodes.OTHERS_ANTI_AFFINITY,
               () ->
                   where
                       + " has "
@@ -175,12 +178,16 @@ final class NeighbourRules {
     }
   }
 
-  private record Even(Spread spread, DomainCounts counts, int self, int fewest)
+  private record Even(Spread spread, DomainTally counts, int self, int fewest)
       implements NeighbourRule {
     @Override
-    public boolean admits(MachineState machine) {
-      return couldEverAdmit(machine)
-          && counts.countAround(machine) + self - fewest <= spread.maxSkew();
+    public Domains domains() {
+      return counts.domains();
+    }
+
+    @Override
+    public boolean admitsDomain(int domain) {
+      return domain != Domains.NONE && counts.countIn(domain) + self - fewest <= spread.maxSkew();
     }
 
     @Override
@@ -191,15 +198,10 @@ final class NeighbourRules {
       String where = domain(spread.topologyKey(), machine.machine());
       int after = counts.countAround(machine) + self;
       return Obstacle.of(
-          "spread",
+          ReasonCodes.SPREAD,
           () ->
               "%s would have %s against %s in the emptiest domain, and the skew allowed is %s"
                   .formatted(where, after, fewest, spread.maxSkew()));
-    }
-
-    @Override
-    public boolean couldEverAdmit(MachineState machine) {
-      return counts.domainOf(machine) >= 0;
     }
   }
 }

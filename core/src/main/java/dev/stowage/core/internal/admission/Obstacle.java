@@ -1,6 +1,7 @@
 package dev.stowage.core.internal.admission;
 
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.spi.Resources;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -39,7 +40,7 @@ public final class Obstacle implements Reason {
   }
 
   public static Reason veto(String why) {
-    return of("policy-veto", () -> why);
+    return of(ReasonCodes.POLICY_VETO, () -> why);
   }
 
   static Reason shortage(
@@ -49,7 +50,7 @@ public final class Obstacle implements Reason {
 
   static Reason shortage(String resource, long requested, long free, long capacity) {
     return shortage(
-        "insufficient-" + resource,
+        ReasonCodes.insufficient(resource),
         requested > capacity,
         requested,
         free,

@@ -3,6 +3,7 @@ package dev.stowage.core.internal.admission;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.HostPort;
@@ -97,7 +98,9 @@ public final class Room {
           return false;
         }
         free = false;
-        why.add(Obstacle.of("port-in-use", () -> "port " + port + " is held by " + holder.name()));
+        why.add(
+            Obstacle.of(
+                ReasonCodes.PORT_IN_USE, () -> "port " + port + " is held by " + holder.name()));
       }
     }
     return free;
@@ -120,7 +123,7 @@ public final class Room {
     if (count >= cap && why != null) {
       why.add(
           Obstacle.shortage(
-              "too-many-containers",
+              ReasonCodes.TOO_MANY_CONTAINERS,
               cap == 0,
               1,
               cap - count,

@@ -2,6 +2,7 @@ package dev.stowage.core.internal.admission;
 
 import dev.stowage.core.Machine;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.Taint;
@@ -22,7 +23,7 @@ final class Suitability {
       suits = false;
       why.add(
           Obstacle.lasting(
-              "selector-mismatch", () -> "does not match " + request.machineSelector()));
+              ReasonCodes.SELECTOR_MISMATCH, () -> "does not match " + request.machineSelector()));
     }
     for (Taint taint : machine.taints()) {
       if (taint.forbids() && !request.tolerates(taint)) {
@@ -30,7 +31,7 @@ final class Suitability {
           return false;
         }
         suits = false;
-        why.add(Obstacle.lasting("untolerated-taint", () -> "has the taint " + taint));
+        why.add(Obstacle.lasting(ReasonCodes.UNTOLERATED_TAINT, () -> "has the taint " + taint));
       }
     }
     if (!request.gpus().accepts(machine.gpuModel()) && machine.gpuCount() > 0) {
@@ -41,7 +42,7 @@ final class Suitability {
       String model = machine.gpuModel().isEmpty() ? "an unknown model" : machine.gpuModel();
       why.add(
           Obstacle.lasting(
-              "gpu-model-mismatch",
+              ReasonCodes.GPU_MODEL_MISMATCH,
               () -> "needs " + String.join(" or ", request.gpus().models()) + ", has " + model));
     }
     return suits;

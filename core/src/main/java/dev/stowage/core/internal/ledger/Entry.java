@@ -17,8 +17,7 @@ public final class Entry {
   long milliCpu;
   long memory;
 
-  /** Whether CPU and memory are all there is to book. */
-  boolean simple;
+  private boolean simple;
 
   /** Its place in its machine's {@link Roster}. */
   int position;
@@ -63,6 +62,15 @@ public final class Entry {
 
   public boolean takesRoom() {
     return STATES[state].takesRoom();
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  /** Whether CPU and memory are all there is to book. Answered without a visit to the request. */
+  public boolean isSimple() {
+    return simple;
   }
 
   public MachineState machine() {

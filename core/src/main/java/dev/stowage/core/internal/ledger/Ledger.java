@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.core.Machine;
-import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,42 +19,56 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private static final int SMALL_TABLE = 1024;
 
+  /** Keeps something derived in step with the writes. It must not fail. */
+  public interface Observer {
+    /** A container began to take room ({@code sign} 1), or is about to cease (-1). */
+    void booked(Entry entry, int sign);
+
+    /**
+     * A machine came, with nothing booked on it. One whose labels or taints change has its
+     * containers taken off, leaves, joins again and has them booked again.
+     */
+    void joined(MachineState machine);
+
+    /** A machine is about to go, with nothing booked on it. */
+    void leaving(MachineState machine);
+  }
+
   private final Fleet fleet = new Fleet();
   private Map<String, Entry> entries = new HashMap<>();
   private int peakEntries;
-  private final Topology topology = new Topology(fleet);
-  private final Census census = new Census(() -> entries.values());
+  private @Nullable Observer observer;
   private final Multiset<String> images = HashMultiset.create();
   private long lastIncarnation;
 
   /** Lists per machine are kept from when one is first needed; placing and stopping need none. */
   private boolean rostersKept;
 
-  /** A ledger in the state of a snapshot. */
-  public static Ledger from(FrozenCluster snapshot) {
-    Ledger ledger = new Ledger();
-    snapshot.machines().forEach(status -> ledger.putMachine(status.id(), status.machine()));
-    snapshot
-        .containers()
-        .forEach(container -> ledger.putContainer(container.name(), (ContainerRecord) container));
-    ledger.lastIncarnation = snapshot.lastIncarnation();
-    return ledger;
+  private final Runnable rosterStarter = this::startRosters;
+
+  /** Must come before the first write. */
+  public void setObserver(Observer observer) {
+    this.observer = observer;
+  }
+
+  /** Puts an empty ledger in the state of a snapshot. */
+  public void load(FrozenCluster snapshot) {
+    snapshot.machines().forEach(status -> putMachine(status.id(), status.machine()));
+    snapshot.containers().forEach(each -> putContainer(each.name(), (ContainerRecord) each));
+    lastIncarnation = snapshot.lastIncarnation();
   }
 
   public Fleet fleet() {
     return fleet;
   }
 
-  public Topology topology() {
-    return topology;
-  }
-
-  public Census census() {
-    return census;
-  }
-
-  int machinesWithImage(String image) {
+  public int machinesWithImage(String image) {
     return images.count(image);
+  }
+
+  /** Every record, in no meaningful order. */
+  public Collection<Entry> entries() {
+    return Collections.unmodifiableCollection(entries.values());
   }
 
   public @Nullable Entry find(String name) {
@@ -70,7 +85,7 @@ public final class Ledger {
 
   public FrozenCluster snapshot() {
     return new FrozenCluster(
-        Arrays.stream(fleet.inOrder()).map(MachineState::freeze).toList(), lastIncarnation);
+        fleet.inIdOrder().stream().map(MachineState::freeze).toList(), lastIncarnation);
   }
 
   /** Adds or changes a machine, or with null removes one that has no records left. */
@@ -83,18 +98,35 @@ public final class Ledger {
       images.addAll(machine.images().keySet());
     }
     if (machine == null) {
-      fleet.remove(id);
-      topology.forget();
+      observer().leaving(requireNonNull(state));
+      fleet.remove(state);
     } else if (state == null) {
-      fleet.add(new MachineState(machine, this::startRosters));
-      topology.forget();
+      state = new MachineState(machine, rosterStarter);
+      fleet.add(state);
+      observer().joined(state);
     } else {
-      if (!machine.labels().equals(state.labels())) {
-        topology.forget();
-      }
-      state.describe(machine, state.reserved());
-      fleet.changed(state);
+      redescribe(state, machine);
     }
+  }
+
+  private void redescribe(MachineState state, Machine next) {
+    boolean rejoins =
+        !next.labels().equals(state.labels()) || !next.taints().equals(state.taints());
+    if (rejoins) {
+      startRosters();
+      state.roster().forEachTakingRoom(entry -> observer().booked(entry, -1));
+      observer().leaving(state);
+    }
+    state.describe(next, state.reserved());
+    fleet.redescribed(state);
+    if (rejoins) {
+      observer().joined(state);
+      state.roster().forEachTakingRoom(entry -> observer().booked(entry, 1));
+    }
+  }
+
+  private Observer observer() {
+    return requireNonNull(observer);
   }
 
   /** Sets a name's record, or with null forgets it. */
@@ -141,8 +173,8 @@ public final class Ledger {
     MachineState machine = entry.machine;
     if (entry.takesRoom()) {
       machine.book(entry, sign);
-      census.book(entry, sign);
-      fleet.changed(machine);
+      observer().booked(entry, sign);
+      fleet.all().changed(machine.slot);
     }
     if (rostersKept) {
       machine.thaw();

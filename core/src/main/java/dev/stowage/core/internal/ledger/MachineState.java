@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** One machine's account. Only {@link Ledger} changes it; policies see it as a read-only view. */
 public final class MachineState implements DescribedMachine {
 
+  /** Orders the machines of one fleet by id. */
+  public static final Comparator<MachineState> BY_ID =
+      (one, other) -> Long.compare(one.idRank, other.idRank);
+
   private static final Request NOTHING = Request.of("(nothing)", Resources.NONE);
 
   // CPU and memory are plain fields, so that the usual change allocates nothing.
@@ -47,7 +51,7 @@ public final class MachineState implements DescribedMachine {
 
   // Kept by Fleet.
   int slot;
-  long changedAt;
+  long idRank;
 
   MachineState(Machine machine, Runnable startRosters) {
     this.startRosters = startRosters;
@@ -101,7 +105,7 @@ public final class MachineState implements DescribedMachine {
     freeMilliCpu -= sign * entry.milliCpu;
     freeMemory -= sign * entry.memory;
     containerCount += sign;
-    if (entry.simple) {
+    if (entry.isSimple()) {
       estimatedMilliCpu += sign * entry.milliCpu;
       estimatedMemory += sign * entry.memory;
     } else {
@@ -174,9 +178,14 @@ public final class MachineState implements DescribedMachine {
     return frozen;
   }
 
-  /** Its position among the machines in id order, as of the last {@link Fleet#inOrder}. */
+  /** Its position in {@link Fleet#all}. */
   public int slot() {
     return slot;
+  }
+
+  /** Smaller for a smaller id. It may change when another machine is added. */
+  public long idRank() {
+    return idRank;
   }
 
   public long freeMilliCpu() {
@@ -190,6 +199,11 @@ public final class MachineState implements DescribedMachine {
   /** What is free of everything but CPU and memory. */
   public Resources otherFree() {
     return otherFree;
+  }
+
+  /** Whether it has neither a cordon nor a taint that forbids. */
+  public boolean unrestricted() {
+    return !restricted;
   }
 
   /** Whether any request may come, given room: no cordon, no taint and no cap stands in the way. */

@@ -4,6 +4,7 @@ import dev.stowage.core.Container;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One machine's entries in no order, with the stopped ones, which must go when the machine does.
@@ -24,6 +25,14 @@ final class Roster {
     }
     if (entries.isEmpty()) {
       entries.trimToSize();
+    }
+  }
+
+  void forEachTakingRoom(Consumer<Entry> action) {
+    for (Entry entry : entries) {
+      if (entry.takesRoom()) {
+        action.accept(entry);
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
+import java.util.List;
 
 /** Counts the copies of a request that fit, by placing them in a dry run. */
 final class CopyCounter {
@@ -19,13 +20,13 @@ final class CopyCounter {
     this.policy = policy;
   }
 
-  int count(MachineState[] machines, int limit) {
+  int count(List<MachineState> machines, int limit) {
     int copies = 0;
     Admission admission = nextCopy();
     // Under a spread, a copy on one machine can open another that was passed over. So go round
     // until every machine has refused in a row.
-    for (int slot = 0, refusals = 0; copies < limit && refusals < machines.length; ) {
-      MachineState machine = machines[slot];
+    for (int index = 0, refusals = 0; copies < limit && refusals < machines.size(); ) {
+      MachineState machine = machines.get(index);
       Request copy = admission.request();
       if (admission.admits(machine) && policy.veto(copy, machine).isEmpty()) {
         transaction
@@ -42,7 +43,7 @@ final class CopyCounter {
         refusals = 0;
       } else {
         refusals++;
-        slot = (slot + 1) % machines.length;
+        index = (index + 1) % machines.size();
       }
     }
     return copies;

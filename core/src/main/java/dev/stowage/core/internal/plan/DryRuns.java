@@ -5,18 +5,27 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
 import dev.stowage.core.Trial;
+import dev.stowage.core.Verdict;
 import dev.stowage.core.WhatIf;
+import dev.stowage.core.internal.admission.Admission;
+import dev.stowage.core.internal.admission.Obstacle;
+import dev.stowage.core.internal.ledger.Fleet;
+import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.CallbackGuard;
+import dev.stowage.core.internal.search.Explainer;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Questions that are answered by writing to the ledger and then taking it all back. */
+/** Questions about what would happen. Whatever they write to the ledger is taken back. */
 public final class DryRuns {
   private final Engine engine;
   private final CallbackGuard guard;
-  private @Nullable Pretence open;
+  private @Nullable WhatIfSession open;
 
   public DryRuns(Engine engine, CallbackGuard guard) {
     this.engine = engine;
@@ -30,8 +39,8 @@ public final class DryRuns {
   public <T> T whatIf(Function<WhatIf, T> question) {
     return dryRun(
         transaction -> {
-          Pretence outer = open;
-          Pretence inner = new Pretence(transaction, guard);
+          WhatIfSession outer = open;
+          WhatIfSession inner = new WhatIfSession(transaction, guard);
           switchTo(inner);
           try {
             return question.apply(inner);
@@ -41,7 +50,7 @@ public final class DryRuns {
         });
   }
 
-  private void switchTo(@Nullable Pretence next) {
+  private void switchTo(@Nullable WhatIfSession next) {
     if (open != null) {
       open.setUsable(false);
     }
@@ -56,9 +65,27 @@ public final class DryRuns {
     return open != null;
   }
 
-  public Explanation explain(Request request, String policy) {
-    return dryRun(
-        transaction -> transaction.policy(policy).explain(transaction.admission(request)));
+  /** Among the machines with these ids or, with null, among all. */
+  public Explanation explain(Request request, String policy, @Nullable Collection<String> ids) {
+    Fleet fleet = engine.ledger.fleet();
+    return engine
+        .policies
+        .get(policy)
+        .explain(admission(request), ids == null ? fleet.inIdOrder() : fleet.inIdOrder(ids));
+  }
+
+  public Verdict verdict(Request request, String machineId) {
+    MachineState machine = engine.ledger.fleet().find(machineId);
+    return Explainer.unscored(
+        machineId,
+        machine == null
+            ? List.of(
+                Obstacle.lasting(ReasonCodes.UNKNOWN_MACHINE, () -> "there is no such machine"))
+            : admission(request).reasonsAgainst(machine));
+  }
+
+  private Admission admission(Request request) {
+    return Admission.of(engine.asBooked(request), engine.topology);
   }
 
   public int copiesThatFit(Request request, String policy, int limit) {
@@ -66,7 +93,7 @@ public final class DryRuns {
     return dryRun(
         transaction ->
             new CopyCounter(transaction, request, transaction.policy(policy))
-                .count(engine.ledger.fleet().inOrder(), limit));
+                .count(transaction.choices(request, null), limit));
   }
 
   private <T> T dryRun(Function<Transaction, T> question) {

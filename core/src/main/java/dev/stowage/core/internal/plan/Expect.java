@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.plan;
 
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.internal.ledger.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ record Expect(String name, long incarnation) implements Step {
     return actual == incarnation
         ? null
         : Refused.conflict(
-            name, "stale-incarnation", () -> "is incarnation " + actual + ", not " + incarnation);
+            name,
+            ReasonCodes.STALE_INCARNATION,
+            () -> "is incarnation " + actual + ", not " + incarnation);
   }
 }

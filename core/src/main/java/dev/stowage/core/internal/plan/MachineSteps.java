@@ -2,6 +2,7 @@ package dev.stowage.core.internal.plan;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.FrozenMachine;
 import dev.stowage.core.internal.ledger.MachineState;
@@ -19,7 +20,7 @@ final class MachineSteps {
     public @Nullable Refused apply(Transaction transaction) {
       if (transaction.findMachine(machine.id()) != null) {
         return Refused.conflict(
-            machine.id(), "machine-exists", () -> "the machine id is already in use");
+            machine.id(), ReasonCodes.MACHINE_EXISTS, () -> "the machine id is already in use");
       }
       transaction.putMachine(machine.id(), null, machine);
       return null;
@@ -70,7 +71,7 @@ final class MachineSteps {
       if (!evenIfInUse && last.containerCount() > 0) {
         return Refused.conflict(
             id,
-            "machine-in-use",
+            ReasonCodes.MACHINE_IN_USE,
             () ->
                 "still has "
                     + last.containers().get(0).name()

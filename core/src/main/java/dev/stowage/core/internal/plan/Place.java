@@ -1,7 +1,5 @@
 package dev.stowage.core.internal.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Reason;
@@ -31,29 +29,35 @@ record Place(Request request, String policy, ContainerState state, @Nullable Lis
     }
     Admission admission = transaction.admission(request);
     Request granted = admission.request();
-    List<MachineState> choices = among == null ? null : transaction.findMachines(among);
     MachineState machine =
-        choices == null ? chooser.choose(admission) : chooser.chooseAmong(admission, choices);
-    transaction.teach(chooser, granted, machine == null);
+        among == null
+            ? chooser.choose(admission)
+            : chooser.chooseAmong(admission, transaction.choices(granted, among));
     if (machine == null) {
-      Optional<Reason> veto = chooser.firstVeto(admission, choices);
-      if (veto.isPresent()) {
-        return new Refused(Refusal.Kind.NOT_NOW, 0, granted.name(), List.of(veto.get()));
-      }
-      return Refused.noMachine(
-          granted,
-          choices == null
-              ? transaction.anyCouldEverAdmit(admission)
-              : choices.stream().anyMatch(admission::couldEverAdmit));
+      return refusal(transaction, chooser, admission, transaction.choices(granted, among));
     }
-
+    transaction.teach(chooser, granted, false);
     return transaction.reserve(
         entry, admission, machine, chooser.chooseGpus(granted, machine), state);
   }
 
+  /** Why a policy found no machine among its choices. It learns of the request all the same. */
+  static Refused refusal(
+      Transaction transaction,
+      GuardedPolicy chooser,
+      Admission admission,
+      List<MachineState> choices) {
+    Request request = admission.request();
+    transaction.teach(chooser, request, true);
+    Optional<Reason> veto = chooser.firstVeto(admission, choices);
+    return veto.isPresent()
+        ? new Refused(Refusal.Kind.NOT_NOW, 0, request.name(), List.of(veto.get()))
+        : Refused.noMachine(request, transaction.anyCouldEverAdmit(admission, choices));
+  }
+
   @Override
   public Step pinned(Transaction transaction) {
-    Container placed = requireNonNull(transaction.find(request.name())).container();
+    Container placed = transaction.container(request.name());
     return new PlaceOn(request, placed.machineId(), state, placed.devices(), policy);
   }
 }

@@ -2,6 +2,7 @@ package dev.stowage.core.internal.plan;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
@@ -9,6 +10,7 @@ import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.core.internal.admission.Obstacle;
 import dev.stowage.core.internal.admission.Room;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.policy.GuardedPolicy;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -37,6 +39,14 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
         : onMachine(request, machine, Room.wouldFitEmpty(request, machine.machine()), reasons);
   }
 
+  /** Null unless the policy vetoes a machine that has nothing else against it. */
+  static @Nullable Refused ifVetoed(GuardedPolicy policy, Request request, MachineState machine) {
+    return policy
+        .veto(request, machine)
+        .map(veto -> onMachine(request, machine, true, List.of(veto)))
+        .orElse(null);
+  }
+
   private static @Nullable Refused unlessDevicesFit(
       Request request, MachineState machine, List<Integer> devices) {
     if (!Devices.canTake(request.gpus(), machine, devices)) {
@@ -45,7 +55,8 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
           request,
           machine,
           exist,
-          List.of(Obstacle.of("gpu-taken", () -> "has no room on GPU devices " + devices)));
+          List.of(
+              Obstacle.of(ReasonCodes.GPU_TAKEN, () -> "has no room on GPU devices " + devices)));
     }
     return null;
   }
@@ -62,8 +73,9 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
   static Refused noMachine(Request request, boolean couldEverFit) {
     Reason reason =
         couldEverFit
-            ? Obstacle.of("no-machine", () -> "no machine can take it now")
-            : Obstacle.lasting("no-machine", () -> "no machine could take it even when empty");
+            ? Obstacle.of(ReasonCodes.NO_MACHINE, () -> "no machine can take it now")
+            : Obstacle.lasting(
+                ReasonCodes.NO_MACHINE, () -> "no machine could take it even when empty");
     return new Refused(
         couldEverFit ? Kind.NOT_NOW : Kind.NEVER, 0, request.name(), List.of(reason));
   }
@@ -75,7 +87,7 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
   static Refused nameInUse(Container holder) {
     return conflict(
         holder.name(),
-        "name-in-use",
+        ReasonCodes.NAME_IN_USE,
         () ->
             "the name is in use by a container that is "
                 + words(holder.state().name())
@@ -86,7 +98,7 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
   static Refused wrongState(Container container, String operation) {
     return conflict(
         container.name(),
-        "wrong-state",
+        ReasonCodes.WRONG_STATE,
         () ->
             "cannot "
                 + words(operation)
@@ -95,11 +107,11 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
   }
 
   static Refused unknownContainer(String name) {
-    return conflict(name, "unknown-container", () -> "there is no such container");
+    return conflict(name, ReasonCodes.UNKNOWN_CONTAINER, () -> "there is no such container");
   }
 
   static Refused unknownMachine(String id) {
-    return conflict(id, "unknown-machine", () -> "there is no such machine");
+    return conflict(id, ReasonCodes.UNKNOWN_MACHINE, () -> "there is no such machine");
   }
 
   private static String words(String constant) {

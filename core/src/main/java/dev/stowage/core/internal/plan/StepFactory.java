@@ -1,13 +1,14 @@
 package dev.stowage.core.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Operations;
+import dev.stowage.core.Placement;
 import dev.stowage.core.Request;
+import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.spi.Resources;
-import java.util.Collection;
 import java.util.List;
 
 /** Turns each operation into its step, for the cluster to commit or a plan to collect. */
@@ -15,38 +16,27 @@ public abstract class StepFactory<R> implements Operations<R> {
   protected abstract R accept(Step step);
 
   @Override
-  public final R place(Request request, String policy) {
-    return accept(new Place(request, policy, ContainerState.RUNNING, null));
-  }
-
-  @Override
-  public final R placeAmong(Request request, String policy, Collection<String> machineIds) {
-    return accept(new Place(request, policy, ContainerState.RUNNING, List.copyOf(machineIds)));
-  }
-
-  @Override
-  public final R placeOn(Request request, String machineId) {
-    return accept(new PlaceOn(request, machineId, ContainerState.RUNNING, null, null));
-  }
-
-  @Override
-  public final R hold(Request request, String policy) {
-    return accept(new Place(request, policy, ContainerState.HELD, null));
-  }
-
-  @Override
-  public final R holdOn(Request request, String machineId) {
-    return accept(new PlaceOn(request, machineId, ContainerState.HELD, null, null));
-  }
-
-  @Override
-  public final R holdAhead(Request request, String machineId, List<Integer> devices) {
-    return accept(new HoldAhead(request, machineId, checkedDevices(request, devices)));
+  public final R place(Request request, Placement placement) {
+    String machineId = placement.machineId().orElse(null);
+    String policy = placement.policy().orElse(null);
+    ContainerState state = placement.state();
+    if (machineId == null) {
+      List<String> among = placement.choices().orElse(null);
+      return accept(
+          state == ContainerState.HELD_AHEAD
+              ? new HoldAheadByPolicy(request, requireNonNull(policy), among)
+              : new Place(request, requireNonNull(policy), state, among));
+    }
+    List<Integer> devices = Devices.checked(request, placement.devices());
+    return accept(
+        state == ContainerState.HELD_AHEAD
+            ? new HoldAhead(request, machineId, devices, policy)
+            : new PlaceOn(request, machineId, state, devices, policy));
   }
 
   @Override
   public final R adopt(Request request, String machineId, List<Integer> devices) {
-    return accept(new Adopt(request, machineId, checkedDevices(request, devices)));
+    return accept(new Adopt(request, machineId, Devices.checked(request, devices)));
   }
 
   @Override
@@ -119,19 +109,5 @@ public abstract class StepFactory<R> implements Operations<R> {
   @Override
   public final R dropMachine(String machineId) {
     return accept(new MachineSteps.Remove(machineId, true));
-  }
-
-  private static List<Integer> checkedDevices(Request request, List<Integer> devices) {
-    List<Integer> sorted = devices.stream().distinct().sorted().toList();
-    checkArgument(
-        devices.isEmpty()
-            || (devices.size() == request.gpus().devices()
-                && sorted.size() == devices.size()
-                && sorted.stream().allMatch(device -> device >= 0 && device < Machine.MAX_GPUS)),
-        "%s needs %s different GPU devices, but was given %s",
-        request.name(),
-        request.gpus().devices(),
-        devices);
-    return sorted;
   }
 }

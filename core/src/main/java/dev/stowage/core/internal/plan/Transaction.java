@@ -1,5 +1,8 @@
 package dev.stowage.core.internal.plan;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
@@ -98,9 +101,16 @@ public final class Transaction {
     return ledger.fleet().find(id);
   }
 
-  /** Those of the machines that exist, each once, in id order. */
-  List<MachineState> findMachines(Collection<String> ids) {
-    return ledger.fleet().inOrder(ids);
+  /** The record of a name that has one. */
+  ContainerRecord container(String name) {
+    return requireNonNull(find(name)).container();
+  }
+
+  /** In id order: those of the ids that exist or, with null, all that the request might match. */
+  List<MachineState> choices(Request request, @Nullable Collection<String> ids) {
+    return ids == null
+        ? engine.topology.candidates(request.machineSelector()).inIdOrder()
+        : ledger.fleet().inIdOrder(ids);
   }
 
   GuardedPolicy policy(String idOrName) {
@@ -116,11 +126,11 @@ public final class Transaction {
   }
 
   Admission admission(Request request) {
-    return Admission.of(granted(request), ledger);
+    return Admission.of(granted(request), engine.topology);
   }
 
-  boolean anyCouldEverAdmit(Admission admission) {
-    return engine.anyCouldEverAdmit(admission);
+  boolean anyCouldEverAdmit(Admission admission, List<MachineState> choices) {
+    return engine.anyCouldEverAdmit(admission, choices);
   }
 
   /** Gives a request room, checking it here whoever chose the machine and the devices. */
@@ -139,6 +149,9 @@ public final class Transaction {
 
   ContainerRecord incarnate(
       Request request, MachineState machine, List<Integer> devices, ContainerState state) {
+    checkState(
+        ledger.lastIncarnation() < Long.MAX_VALUE,
+        "the cluster has used up its incarnation numbers");
     long incarnation = ledger.lastIncarnation() + 1;
     ledger.setLastIncarnation(incarnation);
     return new ContainerRecord(request, machine.id(), devices, state, incarnation);

@@ -11,16 +11,16 @@ import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.core.internal.admission.Obstacle;
-import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.search.Explainer;
+import dev.stowage.core.internal.search.Scan;
 import dev.stowage.core.internal.search.Search;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.LearningPolicy;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -32,18 +32,20 @@ public final class GuardedPolicy {
   private final PolicyInfo info;
   private final PlacementPolicy policy;
   private final @Nullable LearningPolicy learner;
-  private final Ledger ledger;
+  private final Topology topology;
   private final CallbackGuard guard;
+  private final Scan scan;
   private final Search search;
   private final boolean mayVeto;
 
-  GuardedPolicy(PolicyInfo info, PlacementPolicy policy, Ledger ledger, CallbackGuard guard) {
+  GuardedPolicy(PolicyInfo info, PlacementPolicy policy, Topology topology, CallbackGuard guard) {
     this.info = info;
     this.policy = policy;
     this.learner = policy instanceof LearningPolicy learning ? learning : null;
-    this.ledger = ledger;
+    this.topology = topology;
     this.guard = guard;
-    this.search = call(() -> Search.of(policy, ledger));
+    this.scan = new Scan(policy, topology);
+    this.search = call(() -> Search.of(policy, scan, topology));
     this.mayVeto = call(() -> overridesVeto(policy));
   }
 
@@ -66,8 +68,7 @@ public final class GuardedPolicy {
 
   /** The best of some machines, given in id order, as if no other could take the request. */
   public @Nullable MachineState chooseAmong(Admission admission, List<MachineState> machines) {
-    return call(() -> Optional.ofNullable(Search.among(machines, policy, ledger, admission)))
-        .orElse(null);
+    return call(() -> Optional.ofNullable(scan.best(admission, machines))).orElse(null);
   }
 
   /** The devices for a request that the machine admits. */
@@ -93,11 +94,11 @@ public final class GuardedPolicy {
   }
 
   /** When no machine was chosen: the veto on the first that had nothing else against it. */
-  public Optional<Reason> firstVeto(Admission admission, @Nullable List<MachineState> among) {
+  public Optional<Reason> firstVeto(Admission admission, List<MachineState> among) {
     if (!mayVeto) {
       return Optional.empty();
     }
-    return (among == null ? Arrays.stream(ledger.fleet().inOrder()) : among.stream())
+    return among.stream()
         .filter(admission::admits)
         .findFirst()
         .flatMap(
@@ -106,8 +107,8 @@ public final class GuardedPolicy {
                     .map(why -> Obstacle.veto("vetoed on " + machine.id() + ": " + why)));
   }
 
-  public Explanation explain(Admission admission) {
-    return call(() -> Explainer.explain(policy, ledger, admission));
+  public Explanation explain(Admission admission, List<MachineState> machines) {
+    return call(() -> Explainer.explain(policy, topology, admission, machines));
   }
 
   public boolean learns() {

@@ -2,7 +2,7 @@ package dev.stowage.core.internal.policy;
 
 import dev.stowage.core.Policies;
 import dev.stowage.core.PolicyInfo;
-import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,7 +12,7 @@ import java.util.Map;
 public final class PolicyInstances {
   private final Policies policies;
   private final Outlook outlook;
-  private final Ledger ledger;
+  private final Topology topology;
   private final CallbackGuard guard;
   private final Map<PolicyInfo, GuardedPolicy> byInfo = new HashMap<>();
   private final Map<String, GuardedPolicy> byChoice = new HashMap<>();
@@ -22,11 +22,11 @@ public final class PolicyInstances {
       Policies policies,
       Map<String, Map<String, String>> settings,
       Outlook outlook,
-      Ledger ledger,
+      Topology topology,
       CallbackGuard guard) {
     this.policies = policies;
     this.outlook = outlook;
-    this.ledger = ledger;
+    this.topology = topology;
     this.guard = guard;
     // One policy may have been configured both by id and by name.
     Map<PolicyInfo, Map<String, String>> merged = new LinkedHashMap<>();
@@ -53,6 +53,6 @@ public final class PolicyInstances {
     } finally {
       guard.exit();
     }
-    return new GuardedPolicy(info, policy, ledger, guard);
+    return new GuardedPolicy(info, policy, topology, guard);
   }
 }

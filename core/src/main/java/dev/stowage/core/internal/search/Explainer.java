@@ -8,9 +8,10 @@ import dev.stowage.core.Request;
 import dev.stowage.core.Verdict;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Obstacle;
-import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,11 +27,12 @@ import java.util.Set;
 public final class Explainer {
   private Explainer() {}
 
-  public static Explanation explain(PlacementPolicy policy, Ledger ledger, Admission admission) {
+  /** Asks some machines, given in id order. */
+  public static Explanation explain(
+      PlacementPolicy policy, Topology topology, Admission admission, List<MachineState> machines) {
     Request request = admission.request();
-    MachineState[] machines = ledger.fleet().inOrder();
-    Verdict[] verdicts = new Verdict[machines.length];
-    int[] feasible = new int[machines.length];
+    List<Verdict> verdicts = new ArrayList<>(machines.size());
+    int[] feasible = new int[machines.size()];
     int count = 0;
     for (MachineState machine : machines) {
       List<Reason> reasons = admission.reasonsAgainst(machine);
@@ -39,27 +41,42 @@ public final class Explainer {
       }
       if (reasons.isEmpty()) {
         feasible[count++] = machine.slot();
-      } else {
-        verdicts[machine.slot()] =
-            new MachineVerdict(machine.id(), reasons, OptionalLong.empty(), Map.of());
       }
+      verdicts.add(unscored(machine.id(), reasons));
     }
     if (count == 0) {
-      return new Report(Optional.empty(), List.of(verdicts));
+      return new Report(Optional.empty(), List.copyOf(verdicts));
     }
+
     Map<String, long[]> parts = new LinkedHashMap<>();
-    Sheet sheet = new Sheet(request, ledger, feasible, count, new long[count], parts);
+    Sheet sheet =
+        new Sheet(
+            request,
+            topology.view(),
+            topology.fleet().all(),
+            feasible,
+            count,
+            new long[count],
+            parts);
     policy.scoreAll(sheet);
-    for (int i = 0; i < count; i++) {
-      int index = i;
-      verdicts[feasible[i]] =
-          new MachineVerdict(
-              machines[feasible[i]].id(),
-              List.of(),
-              OptionalLong.of(sheet.total(i)),
-              Collections.unmodifiableMap(Maps.transformValues(parts, scores -> scores[index])));
+    for (int i = 0, scored = 0; i < verdicts.size(); i++) {
+      if (verdicts.get(i).feasible()) {
+        int index = scored++;
+        verdicts.set(
+            i,
+            new MachineVerdict(
+                verdicts.get(i).machineId(),
+                List.of(),
+                OptionalLong.of(sheet.total(index)),
+                Collections.unmodifiableMap(Maps.transformValues(parts, scores -> scores[index]))));
+      }
     }
-    return new Report(Optional.of(sheet.best().id()), List.of(verdicts));
+    return new Report(Optional.of(sheet.best().id()), List.copyOf(verdicts));
+  }
+
+  /** A verdict for which no policy gave a score. */
+  public static Verdict unscored(String machineId, List<Reason> reasons) {
+    return new MachineVerdict(machineId, reasons, OptionalLong.empty(), Map.of());
   }
 
   private record MachineVerdict(

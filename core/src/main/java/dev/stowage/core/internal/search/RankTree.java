@@ -2,10 +2,11 @@ package dev.stowage.core.internal.search;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slots in rank order (highest score, then lowest slot), each with its free CPU, memory and GPU.
+ * The positions of a set of machines in rank order, each with its free CPU, memory and GPU.
  *
  * <p>Order alone is not enough: under churn the machines with the most CPU are the ones that are
  * out of memory. So this is a B-tree whose branches also bound the free amounts below them, and a
@@ -25,29 +26,30 @@ final class RankTree {
 
   // A row of a leaf is a machine. A row of a branch is a child: its first rank, and its bounds.
   private static final int SCORE = 0;
-  private static final int SLOT = 1;
+  private static final int ID_RANK = 1;
   private static final int CPU = 2;
   private static final int MEMORY = 3;
   private static final int GPU = 4;
   private static final int FIELDS = 5;
 
   /** Node n has the rows from n × WIDTH. */
-  private final long[] rows;
+  private long[] rows = {};
 
   /** For each node, a bit for each row in use. A branch uses its first rows, in rank order. */
-  private final int[] used;
+  private int[] used = {};
 
-  /** For each row of a branch, its child. */
-  private final int[] children;
+  /** For each row of a branch, its child; of a leaf, its position. */
+  private int[] children = {};
 
-  /** For each slot, its row; -1 if absent. */
-  private final int[] rowOf;
+  /** For each position, its row; -1 if absent. */
+  private int[] rowOf = {};
 
   /** A stack of the nodes not in use. The latest freed is taken first, while it is still cached. */
-  private final int[] spare;
+  private int[] spare = {};
 
   // Scratch space for sorting.
   private final long[] unsorted = new long[WIDTH * FIELDS];
+  private final int[] unsortedPositions = new int[WIDTH];
   private final int[] order = new int[WIDTH];
 
   private int spareCount;
@@ -56,51 +58,59 @@ final class RankTree {
   /** The levels of branches above the leaves. */
   private int height;
 
-  RankTree(int slots) {
-    // Over twice what inserting every slot can make, so that rebuilding is rare.
-    int nodes = 5 * slots / WIDTH + 16;
-    rows = new long[Math.multiplyExact(nodes, WIDTH * FIELDS)];
-    used = new int[nodes];
-    spare = new int[nodes];
-    children = new int[nodes * WIDTH];
-    rowOf = new int[slots];
+  RankTree() {
+    resize(0);
     clear();
   }
 
-  /** Adds a slot or moves it. Amounts must not be negative. */
-  void put(int slot, long score, long cpu, long memory, long gpu) {
+  /** Lets it hold the positions below this number. */
+  void makeRoomFor(int positions) {
+    if (positions > rowOf.length) {
+      resize(Math.max(positions, rowOf.length + rowOf.length / 4));
+    }
+  }
+
+  /** Takes a position out, if it is there. */
+  void remove(int position) {
+    int row = rowOf[position];
+    if (row >= 0) {
+      used[row / WIDTH] &= ~(1 << (row % WIDTH));
+      rowOf[position] = -1;
+    }
+  }
+
+  /** Adds a position or moves it. Amounts must not be negative. */
+  void put(int position, long score, long idRank, long cpu, long memory, long gpu) {
     if (spareCount < height + 2) {
       rebuild();
     }
-    int old = rowOf[slot];
-    if (old >= 0) {
-      used[old / WIDTH] &= ~(1 << (old % WIDTH));
-    }
+    remove(position);
     if (used[root] == FULL) {
       growRoot();
     }
     int node = root;
     for (int level = height; level > 0; level--) {
-      int row = rowFor(node, score, slot);
+      int row = rowFor(node, score, idRank);
       if (used[children[row]] == FULL) {
         split(row, level == 1);
-        row = rowFor(node, score, slot);
+        row = rowFor(node, score, idRank);
       }
       raise(row * FIELDS, cpu, memory, gpu);
       node = children[row];
     }
     int vacant = Integer.numberOfTrailingZeros(~used[node]);
     used[node] |= 1 << vacant;
-    rowOf[slot] = node * WIDTH + vacant;
+    rowOf[position] = node * WIDTH + vacant;
+    children[node * WIDTH + vacant] = position;
     int at = (node * WIDTH + vacant) * FIELDS;
     rows[at + SCORE] = score;
-    rows[at + SLOT] = slot;
+    rows[at + ID_RANK] = idRank;
     rows[at + CPU] = cpu;
     rows[at + MEMORY] = memory;
     rows[at + GPU] = gpu;
   }
 
-  /** The best-ranked slot that has these amounts and passes the test, or -1. */
+  /** The best-ranked position that has these amounts and passes the test, or -1. */
   int first(long cpu, long memory, long gpu, IntPredicate test) {
     return first(root, height, cpu, memory, gpu, test);
   }
@@ -146,33 +156,33 @@ final class RankTree {
 
   private int bestInLeaf(int leaf, int candidates, @Nullable IntPredicate test) {
     long bestScore = Long.MIN_VALUE;
-    long bestSlot = Long.MAX_VALUE;
+    long bestIdRank = Long.MAX_VALUE;
+    int best = -1;
     for (; candidates != 0; candidates &= candidates - 1) {
-      int at = rowOfLowest(leaf, candidates) * FIELDS;
-      if (ranksBefore(rows[at + SCORE], rows[at + SLOT], bestScore, bestSlot)
-          && (test == null || test.test((int) rows[at + SLOT]))) {
+      int row = rowOfLowest(leaf, candidates);
+      int at = row * FIELDS;
+      if (Ranks.before(rows[at + SCORE], rows[at + ID_RANK], bestScore, bestIdRank)
+          && (test == null || test.test(children[row]))) {
         bestScore = rows[at + SCORE];
-        bestSlot = rows[at + SLOT];
+        bestIdRank = rows[at + ID_RANK];
+        best = row;
       }
     }
-    return bestSlot == Long.MAX_VALUE ? -1 : (int) bestSlot;
+    return best < 0 ? -1 : children[best];
   }
 
   private static int rowOfLowest(int node, int bits) {
     return node * WIDTH + Integer.numberOfTrailingZeros(bits);
   }
 
-  private static boolean ranksBefore(long score, long slot, long otherScore, long otherSlot) {
-    return score > otherScore || (score == otherScore && slot < otherSlot);
-  }
-
   /** The last row of a branch that does not start after this rank. Its first has no lower limit. */
-  private int rowFor(int branch, long score, int slot) {
+  private int rowFor(int branch, long score, long idRank) {
     int low = branch * WIDTH;
     int high = low + Integer.bitCount(used[branch]) - 1;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (ranksBefore(score, slot, rows[middle * FIELDS + SCORE], rows[middle * FIELDS + SLOT])) {
+      if (Ranks.before(
+          score, idRank, rows[middle * FIELDS + SCORE], rows[middle * FIELDS + ID_RANK])) {
         high = middle - 1;
       } else {
         low = middle;
@@ -224,7 +234,7 @@ final class RankTree {
     used[right] = (1 << half) - 1;
     for (int i = 0; childIsLeaf && i < WIDTH; i++) {
       int moved = (i < half ? left : right) * WIDTH + i % half;
-      rowOf[(int) rows[moved * FIELDS + SLOT]] = moved;
+      rowOf[children[moved]] = moved;
     }
 
     int branch = row / WIDTH;
@@ -242,19 +252,20 @@ final class RankTree {
     System.arraycopy(children, from, children, to, count);
   }
 
-  /** By insertion, as equal machines tend to arrive in slot order. */
+  /** By insertion, as equal machines tend to arrive in id order. */
   private void sort(int fullLeaf) {
     int start = fullLeaf * WIDTH * FIELDS;
     System.arraycopy(rows, start, unsorted, 0, unsorted.length);
+    System.arraycopy(children, fullLeaf * WIDTH, unsortedPositions, 0, WIDTH);
     for (int count = 0; count < WIDTH; count++) {
       int at = count * FIELDS;
       int rank = count;
       while (rank > 0
-          && ranksBefore(
+          && Ranks.before(
               unsorted[at + SCORE],
-              unsorted[at + SLOT],
+              unsorted[at + ID_RANK],
               unsorted[order[rank - 1] + SCORE],
-              unsorted[order[rank - 1] + SLOT])) {
+              unsorted[order[rank - 1] + ID_RANK])) {
         order[rank] = order[rank - 1];
         rank--;
       }
@@ -262,20 +273,39 @@ final class RankTree {
     }
     for (int rank = 0; rank < WIDTH; rank++) {
       System.arraycopy(unsorted, order[rank], rows, start + rank * FIELDS, FIELDS);
+      children[fullLeaf * WIDTH + rank] = unsortedPositions[order[rank] / FIELDS];
+    }
+  }
+
+  /** Adds spare nodes, and leaves those in use as they are. */
+  private void resize(int positions) {
+    int hadPositions = rowOf.length;
+    rowOf = Arrays.copyOf(rowOf, positions);
+    Arrays.fill(rowOf, hadPositions, positions, -1);
+    // Over twice what inserting every position can make, so that rebuilding is rare.
+    int nodes = (int) (5L * positions / WIDTH) + 16;
+    int hadNodes = used.length;
+    rows = Arrays.copyOf(rows, Math.multiplyExact(nodes, WIDTH * FIELDS));
+    used = Arrays.copyOf(used, nodes);
+    children = Arrays.copyOf(children, nodes * WIDTH);
+    spare = Arrays.copyOf(spare, nodes);
+    for (int node = nodes - 1; node >= hadNodes; node--) {
+      spare[spareCount++] = node;
     }
   }
 
   private void rebuild() {
-    int[] present = Arrays.stream(rowOf).filter(row -> row >= 0).toArray();
+    int[] present = IntStream.range(0, rowOf.length).filter(each -> rowOf[each] >= 0).toArray();
     long[] kept = new long[present.length * FIELDS];
     for (int i = 0; i < present.length; i++) {
-      System.arraycopy(rows, present[i] * FIELDS, kept, i * FIELDS, FIELDS);
+      System.arraycopy(rows, rowOf[present[i]] * FIELDS, kept, i * FIELDS, FIELDS);
     }
     clear();
-    for (int at = 0; at < kept.length; at += FIELDS) {
+    for (int i = 0, at = 0; i < present.length; i++, at += FIELDS) {
       put(
-          (int) kept[at + SLOT],
+          present[i],
           kept[at + SCORE],
+          kept[at + ID_RANK],
           kept[at + CPU],
           kept[at + MEMORY],
           kept[at + GPU]);

@@ -2,38 +2,42 @@ package dev.stowage.core.internal.search;
 
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
-import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Filters and scores every machine. This is what the other searches must agree with. */
-final class Scan implements Search {
+/** Filters and scores machines one by one. This is what the indexes must agree with. */
+public final class Scan implements Search {
   private final PlacementPolicy policy;
-  private final Ledger ledger;
+  private final Topology topology;
 
   // Kept between requests, as fresh arrays would push the machines out of the cache.
   private int[] feasible = {};
   private long[] totals = {};
 
-  Scan(PlacementPolicy policy, Ledger ledger) {
+  public Scan(PlacementPolicy policy, Topology topology) {
     this.policy = policy;
-    this.ledger = ledger;
+    this.topology = topology;
   }
 
   @Override
   public @Nullable MachineState best(Admission admission) {
-    return best(admission, ledger.fleet().inOrder());
+    return best(admission, topology.candidates(admission.request().machineSelector()).inIdOrder());
   }
 
-  @Nullable MachineState best(Admission admission, MachineState[] machines) {
+  /** The best of some machines, given in id order, as if no other could take the request. */
+  public @Nullable MachineState best(Admission admission, List<MachineState> machines) {
     Request request = admission.request();
-    if (feasible.length != machines.length) {
-      feasible = new int[machines.length];
-      totals = new long[machines.length];
+    int size = machines.size();
+    if (feasible.length < size) {
+      feasible = new int[size + size / 8];
+      totals = new long[feasible.length];
     }
     int count = 0;
-    for (MachineState machine : machines) {
+    for (int i = 0; i < size; i++) {
+      MachineState machine = machines.get(i);
       if (admission.admits(machine) && policy.veto(request, machine).isEmpty()) {
         feasible[count++] = machine.slot();
       }
@@ -41,7 +45,8 @@ final class Scan implements Search {
     if (count == 0) {
       return null;
     }
-    Sheet sheet = new Sheet(request, ledger, feasible, count, totals, null);
+    Sheet sheet =
+        new Sheet(request, topology.view(), topology.fleet().all(), feasible, count, totals, null);
     policy.scoreAll(sheet);
     return sheet.best();
   }

@@ -1,21 +1,21 @@
 package dev.stowage.core.internal.search;
 
 import dev.stowage.core.internal.admission.Admission;
-import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
-import java.util.List;
+import dev.stowage.spi.ScoreScope;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a policy's best machine. */
 public interface Search {
-  /** The fastest search that the policy's scope allows. */
-  static Search of(PlacementPolicy policy, Ledger ledger) {
-    return switch (policy.scope()) {
-      case MACHINE -> new IndexSearch(policy, ledger);
-      case SHAPE -> new CachedSearch(policy, ledger);
-      case ANYTHING -> new Scan(policy, ledger);
-    };
+  /** The fastest search that the policy's scope and parts allow. */
+  static Search of(PlacementPolicy policy, Scan scan, Topology topology) {
+    if (policy.scope() == ScoreScope.MACHINE) {
+      return new IndexedSearch(new MachineRankings(policy, topology), scan, topology);
+    }
+    ScoreTables tables = new ScoreTables(policy, topology);
+    return tables.cacheAnything() ? new IndexedSearch(tables, scan, topology) : scan;
   }
 
   /** The best machine, or null if none can take the request. */
@@ -23,10 +23,4 @@ public interface Search {
 
   /** Drops whatever was remembered, because the policy's scores have changed. */
   void forgetScores();
-
-  /** The best of a few machines, given in id order. */
-  static @Nullable MachineState among(
-      List<MachineState> machines, PlacementPolicy policy, Ledger ledger, Admission admission) {
-    return new Scan(policy, ledger).best(admission, machines.toArray(MachineState[]::new));
-  }
 }

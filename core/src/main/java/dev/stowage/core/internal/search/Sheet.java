@@ -4,8 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Request;
-import dev.stowage.core.internal.ledger.Ledger;
-import dev.stowage.core.internal.ledger.LedgerView;
+import dev.stowage.core.internal.ledger.MachineSet;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.ClusterView;
 import dev.stowage.spi.MachineView;
@@ -22,26 +21,28 @@ import org.jspecify.annotations.Nullable;
 /** Adds up a policy's scores for the feasible machines. */
 final class Sheet implements ScoreSheet {
   private final Request request;
-  private final Ledger ledger;
+  private final ClusterView cluster;
   private final Feasible machines;
   private final long[] totals;
   private final @Nullable Map<String, long[]> parts;
 
   /**
-   * @param slots the feasible machines are the first {@code count}, ascending
+   * @param positions the first {@code count} are the feasible machines' in the set. They must be in
+   *     id order if policy code is to see the sheet
    * @param totals space for at least {@code count} sums
    * @param parts where to keep each weighted part, for an explanation
    */
   Sheet(
       Request request,
-      Ledger ledger,
-      int[] slots,
+      ClusterView cluster,
+      MachineSet set,
+      int[] positions,
       int count,
       long[] totals,
       @Nullable Map<String, long[]> parts) {
     this.request = request;
-    this.ledger = ledger;
-    this.machines = new Feasible(ledger.fleet().inOrder(), slots, count);
+    this.cluster = cluster;
+    this.machines = new Feasible(set, positions, count);
     this.totals = totals;
     Arrays.fill(totals, 0, count, 0);
     this.parts = parts;
@@ -59,7 +60,7 @@ final class Sheet implements ScoreSheet {
 
   @Override
   public ClusterView cluster() {
-    return new LedgerView(ledger);
+    return cluster;
   }
 
   @Override
@@ -83,6 +84,11 @@ final class Sheet implements ScoreSheet {
     }
   }
 
+  /** Adds a weighted score that was worked out earlier. */
+  void add(int index, long score) {
+    totals[index] = Math.addExact(totals[index], score);
+  }
+
   long total(int index) {
     return totals[index];
   }
@@ -90,7 +96,8 @@ final class Sheet implements ScoreSheet {
   MachineState best() {
     int best = 0;
     for (int i = 1; i < machines.size(); i++) {
-      if (totals[i] > totals[best]) {
+      if (totals[i] >= totals[best]
+          && Ranks.before(totals[i], machines.idRank(i), totals[best], machines.idRank(best))) {
         best = i;
       }
     }
@@ -98,19 +105,23 @@ final class Sheet implements ScoreSheet {
   }
 
   private static final class Feasible extends AbstractList<MachineView> implements RandomAccess {
-    private final MachineState[] all;
-    private final int[] slots;
+    private final MachineSet set;
+    private final int[] positions;
     private final int count;
 
-    Feasible(MachineState[] all, int[] slots, int count) {
-      this.all = all;
-      this.slots = slots;
+    Feasible(MachineSet set, int[] positions, int count) {
+      this.set = set;
+      this.positions = positions;
       this.count = count;
     }
 
     @Override
     public MachineState get(int index) {
-      return all[slots[Objects.checkIndex(index, count)]];
+      return set.get(positions[Objects.checkIndex(index, count)]);
+    }
+
+    long idRank(int index) {
+      return set.idRank(positions[index]);
     }
 
     @Override

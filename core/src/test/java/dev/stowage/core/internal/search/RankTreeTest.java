@@ -32,7 +32,7 @@ class RankTreeTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 32, 33, 200, 2500})
   void findsTheBestAmongManyTies(int slots) {
-    RankTree tree = new RankTree(slots);
+    RankTree tree = treeFor(slots);
     for (int step = 0; step < 6 * slots; step++) {
       put(tree, random.nextInt(slots), random.nextInt(9) - 4);
       if (step % (1 + slots / 100) == 0) {
@@ -47,7 +47,7 @@ class RankTreeTest {
   @ParameterizedTest
   @CsvSource({"100, 1, 7", "100, -1, 7", "100, 1, 900", "1500, -1, 60", "1500, -1, 9000"})
   void outlastsItsNodes(int slots, int drift, int movesPerSearch) {
-    RankTree tree = new RankTree(slots);
+    RankTree tree = treeFor(slots);
     for (int step = 1; step <= 20 * slots; step++) {
       put(tree, step % slots, (long) drift * step + random.nextInt(slots));
       if (step % movesPerSearch == 0) {
@@ -65,7 +65,7 @@ class RankTreeTest {
 
   @Test
   void asksOnlyAboutTheWinnerWhenItPasses() {
-    RankTree tree = new RankTree(500);
+    RankTree tree = treeFor(500);
     IntStream.range(0, 500).forEach(slot -> put(tree, slot, random.nextLong()));
     List<Integer> asked = new ArrayList<>();
 
@@ -74,10 +74,30 @@ class RankTreeTest {
     assertThat(asked).containsExactly(found);
   }
 
+  @Test
+  void growsAndShrinksWithTheFleet() {
+    RankTree tree = new RankTree();
+    for (int slots = 1; slots < 1500; slots++) {
+      tree.makeRoomFor(slots);
+      put(tree, slots - 1, random.nextInt(9));
+      int gone = random.nextInt(slots);
+      tree.remove(gone);
+      rows.remove(gone);
+      put(tree, random.nextInt(slots), random.nextInt(9));
+      checkASearch(tree);
+    }
+  }
+
+  private static RankTree treeFor(int slots) {
+    RankTree tree = new RankTree();
+    tree.makeRoomFor(slots);
+    return tree;
+  }
+
   private void put(RankTree tree, int slot, long score) {
     Row row = new Row(slot, score, amount(), amount(), amount());
     rows.put(slot, row);
-    tree.put(slot, score, row.cpu, row.memory, row.gpu);
+    tree.put(slot, score, slot, row.cpu, row.memory, row.gpu);
   }
 
   /** Mostly small, so that the bounds of branches differ. */

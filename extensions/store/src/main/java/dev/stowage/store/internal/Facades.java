@@ -3,10 +3,15 @@ package dev.stowage.store.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.reflect.Reflection;
+import dev.stowage.core.Change;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Snapshot;
+import dev.stowage.core.Subscription;
 import dev.stowage.workloads.Provisioner;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -59,8 +64,16 @@ final class Facades {
     return facade;
   }
 
+  @SuppressWarnings("unchecked") // They are the arguments of that method.
   private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
       throws Throwable {
+    if (target instanceof Cluster cluster && method.getReturnType() == Subscription.class) {
+      return new DeferredSubscription(
+          cluster,
+          commits,
+          (Consumer<Snapshot>) requireNonNull(arguments)[0],
+          (Consumer<List<Change>>) arguments[1]);
+    }
     for (int i = 0; arguments != null && i < arguments.length; i++) {
       arguments[i] = wrap(method, arguments[i]);
     }

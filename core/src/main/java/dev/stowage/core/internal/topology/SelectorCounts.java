@@ -1,23 +1,23 @@
-package dev.stowage.core.internal.ledger;
+package dev.stowage.core.internal.topology;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
-import dev.stowage.core.Request;
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
 
 /**
  * Counts containers by selector, and by the affinities that they have.
@@ -26,70 +26,76 @@ import java.util.function.Supplier;
  * constraints pays nothing. That first count visits only the containers with a label that the
  * selector requires; all of them only if it requires none, or names a key for the first time.
  */
-public final class Census {
+final class SelectorCounts {
   private static final int MAX_SELECTORS = 4096;
 
   private record Watch(Selector selector, Tally tally) {}
 
-  private final Supplier<Collection<Entry>> allEntries;
+  private final Ledger ledger;
   private final Map<String, SetMultimap<String, Entry>> byLabel = new HashMap<>();
-
-  /** Least recently used first. */
-  private final Map<Selector, Watch> watches = new LinkedHashMap<>(16, 0.75f, true);
-
   private final SelectorIndex<Watch> watchIndex = new SelectorIndex<>(Watch::selector);
+  private final LruCache<Selector, Watch> watches =
+      new LruCache<>(MAX_SELECTORS, watchIndex::remove);
   private final Map<Affinity, Tally> holders = new HashMap<>();
   private final SelectorIndex<Affinity> affinityIndex = new SelectorIndex<>(Affinity::containers);
 
-  Census(Supplier<Collection<Entry>> allEntries) {
-    this.allEntries = allEntries;
+  SelectorCounts(Ledger ledger) {
+    this.ledger = ledger;
   }
 
   /** The containers that match. */
-  public Tally matching(Selector selector) {
-    Watch watch = watches.get(selector);
-    if (watch == null) {
-      if (watches.size() == MAX_SELECTORS) {
-        Iterator<Watch> eldest = watches.values().iterator();
-        watchIndex.remove(eldest.next());
-        eldest.remove();
-      }
-      watch = new Watch(selector, countAfresh(selector));
-      watches.put(selector, watch);
-      watchIndex.add(watch);
-    }
-    return watch.tally;
+  Tally matching(Selector selector) {
+    return watches.get(selector, this::watch).tally;
   }
 
   /** A quick test that may say yes wrongly, but never no. */
-  public boolean anyAffinityTowards(Map<String, String> labels) {
+  boolean anyAffinityTowards(Map<String, String> labels) {
     return !holders.isEmpty() && affinityIndex.mayMatch(labels);
   }
 
-  /** The affinities that select these labels, each with the containers that have it. */
-  public Map<Affinity, Tally> affinitiesTowards(Map<String, String> labels) {
+  /** The wanted affinities that some container has, and that select these labels. */
+  List<Affinity> affinitiesTowards(Map<String, String> labels, Predicate<Affinity> wanted) {
     List<Affinity> found = new ArrayList<>();
     affinityIndex.forEachMatch(labels, found::add);
+    found.removeIf(wanted.negate());
     // The index's order follows dry runs too, which must leave no trace.
     found.sort(Comparator.comparing(Affinity::toString));
-    Map<Affinity, Tally> tallies = new LinkedHashMap<>();
-    found.forEach(affinity -> tallies.put(affinity, requireNonNull(holders.get(affinity))));
-    return tallies;
+    return found;
+  }
+
+  /** The containers that have an affinity, of which there must be one. */
+  Tally holdersOf(Affinity affinity) {
+    return requireNonNull(holders.get(affinity));
+  }
+
+  /** Stops keeping counts for domains that no longer follow the fleet. */
+  void forget(Domains domains) {
+    watches.forEach(watch -> watch.tally.forget(domains));
+    holders.values().forEach(tally -> tally.forget(domains));
   }
 
   void book(Entry entry, int sign) {
-    Request request = entry.request;
-    if (!watches.isEmpty() && (!entry.simple || watchIndex.mayMatch(Map.of()))) {
-      watchIndex.forEachMatch(request.labels(), watch -> watch.tally.add(entry.machine, sign));
-      request.labels().keySet().forEach(key -> file(entry, key, sign));
+    if (!watches.isEmpty() && (!entry.isSimple() || watchIndex.mayMatch(Map.of()))) {
+      Map<String, String> labels = entry.request().labels();
+      watchIndex.forEachMatch(labels, watch -> watch.tally.add(entry.machine(), sign));
+      labels.keySet().forEach(key -> file(entry, key, sign));
     }
-    if (!entry.simple) {
-      request.affinities().forEach(affinity -> bookAffinity(affinity, entry.machine, sign));
+    if (!entry.isSimple()) {
+      entry
+          .request()
+          .affinities()
+          .forEach(affinity -> bookAffinity(affinity, entry.machine(), sign));
     }
   }
 
+  private Watch watch(Selector selector) {
+    Watch watch = new Watch(selector, countAfresh(selector));
+    watchIndex.add(watch);
+    return watch;
+  }
+
   private void bookAffinity(Affinity affinity, MachineState machine, int sign) {
-    Tally tally = holders.computeIfAbsent(affinity, unused -> new Tally());
+    Tally tally = holders.computeIfAbsent(affinity, unused -> new Tally(ledger.fleet().all()));
     if (tally.isEmpty()) {
       affinityIndex.add(affinity);
     }
@@ -102,7 +108,7 @@ public final class Census {
 
   private void file(Entry entry, String key, int sign) {
     SetMultimap<String, Entry> byValue = byLabel.get(key);
-    String value = entry.request.labels().get(key);
+    String value = entry.request().labels().get(key);
     if (byValue == null || value == null) {
       return;
     }
@@ -114,7 +120,7 @@ public final class Census {
   }
 
   private Tally countAfresh(Selector selector) {
-    List<Collection<Entry>> candidates = List.of(allEntries.get());
+    List<Collection<Entry>> candidates = List.of(ledger.entries());
     for (Map.Entry<String, Set<String>> required : selector.requiredValues().entrySet()) {
       SetMultimap<String, Entry> byValue = indexOf(required.getKey());
       List<Collection<Entry>> narrowed =
@@ -123,10 +129,10 @@ public final class Census {
         candidates = narrowed;
       }
     }
-    Tally tally = new Tally();
+    Tally tally = new Tally(ledger.fleet().all());
     for (Entry entry : Iterables.concat(candidates)) {
-      if (entry.takesRoom() && selector.matches(entry.request.labels())) {
-        tally.add(entry.machine, 1);
+      if (entry.takesRoom() && selector.matches(entry.request().labels())) {
+        tally.add(entry.machine(), 1);
       }
     }
     return tally;
@@ -137,7 +143,7 @@ public final class Census {
     if (byValue == null) {
       byValue = HashMultimap.create();
       byLabel.put(key, byValue);
-      for (Entry entry : allEntries.get()) {
+      for (Entry entry : ledger.entries()) {
         if (entry.takesRoom()) {
           file(entry, key, 1);
         }

@@ -1,4 +1,4 @@
-package dev.stowage.core.internal.ledger;
+package dev.stowage.core.internal.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.plan;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.stowage.core.Outcome;
@@ -12,13 +13,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction that is never kept, and that remembers the choices its steps made. */
-final class Pretence extends StepFactory<Outcome> implements WhatIf {
+final class WhatIfSession extends StepFactory<Outcome> implements WhatIf {
   private final Transaction transaction;
   private final CallbackGuard guard;
-  private final List<Step> pinned = new ArrayList<>();
+  private final List<Applied> pinned = new ArrayList<>();
   private boolean usable = true;
 
-  Pretence(Transaction transaction, CallbackGuard guard) {
+  WhatIfSession(Transaction transaction, CallbackGuard guard) {
     this.transaction = transaction;
     this.guard = guard;
   }
@@ -35,7 +36,39 @@ final class Pretence extends StepFactory<Outcome> implements WhatIf {
 
   @Override
   public Plan pinned() {
-    return new StepList(List.copyOf(pinned));
+    return new StepList(pinned.stream().map(applied -> applied.step).toList());
+  }
+
+  @Override
+  public Savepoint savepoint() {
+    checkUsable();
+    return new Mark(this, pinned.size(), appliedBefore(pinned.size()), transaction.savepoint());
+  }
+
+  @Override
+  public void rollBackTo(Savepoint savepoint) {
+    checkUsable();
+    if (!(savepoint instanceof Mark mark) || mark.session != this) {
+      throw new IllegalArgumentException("the savepoint belongs to another what-if");
+    }
+    checkArgument(
+        mark.steps <= pinned.size() && appliedBefore(mark.steps) == mark.last,
+        "a step before the savepoint has been taken back");
+    takeBack(mark.inTransaction, mark.steps);
+  }
+
+  private @Nullable Applied appliedBefore(int index) {
+    return index == 0 ? null : pinned.get(index - 1);
+  }
+
+  private void takeBack(Transaction.Savepoint savepoint, int steps) {
+    transaction.rollBackTo(savepoint);
+    pinned.subList(steps, pinned.size()).clear();
+  }
+
+  private void checkUsable() {
+    checkState(usable, "a what-if can be used only inside the call that made it");
+    guard.checkNotInCallback();
   }
 
   /** Its writes must be undone in order, so it rests while an inner dry run is open, and after. */
@@ -44,8 +77,7 @@ final class Pretence extends StepFactory<Outcome> implements WhatIf {
   }
 
   private Outcome apply(List<Step> steps) {
-    checkState(usable, "a what-if can be used only inside the call that made it");
-    guard.checkNotInCallback();
+    checkUsable();
     int before = pinned.size();
     Transaction.Savepoint start = transaction.savepoint();
     List<Step> pinning = new ArrayList<>(steps.size());
@@ -59,8 +91,7 @@ final class Pretence extends StepFactory<Outcome> implements WhatIf {
       return outcome;
     } finally {
       if (!accepted) {
-        transaction.rollBackTo(start);
-        pinned.subList(before, pinned.size()).clear();
+        takeBack(start, before);
       }
     }
   }
@@ -75,10 +106,23 @@ final class Pretence extends StepFactory<Outcome> implements WhatIf {
     Refused refused = step.apply(transaction);
     if (refused == null) {
       Step chosen = step.pinned(transaction);
-      pinned.add(seen == null ? chosen : new Provided(seen, chosen));
+      pinned.add(new Applied(seen == null ? chosen : new Provided(seen, chosen)));
     }
     return refused;
   }
+
+  /** Compared by identity, as a step that is taken back and made again is another write. */
+  private static final class Applied {
+    final Step step;
+
+    Applied(Step step) {
+      this.step = step;
+    }
+  }
+
+  private record Mark(
+      WhatIfSession session, int steps, @Nullable Applied last, Transaction.Savepoint inTransaction)
+      implements Savepoint {}
 
   /** One step rather than two, so that a refusal counts steps as the caller's plan did. */
   private record Provided(Expect expected, Step step) implements Step {

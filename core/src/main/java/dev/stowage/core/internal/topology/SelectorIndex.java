@@ -1,4 +1,4 @@
-package dev.stowage.core.internal.ledger;
+package dev.stowage.core.internal.topology;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;

@@ -1,0 +1,45 @@
+package dev.stowage.core.internal.topology;
+
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.spi.Affinity;
+import dev.stowage.spi.ClusterView;
+import dev.stowage.spi.DomainCounts;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.RequestView;
+import dev.stowage.spi.Selector;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The ledger as policies see it during one decision. */
+record LedgerView(Ledger ledger, Topology topology) implements ClusterView {
+  @Override
+  public List<MachineView> machines() {
+    return Collections.unmodifiableList(ledger.fleet().inIdOrder());
+  }
+
+  @Override
+  public int machinesWithImage(String image) {
+    return ledger.machinesWithImage(image);
+  }
+
+  @Override
+  public DomainCounts count(Selector containers, String topologyKey) {
+    return topology.count(containers, topologyKey, MachineFilter.ALL);
+  }
+
+  @Override
+  public DomainCounts count(
+      Selector containers, String topologyKey, Predicate<MachineView> countedMachines) {
+    return topology.countWhere(containers, topologyKey, countedMachines);
+  }
+
+  @Override
+  public Map<Affinity, DomainCounts> affinitiesTowards(RequestView request) {
+    return topology.anyAffinityTowards(request.labels())
+        ? new LinkedHashMap<>(topology.affinitiesTowards(request.labels(), affinity -> true))
+        : new LinkedHashMap<>();
+  }
+}

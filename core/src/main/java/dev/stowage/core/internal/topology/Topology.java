@@ -1,0 +1,137 @@
+package dev.stowage.core.internal.topology;
+
+import dev.stowage.core.internal.ledger.Entry;
+import dev.stowage.core.internal.ledger.Fleet;
+import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.MachineSet;
+import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.spi.Affinity;
+import dev.stowage.spi.ClusterView;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Selector;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * The way in to one ledger's indexes of labels. Answers are valid until the ledger next changes.
+ */
+public final class Topology implements Ledger.Observer {
+  private static final int MAX_KEYS = 256;
+  private static final int MAX_FILTERS = 1024;
+
+  /** Over all the filters of one cache. A member takes about 50 bytes. */
+  private static final int MAX_MEMBERS = 1 << 20;
+
+  private record Eligibility(MachineFilter filter, Domains domains) {}
+
+  private final Fleet fleet;
+  private final SelectorCounts counts;
+  private final ClusterView view;
+  private final LruCache<String, Domains> byKey;
+  private final Candidates.Finder finder;
+  private final LruCache<MachineFilter, Subset> subsets =
+      new LruCache<>(MAX_FILTERS, MAX_MEMBERS, Subset::limit);
+  private final LruCache<Eligibility, EligibleDomains> eligible =
+      new LruCache<>(MAX_FILTERS, MAX_MEMBERS, EligibleDomains::machineCount);
+
+  private Topology(Ledger ledger) {
+    fleet = ledger.fleet();
+    counts = new SelectorCounts(ledger);
+    byKey = new LruCache<>(MAX_KEYS, counts::forget);
+    finder = new Candidates.Finder(fleet, this::domains);
+    view = new LedgerView(ledger, this);
+  }
+
+  /** Starts to follow a ledger, which must still be empty. */
+  public static Topology of(Ledger ledger) {
+    Topology topology = new Topology(ledger);
+    ledger.setObserver(topology);
+    return topology;
+  }
+
+  public Fleet fleet() {
+    return fleet;
+  }
+
+  /** The cluster as policies see it. */
+  public ClusterView view() {
+    return view;
+  }
+
+  public Domains domains(String key) {
+    return byKey.get(key, unused -> new Domains(key, fleet));
+  }
+
+  public Candidates candidates(Selector selector) {
+    return selector.equals(Selector.ALL) ? Candidates.all(fleet) : selector.visit(finder);
+  }
+
+  /**
+   * The machines that pass a filter. The supplier always gives the same set, which it brings up to
+   * date first, and stays valid as the ledger changes.
+   */
+  public Supplier<MachineSet> machines(MachineFilter filter) {
+    if (filter.isAll()) {
+      return fleet::all;
+    }
+    return subsets.get(filter, unused -> new Subset(filter, fleet, candidates(filter.selector())))
+        ::members;
+  }
+
+  /** How many domains of a key have a machine that passes the filter. */
+  public int domainCount(String key, MachineFilter filter) {
+    Domains domains = domains(key);
+    if (filter.isAll()) {
+      return domains.all().size();
+    }
+    return eligible
+        .get(
+            new Eligibility(filter, domains),
+            unused -> new EligibleDomains(filter, domains, fleet, candidates(filter.selector())))
+        .count();
+  }
+
+  /** The selected containers that are on machines which pass the filter, by domain. */
+  public DomainTally count(Selector containers, String key, MachineFilter filter) {
+    return counts.matching(containers).per(domains(key), filter);
+  }
+
+  /** The same for any test, at the cost of a look at each machine that has such a container. */
+  DomainTally countWhere(Selector containers, String key, Predicate<MachineView> counted) {
+    return counts.matching(containers).sum(domains(key), counted);
+  }
+
+  /** A quick test that may say yes wrongly, but never no. */
+  public boolean anyAffinityTowards(Map<String, String> labels) {
+    return counts.anyAffinityTowards(labels);
+  }
+
+  /** The wanted affinities that select these labels, each with the containers that have it. */
+  public Map<Affinity, DomainTally> affinitiesTowards(
+      Map<String, String> labels, Predicate<Affinity> wanted) {
+    Map<Affinity, DomainTally> found = new LinkedHashMap<>();
+    for (Affinity affinity : counts.affinitiesTowards(labels, wanted)) {
+      found.put(
+          affinity,
+          counts.holdersOf(affinity).per(domains(affinity.topologyKey()), MachineFilter.ALL));
+    }
+    return found;
+  }
+
+  @Override
+  public void booked(Entry entry, int sign) {
+    counts.book(entry, sign);
+  }
+
+  @Override
+  public void joined(MachineState machine) {
+    byKey.forEach(domains -> domains.add(machine));
+  }
+
+  @Override
+  public void leaving(MachineState machine) {
+    byKey.forEach(domains -> domains.remove(machine));
+  }
+}
