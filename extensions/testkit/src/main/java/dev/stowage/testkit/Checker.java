@@ -106,6 +106,9 @@ final class Checker {
   private void check(History history) throws Breach {
     replay.checkSettings();
     List<String> scanned = replay.play(history, Way.SCANNED, false);
+    if (rules.contains(Rule.HONEST_SCOPE)) {
+      checkReads(scanned);
+    }
     // A policy that disagrees with itself would also seem to have a false scope, so this goes
     // first.
     if (rules.contains(Rule.DETERMINISTIC) || rules.contains(Rule.HONEST_SCOPE)) {
@@ -120,16 +123,17 @@ final class Checker {
     }
     if (rules.contains(Rule.HONEST_SCOPE)) {
       compare(Rule.HONEST_SCOPE, history, scanned, Way.AS_DECLARED);
-      if (replay.readOutOfScope != null) {
-        throw new Breach(
-            Rule.HONEST_SCOPE,
-            scanned.subList(0, scanned.size() - 1),
-            "its score reads the request's " + replay.readOutOfScope,
-            null);
-      }
+      checkReads(scanned);
     }
     if (rules.contains(Rule.WITHIN_CAPACITY) || rules.contains(Rule.NEVER_THROWS)) {
       replay.play(history, Way.AS_DECLARED, rules.contains(Rule.WITHIN_CAPACITY));
+    }
+  }
+
+  private void checkReads(List<String> answers) throws Breach {
+    String fault = replay.readOutOfScope;
+    if (fault != null) {
+      throw new Breach(Rule.HONEST_SCOPE, answers.subList(0, answers.size() - 1), fault, null);
     }
   }
 

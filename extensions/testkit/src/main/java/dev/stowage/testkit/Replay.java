@@ -43,7 +43,7 @@ final class Replay {
   /** Of the replay under way. Read by the thread that watches for a hang. */
   private volatile List<String> answers = List.of();
 
-  /** A part of the request that the last replay saw a score read, against its scope. */
+  /** What the last replay saw a score read against its word, as a sentence. */
   volatile @Nullable String readOutOfScope;
 
   Replay(Policies known, Supplier<PlacementPolicy> factory) {
@@ -66,7 +66,8 @@ final class Replay {
     readOutOfScope = null;
     Policies policies =
         known.with(
-            () -> StandIn.of(factory.get(), way != Way.AS_DECLARED, part -> readOutOfScope = part));
+            () ->
+                StandIn.of(factory.get(), way != Way.AS_DECLARED, fault -> readOutOfScope = fault));
     List<Machine> machines = new ArrayList<>(history.machines());
     if (way == Way.REVERSED) {
       Collections.reverse(machines);

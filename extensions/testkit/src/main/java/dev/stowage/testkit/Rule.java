@@ -15,7 +15,7 @@ public enum Rule {
    * container.
    */
   DETERMINISTIC("the same history gives the same placements"),
-  /** What it declares as its {@link ScoreScope} is true. */
+  /** What it declares as its {@link ScoreScope}, and of what its parts depend on, is true. */
   HONEST_SCOPE("the fast path that its scope allows equals the scan");
 
   private final String promise;

@@ -4,9 +4,9 @@ import dev.stowage.spi.LearningPolicy;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.ScoreSheet;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -48,28 +48,27 @@ class StandIn implements PlacementPolicy {
 
   @Override
   public long score(RequestView request, MachineView machine) {
-    return policy.score(scope() == ScoreScope.MACHINE ? watched(request) : request, machine);
+    return policy.score(
+        scope() == ScoreScope.MACHINE
+            ? WatchedRequests.ofMachineScore(request, outOfScope)
+            : request,
+        machine);
   }
 
-  /**
-   * No history can hold the labels and images that a policy looks for, so the look is the fault.
-   */
-  private RequestView watched(RequestView request) {
-    return (RequestView)
-        Proxy.newProxyInstance(
-            RequestView.class.getClassLoader(),
-            new Class<?>[] {RequestView.class},
-            (proxy, method, arguments) -> {
-              if (method.getName().equals("labels") || method.getName().equals("images")) {
-                outOfScope.accept(method.getName());
-              }
-              return method.invoke(request, arguments);
-            });
+  @Override
+  public List<ScorePart> scoreParts() {
+    return scanned ? List.of() : policy.scoreParts();
   }
 
   @Override
   public void scoreAll(ScoreSheet sheet) {
     policy.scoreAll(sheet);
+    for (ScorePart part : policy.scoreParts()) {
+      if (part.fields().isPresent() && part.appliesTo(sheet.request(), sheet.cluster())) {
+        RequestView watched = WatchedRequests.ofPart(sheet.request(), part, outOfScope);
+        sheet.machines().forEach(machine -> part.scorer().orElseThrow().score(watched, machine));
+      }
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.stowage.testkit;
 
 import dev.stowage.core.PolicyInfo;
+import dev.stowage.spi.ScoreScope;
 import java.util.Map;
 
 /** Writes up a failure for the policy's author. */
@@ -48,9 +49,11 @@ record Storyteller(PolicyInfo policy, Map<String, String> settings) {
       case DETERMINISTIC ->
           "\nLook for unseeded randomness, a clock, a static field, or state that changes outside learn().";
       case HONEST_SCOPE ->
-          "\nIt declares the scope "
-              + policy.scope()
-              + ", but depends on more, or learn() hides a change. Widen the scope.";
+          policy.scope() == ScoreScope.ANYTHING
+              ? "\nA part depends on more than it says, scoreAll() is not the sum of the parts, or learn() hides a change."
+              : "\nIt declares the scope "
+                  + policy.scope()
+                  + ", but depends on more, or learn() hides a change. Widen the scope.";
       case WITHIN_CAPACITY ->
           "\nNo policy should be able to do this. Please report it as a fault in Stowage.";
       case NEVER_THROWS, FINISHES -> "";

@@ -9,7 +9,10 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.core.Verdict;
+import dev.stowage.spi.Normalizer;
+import dev.stowage.spi.RequestField;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.WeightedPolicy;
 import java.util.List;
@@ -78,5 +81,47 @@ class WeightedPolicyTest {
     PolicyVerifier.of(() -> new Cached(false)).check(100, 1);
     assertThatThrownBy(() -> PolicyVerifier.of(() -> new Cached(true)).check(100, 1))
         .hasMessageContaining("so the scope must be ANYTHING");
+  }
+
+  private static final class OfOnePart extends WeightedPolicy {
+    OfOnePart(ScorePart part) {
+      super(100, "one-part", part(part.normalized(Normalizer.PERCENT_OF_RANGE)));
+    }
+  }
+
+  @Test
+  void aNormalizedPartThatSaysWhatItReadsKeepsTheContract() {
+    ScorePart warm =
+        ScorePart.of(
+                "warm",
+                1,
+                (request, machine) ->
+                    request.images().stream().filter(machine.images()::containsKey).count())
+            .dependsOn(RequestField.IMAGES);
+
+    assertThatCode(() -> PolicyVerifier.of(() -> new OfOnePart(warm)).check(200, 1))
+        .doesNotThrowAnyException();
+  }
+
+  @Test
+  void aPartThatReadsMoreThanItSaysIsNamedWithTheFieldToAdd() {
+    ScorePart byTeam =
+        ScorePart.of("team", 1, (request, machine) -> request.labels().containsKey("rare") ? 1 : 0)
+            .dependsOn(RequestField.RESOURCES);
+    ScorePart byName =
+        ScorePart.of("whim", 1, (request, machine) -> request.name().length()).dependsOn();
+
+    assertThatThrownBy(() -> PolicyVerifier.of(() -> new OfOnePart(byTeam)).check(100, 1))
+        .hasMessageContaining(
+            "its part team calls labels() on the request, but does not depend on RequestField.LABELS");
+    assertThatThrownBy(() -> PolicyVerifier.of(() -> new OfOnePart(byName)).check(100, 1))
+        .hasMessageContaining("its part whim reads the request's name");
+  }
+
+  @Test
+  void aPartOfAllMachinesCannotBeCached() {
+    ScorePart all = ScorePart.ofAll("all", 1, sheet -> new long[sheet.machines().size()]);
+
+    assertThatThrownBy(all::dependsOn).hasMessageContaining("cannot be cached");
   }
 }
