@@ -76,8 +76,8 @@ final class FleetDraws {
         Resources.ofUnits(scale * oneOf(List.of(8, 8, 12)), scale * oneOf(List.of(16, 32)));
     Machine.Builder machine =
         Machine.builder(id, size.with("licence", random.nextInt(10) == 0 ? 3 : 0));
-    sometimes(0.97, () -> machine.label("zone", "z" + zone));
-    sometimes(0.95, () -> machine.label("rack", "r" + random.nextInt(racks)));
+    sometimes(0.97, () -> machine.label("zone", ("z" + zone).intern()));
+    sometimes(0.95, () -> machine.label("rack", ("r" + random.nextInt(racks)).intern()));
     sometimes(0.99, () -> machine.label("host", id));
     sometimes(0.4, () -> machine.label("generation", "" + random.nextInt(6)));
     sometimes(0.2, () -> machine.label(rareKey(), "yes"));

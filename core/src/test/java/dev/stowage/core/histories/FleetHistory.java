@@ -80,14 +80,14 @@ final class FleetHistory {
   /** A step is one call of the cluster. */
   void play(long steps) {
     while (step < steps) {
-      int draw = random.nextInt(1000);
-      if (draw < 300) {
+      int draw = random.nextInt(5000);
+      if (draw < 800) {
         place();
-      } else if (draw < 800) {
+      } else if (draw < 4200) {
         count(changeContainer(cluster));
-      } else if (draw < 990) {
+      } else if (draw < 4975) {
         count(changeMachine(cluster));
-      } else if (draw < 999) {
+      } else if (draw < 4999) {
         cluster.whatIf(this::pretend);
       } else {
         ask();

@@ -21,18 +21,51 @@ final class PlainMachine implements MachineView {
   private Resources free;
   private Resources estimatedUse = Resources.NONE;
 
-  PlainMachine(Machine machine) {
-    this.machine = machine;
-    free = machine.capacity();
-  }
+  // Copied from the description, as a long run spends most of its time reading them.
+  private String id;
+  private List<Taint> taints;
+  private boolean cordoned;
+  private int maxContainers;
+  private Map<String, String> labels;
+  private String zone;
+  private String rack;
+  private String host;
 
-  Machine machine() {
-    return machine;
+  PlainMachine(Machine machine) {
+    free = machine.capacity();
+    copy(machine);
   }
 
   void describe(Machine next) {
     free = next.capacity().minus(reserved());
+    copy(next);
+  }
+
+  private void copy(Machine next) {
     machine = next;
+    id = next.id();
+    taints = next.taints();
+    cordoned = next.cordoned();
+    maxContainers = next.maxContainers();
+    labels = next.labels();
+    zone = labels.get("zone");
+    rack = labels.get("rack");
+    host = labels.get("host");
+  }
+
+  int maxContainers() {
+    return maxContainers;
+  }
+
+  @Override
+  public String label(String key) {
+    return switch (key) {
+      case ID_KEY -> id;
+      case "zone" -> zone;
+      case "rack" -> rack;
+      case "host" -> host;
+      default -> labels.get(key);
+    };
   }
 
   void add(Container container) {
@@ -49,7 +82,7 @@ final class PlainMachine implements MachineView {
 
   @Override
   public String id() {
-    return machine.id();
+    return id;
   }
 
   @Override
@@ -69,17 +102,17 @@ final class PlainMachine implements MachineView {
 
   @Override
   public Map<String, String> labels() {
-    return machine.labels();
+    return labels;
   }
 
   @Override
   public List<Taint> taints() {
-    return machine.taints();
+    return taints;
   }
 
   @Override
   public boolean cordoned() {
-    return machine.cordoned();
+    return cordoned;
   }
 
   @Override

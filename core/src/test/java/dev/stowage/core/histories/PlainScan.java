@@ -13,7 +13,6 @@ import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.ScoreSheet;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
-import dev.stowage.spi.Taint;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -99,7 +98,7 @@ final class PlainScan {
     if (!covers(machine.free())
         || !suits(machine)
         || (machine.cordoned() && !request.toleratesCordon())
-        || machine.containerCount() >= machine.machine().maxContainers()) {
+        || machine.containerCount() >= machine.maxContainers()) {
       return false;
     }
     for (Predicate<MachineView> rule : neighbourRules) {
@@ -111,17 +110,15 @@ final class PlainScan {
   }
 
   boolean couldEverAdmit(PlainMachine machine) {
-    return covers(machine.capacity()) && suits(machine) && machine.machine().maxContainers() > 0;
+    return covers(machine.capacity()) && suits(machine) && machine.maxContainers() > 0;
   }
 
   private boolean suits(PlainMachine machine) {
-    for (Taint taint : machine.taints()) {
-      if (taint.forbids() && !request.tolerates(taint)) {
-        return false;
-      }
-    }
     return request.machineSelector().matches(machine)
-        && request.gpus().accepts(machine.gpuModel())
+        && (machine.taints().isEmpty()
+            || machine.taints().stream()
+                .allMatch(taint -> !taint.forbids() || request.tolerates(taint)))
+        && (request.gpus().devices() == 0 || request.gpus().accepts(machine.gpuModel()))
         && hasAll(machine, neededKeys);
   }
 

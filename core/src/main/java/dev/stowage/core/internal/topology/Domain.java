@@ -14,9 +14,6 @@ public final class Domain {
 
   boolean sorted = true;
 
-  /** Its index in {@link Domains#all}. */
-  int number;
-
   Domain(String value, int id) {
     this.value = value;
     this.id = id;

@@ -27,6 +27,9 @@ public final class Domains {
   private int[] ids = {};
   private int[] indexes = {};
 
+  /** By id, a domain's index in {@link #all}. */
+  private int[] numbers = {};
+
   private int machineCount;
 
   Domains(String key, Fleet fleet) {
@@ -76,7 +79,7 @@ public final class Domains {
   /** Unlike an id, always below the number of domains, as policies may use it to index an array. */
   int numberOf(MachineState machine) {
     int id = of(machine);
-    return id == NONE ? NONE : withId(id).number;
+    return id == NONE ? NONE : numbers[id];
   }
 
   void add(MachineState machine) {
@@ -122,7 +125,10 @@ public final class Domains {
     } else {
       byId.set(domain.id(), domain);
     }
-    domain.number = all.size();
+    if (domain.id() == numbers.length) {
+      numbers = Arrays.copyOf(numbers, 2 * numbers.length + 1);
+    }
+    numbers[domain.id()] = all.size();
     all.add(domain);
     return domain;
   }
@@ -132,8 +138,8 @@ public final class Domains {
     spareIds.push(domain.id());
     Domain last = all.remove(all.size() - 1);
     if (last != domain) {
-      last.number = domain.number;
-      all.set(last.number, last);
+      numbers[last.id()] = numbers[domain.id()];
+      all.set(numbers[last.id()], last);
     }
   }
 }
