@@ -2,7 +2,6 @@ package dev.stowage.formats;
 
 import dev.stowage.core.Request;
 import dev.stowage.spi.GpuRequest;
-import dev.stowage.spi.HostPort;
 import dev.stowage.spi.Selector;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,7 +60,8 @@ public final class ContainerFile {
     if (!row.text(IMAGE).isEmpty()) {
       request.image(row.text(IMAGE));
     }
-    row.list(PORTS).forEach(port -> request.port(HostPort.parse(withoutZeroFraction(port))));
+    PortLists.read(row.list(PORTS).stream().map(ContainerFile::withoutZeroFraction).toList())
+        .forEach(request::port);
     row.pairs(SELECTOR).forEach((key, value) -> request.require(Selector.is(key, value)));
     return new Parsed(
         request.build(),
