@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal;
 
+import com.google.common.math.LongMath;
 import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
@@ -77,11 +78,11 @@ final class Seating {
 
   /** Whether the next task's amounts would fit if this much more were freed. */
   boolean mightFit(Node node, Resources freed) {
-    Resources room = node.free.plus(freed);
-    return Dimension.fits(
-            unseated.element().amounts,
-            gained.isEmpty() ? room : room.plus(gained.getOrDefault(node, Resources.NONE)))
-        && suits(node);
+    Resources free =
+        gained.isEmpty() ? node.free : node.free.plus(gained.getOrDefault(node, Resources.NONE));
+    // What is freed may have been gained already, so the sum can pass any capacity.
+    Resources room = Dimension.each(each -> LongMath.saturatedAdd(each.of(free), each.of(freed)));
+    return Dimension.fits(unseated.element().amounts, room) && suits(node);
   }
 
   /** Whether the next task could go there if it were empty. */
