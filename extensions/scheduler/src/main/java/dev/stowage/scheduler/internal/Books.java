@@ -8,7 +8,11 @@ import java.util.TreeSet;
 
 /** Counts each task in the figures of its queues, application and machine, as it waits or runs. */
 final class Books {
+  /** Leaves room to add a few of the largest jobs, as a search for victims does. */
+  private static final long MOST_COUNTED = Long.MAX_VALUE - (1L << 58);
+
   private final Time time;
+  private final Account total;
   private final WaitingRoom waiting;
 
   /** The running tasks that declare a time limit, the first to end first. */
@@ -17,8 +21,9 @@ final class Books {
           Comparator.<Task>comparingLong(task -> task.run().endsBy)
               .thenComparingLong(task -> task.run().placed.incarnation()));
 
-  Books(Time time, WaitingRoom waiting) {
+  Books(Time time, WaitingRoom waiting, Account total) {
     this.time = time;
+    this.total = total;
     this.waiting = waiting;
   }
 
@@ -42,6 +47,19 @@ final class Books {
 
   static Request shapeOf(Request request) {
     return request.named("-");
+  }
+
+  /**
+   * As much of some more use as can be added up. Ceilings keep the scheduler's own starts far below
+   * this; only what is adopted, or resized on the cluster, can reach it.
+   */
+  Resources countable(Resources more) {
+    return Dimension.each(
+        each -> {
+          long left =
+              MOST_COUNTED - each.of(total.use) - each.of(total.claimed) - each.of(total.held);
+          return Math.min(each.of(more), Math.max(0, left));
+        });
   }
 
   void addRunning(Task task) {

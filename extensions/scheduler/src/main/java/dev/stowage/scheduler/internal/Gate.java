@@ -95,6 +95,11 @@ final class Gate {
         throw new Rejected("unknown-machine", "the cluster has no machine " + machineId);
       }
       Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
+      Resources more =
+          known == null || known.run == null ? task.amounts : task.amounts.minus(known.amounts);
+      if (!parts.books.countable(more).equals(more)) {
+        throw new Rejected("overflow", "with all that runs already, sums could overflow");
+      }
       if (lifecycle.adopt(task, machineId, knownAs) instanceof Refusal refusal) {
         throw new Rejected(refusal.reasons().get(0).code(), refusal.reasons().get(0).message());
       }
@@ -114,7 +119,11 @@ final class Gate {
           "gang-mismatch",
           "the rest of " + gang.name() + " waits, or has another queue or application");
     }
-    checkSummable(gang.amounts.plus(Dimension.only(work.request().resources())), "its gang");
+    Resources others =
+        replaced != null && replaced.job == gang
+            ? gang.amounts.minus(replaced.amounts)
+            : gang.amounts;
+    checkSummable(others.plus(Dimension.only(work.request().resources())), "its gang");
     return gang;
   }
 

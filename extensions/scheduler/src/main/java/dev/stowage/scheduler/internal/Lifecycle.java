@@ -391,7 +391,7 @@ final class Lifecycle {
       warnings.count(task, -1);
     }
     books.removeRunning(task);
-    task.job.resize(task, Dimension.only(record.request().resources()));
+    task.job.resize(task, books.countable(record.request().resources()));
     task.run().record = record;
     books.addRunning(task);
     if (warned) {

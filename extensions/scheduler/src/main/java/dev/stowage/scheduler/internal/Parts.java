@@ -48,6 +48,6 @@ final class Parts {
     locality = new Locality(time, options, fleet, waiting);
     warnings = new Warnings(time, options, events, unsaved);
     reservations = new Reservations(cluster, waiting, warnings, unsaved);
-    books = new Books(time, waiting);
+    books = new Books(time, waiting, tree.root.account);
   }
 }

@@ -175,7 +175,7 @@ final class Restoration {
     for (Task task : job.tasks) {
       Memo memo = memoOf(task);
       Container record = each.next();
-      job.resize(task, Dimension.only(record.request().resources()));
+      job.resize(task, parts.books.countable(record.request().resources()));
       lifecycle.run(
           task,
           Known.as(record, memo.number("knownAs", record.incarnation())),
