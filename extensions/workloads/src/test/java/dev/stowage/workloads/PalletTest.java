@@ -278,4 +278,16 @@ class PalletTest {
     load(0);
     assertThat(workers()).isEmpty();
   }
+
+  @Test
+  void absurdlyFastReportsStillLeaveTheWholeLoadSharedOut() {
+    host.apply(app("app").build());
+    load(120);
+    assertThat(workers()).hasSize(2);
+    workers().forEach(run -> host.workloads.reportProgress(run.id(), Long.MAX_VALUE, ofSeconds(1)));
+    host.pass(0);
+    assertThat(workers()).allMatch(run -> run.share() >= 0);
+    assertThat(workers().stream().mapToLong(Run::share).sum()).isEqualTo(120);
+    assertThat(workers()).hasSizeLessThanOrEqualTo(2);
+  }
 }

@@ -14,6 +14,9 @@ public final class Sizing {
 
   private static final long MOST_BYTES = 1L << 55;
 
+  /** More than any load with its headroom, and few enough to be summed over all containers. */
+  private static final long MOST_SLOTS = 1L << 45;
+
   /** The need that the application declares. */
   public final double expected;
 
@@ -37,7 +40,7 @@ public final class Sizing {
 
   /** The slots that some room makes, with nothing set aside for a container itself. */
   long slotsIn(Resources room, double need) {
-    long byCpu = (long) (room.milliCpu() / need + SLACK);
+    long byCpu = Math.min(MOST_SLOTS, (long) (room.milliCpu() / need + SLACK));
     long memory = application.memoryPerTask();
     return Math.max(0, memory == 0 ? byCpu : Math.min(byCpu, room.memoryBytes() / memory));
   }
