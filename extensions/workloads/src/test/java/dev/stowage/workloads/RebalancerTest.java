@@ -210,4 +210,31 @@ class RebalancerTest {
     assertThat(host.machinesOf("web")).containsExactly("a");
     assertThat(host.noticed(Notice.Kind.NOT_MOVED)).hasSize(1);
   }
+
+  @Test
+  void useOfAnySizeCountsOnAMachineThatIsLargeEnough() {
+    long size = 1L << 50;
+    for (String id : List.of("huge", "spare")) {
+      host.cluster.addMachine(Machine.of(id, Resources.of(10_000, size)));
+    }
+    for (String name : List.of("one", "other")) {
+      run(work(name, 1), "huge", 0);
+      host.workloads.reportUse(
+          ContainerId.of(host.cluster.container(name).orElseThrow()), Resources.of(0, size / 2));
+    }
+
+    assertThat(moves(rebalancer.relieve())).containsExactly("huge>spare");
+  }
+
+  @Test
+  void theLargestUsesAddUpWithoutOverflow() {
+    for (String name : List.of("one", "two", "three", "four", "five")) {
+      run(work(name, 1), "a", 0);
+      host.workloads.reportUse(
+          ContainerId.of(host.cluster.container(name).orElseThrow()),
+          Resources.of(Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+
+    assertThat(rebalancer.relieve().moves()).isEmpty();
+  }
 }
