@@ -157,7 +157,7 @@ final class Replay {
         meter.pass(next - time.now, scheduler, actors::speedOf);
       }
     }
-    time.now = next;
+    time.passTo(next);
   }
 
   private void hear(Event event) {
