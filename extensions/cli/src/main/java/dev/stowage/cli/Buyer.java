@@ -12,10 +12,12 @@ import dev.stowage.workloads.Workloads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -32,6 +34,7 @@ final class Buyer implements Provisioner {
   private final Cluster cluster;
   private final Map<String, MachineType> ordered = new LinkedHashMap<>();
   private final Map<String, Integer> lastNumbers = new HashMap<>();
+  private final Set<String> tooLarge = new HashSet<>();
   private Instant now = Instant.EPOCH;
 
   private Buyer(Cluster cluster) {
@@ -52,7 +55,7 @@ final class Buyer implements Provisioner {
         buyer.ordered,
         refused.size() - left.size(),
         left.size(),
-        Unsuited.among(left, offers, cluster));
+        Unsuited.among(left, offers, cluster, buyer.tooLarge));
   }
 
   private static List<Inputs.Waiting> unplaced(Inputs.Loaded input) {
@@ -94,7 +97,11 @@ final class Buyer implements Provisioner {
             .build();
     // One that is rejected, as absurdly large, stays refused.
     refused.forEach(
-        each -> scheduler.submit(Work.builder(each.request()).policy(each.policy()).build()));
+        each ->
+            scheduler
+                .submit(Work.builder(each.request()).policy(each.policy()).build())
+                .filter(rejection -> rejection.code().equals("overflow"))
+                .ifPresent(rejection -> tooLarge.add(rejection.subject())));
     workloads.reconcile();
     for (int arrived = 0; arrived < ordered.size(); ) {
       ordered.entrySet().stream()

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Containers that no machine type would take, for one reason.
@@ -27,7 +28,11 @@ record Unsuited(int containers, String example, String type, String code, String
                 (Miss miss) -> miss.reasons.stream().anyMatch(each -> each.requested().isPresent()))
             .thenComparingInt(miss -> miss.reasons.size());
 
-    Unsuited of(String container) {
+    Unsuited of(String container, boolean tooLarge) {
+      if (reasons.isEmpty() && tooLarge) {
+        return new Unsuited(
+            1, container, type, "overflow", "it asks for so much that sums could overflow");
+      }
       return reasons.isEmpty()
           ? new Unsuited(1, container, type, "max-reached", "no more may be bought")
           : new Unsuited(
@@ -41,7 +46,10 @@ record Unsuited(int containers, String example, String type, String code, String
 
   /** Tries each container on an empty machine of each type, the cheapest first. */
   static List<Unsuited> among(
-      List<Inputs.Waiting> refused, List<MachineType> types, Cluster cluster) {
+      List<Inputs.Waiting> refused,
+      List<MachineType> types,
+      Cluster cluster,
+      Set<String> tooLarge) {
     if (types.isEmpty()) {
       return List.of();
     }
@@ -56,7 +64,7 @@ record Unsuited(int containers, String example, String type, String code, String
                     .map(type -> new Miss(type.name(), reasonsAgainst(waiting, type, cluster)))
                     .min(Miss.NEAREST_FIRST)
                     .orElseThrow()
-                    .of(waiting.request().name());
+                    .of(waiting.request().name(), tooLarge.contains(waiting.request().name()));
             found.merge(List.of(one.type, one.message), one, (first, next) -> first.andOneMore());
           }
           return List.copyOf(found.values());

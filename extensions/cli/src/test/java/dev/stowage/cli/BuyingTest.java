@@ -227,4 +227,12 @@ class BuyingTest {
         .assertBadInput("does not go with --state");
     assertThat(folder.resolve("s.db")).doesNotExist();
   }
+
+  @Test
+  void whatIsTooLargeToAddUpIsNotBlamedOnATypesMax() throws IOException {
+    String types = "type,cpu,memory_mb,price_per_hour\nvast,2,8000000000000,1\n";
+    assertThat(run(types, deployment(1, "memory: 1Ei", ""), "table").out())
+        .contains("sums could overflow")
+        .doesNotContain("no more may be bought");
+  }
 }
