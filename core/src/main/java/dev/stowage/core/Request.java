@@ -14,6 +14,7 @@ import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -102,7 +103,7 @@ public final class Request implements RequestView {
     builder.estimatedUse = details.estimatedUse;
     builder.gpus = details.gpus;
     builder.labels.putAll(details.labels);
-    builder.ports.addAll(details.ports);
+    details.ports.forEach(builder::port);
     builder.machineSelector = details.machineSelector;
     builder.preferences.addAll(details.preferences);
     builder.tolerations.addAll(details.tolerations);
@@ -228,6 +229,7 @@ public final class Request implements RequestView {
     private GpuRequest gpus = GpuRequest.NONE;
     private final Map<String, String> labels = new TreeMap<>();
     private final List<HostPort> ports = new ArrayList<>();
+    private final BitSet portNumbers = new BitSet(0);
     private Selector machineSelector = Selector.ALL;
     private final List<Preference> preferences = new ArrayList<>();
     private final List<Toleration> tolerations = new ArrayList<>();
@@ -280,9 +282,14 @@ public final class Request implements RequestView {
 
     /** Adds a host port, which must not conflict with its others. */
     public Builder port(HostPort port) {
+      // A range may have thousands, so most are spared a look at all the others.
       checkArgument(
-          ports.stream().noneMatch(port::conflictsWith), "%s asks for port %s twice", name, port);
+          !portNumbers.get(port.number()) || ports.stream().noneMatch(port::conflictsWith),
+          "%s asks for port %s twice",
+          name,
+          port);
       ports.add(port);
+      portNumbers.set(port.number());
       return this;
     }
 

@@ -230,4 +230,18 @@ class RefusalsTest {
       super(100, "picky", filter("is ugly", (request, machine) -> false));
     }
   }
+
+  @Test
+  void aLongRangeOfPortsThatIsTakenIsSummedUp() {
+    Request.Builder media = Fixtures.small("first");
+    HostPort.parseAll("10000-20000/udp").forEach(media::port);
+    Cluster one = Fixtures.cluster(Fixtures.machine("m", 9, 9));
+    one.placeOn(media.build(), "m").orThrow();
+
+    assertThat(one.verdict(media.build().named("second"), "m").reasons())
+        .extracting(Reason::message)
+        .hasSize(17)
+        .startsWith("port 10000/udp is held by first")
+        .endsWith("9985 more of its ports are held");
+  }
 }

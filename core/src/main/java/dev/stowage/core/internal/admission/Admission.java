@@ -23,18 +23,20 @@ public final class Admission {
   /** Whether, neighbours aside, an open machine can refuse it only for CPU and memory. */
   private final boolean simple;
 
+  /** The same, for a machine that is known to match the selector. */
+  private final boolean simpleIfSelected;
+
   private Admission(Request request, List<NeighbourRule> neighbourRules) {
     this.request = request;
     this.neighbourRules = neighbourRules;
     Resources amounts = request.resources();
     milliCpu = amounts.milliCpu();
     memory = amounts.memoryBytes();
-    simple =
+    simpleIfSelected =
         amounts.others().isEmpty()
-            && (request.isPlain()
-                || (amounts.milliGpu() == 0
-                    && request.ports().isEmpty()
-                    && request.machineSelector().equals(Selector.ALL)));
+            && (request.isPlain() || (amounts.milliGpu() == 0 && request.ports().isEmpty()));
+    simple =
+        simpleIfSelected && (request.isPlain() || request.machineSelector().equals(Selector.ALL));
   }
 
   public static Admission of(Request request, Topology topology) {
@@ -71,10 +73,16 @@ public final class Admission {
   }
 
   public boolean admits(MachineState machine) {
+    return admits(machine, false);
+  }
+
+  /** The same, but quicker if the caller knows that the machine matches the selector. */
+  public boolean admits(MachineState machine, boolean selected) {
     return Room.enough(milliCpu, machine.freeMilliCpu())
         && Room.enough(memory, machine.freeMemory())
         && neighboursAdmit(machine)
-        && ((simple && machine.openToAll()) || check(machine, null));
+        && (((selected ? simpleIfSelected : simple) && machine.openToAll())
+            || check(machine, null));
   }
 
   /**

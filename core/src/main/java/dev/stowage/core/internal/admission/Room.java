@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The constraints that a machine's containers use up: resources, devices, ports and the cap. */
 public final class Room {
+  /** Of a long range of ports, the rest are told of in one reason. */
+  private static final int MOST_PORTS_NAMED = 16;
+
   private Room() {}
 
   /** Asking for none of a resource always fits, even where it is overcommitted. */
@@ -89,32 +92,27 @@ public final class Room {
 
   private static boolean hasPorts(
       List<HostPort> wanted, MachineState machine, @Nullable List<Reason> why) {
-    boolean free = true;
+    int taken = 0;
     for (int i = 0; i < wanted.size(); i++) {
       HostPort port = wanted.get(i);
-      Container holder = holderOf(port, machine);
-      if (holder != null) {
-        if (why == null) {
-          return false;
-        }
-        free = false;
+      Container holder = machine.holderOf(port);
+      if (holder != null && why == null) {
+        return false;
+      }
+      if (holder != null && why != null && taken++ < MOST_PORTS_NAMED) {
         why.add(
             Obstacle.of(
                 ReasonCodes.PORT_IN_USE, () -> "port " + port + " is held by " + holder.name()));
       }
     }
-    return free;
-  }
-
-  private static @Nullable Container holderOf(HostPort port, MachineState machine) {
-    for (Container holder : machine.portHolders()) {
-      for (HostPort bound : holder.request().ports()) {
-        if (bound.conflictsWith(port)) {
-          return holder;
-        }
-      }
+    int unnamed = taken - MOST_PORTS_NAMED;
+    if (why != null && unnamed > 0) {
+      why.add(
+          Obstacle.of(
+              ReasonCodes.PORT_IN_USE,
+              () -> unnamed + " more of its ports " + (unnamed == 1 ? "is" : "are") + " held"));
     }
-    return null;
+    return taken == 0;
   }
 
   private static boolean isUnderCap(MachineState machine, @Nullable List<Reason> why) {

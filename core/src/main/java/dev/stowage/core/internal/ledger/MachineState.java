@@ -4,9 +4,9 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.HostPort;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Taint;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class MachineState implements DescribedMachine {
   private int estimates;
 
   private long[] usedMilliGpu = {};
-  private final List<ContainerRecord> portHolders = new ArrayList<>(0);
+  private @Nullable BoundPorts boundPorts;
 
   private final Runnable startRosters;
   private @Nullable Roster roster;
@@ -130,11 +130,13 @@ public final class MachineState implements DescribedMachine {
     if (request.ports().isEmpty()) {
       return;
     }
+    if (boundPorts == null) {
+      boundPorts = new BoundPorts();
+    }
     if (sign > 0) {
-      portHolders.add(container);
-      portHolders.sort(Comparator.comparingLong(ContainerRecord::incarnation));
+      boundPorts.add(container);
     } else {
-      portHolders.remove(container);
+      boundPorts.remove(container);
     }
   }
 
@@ -146,8 +148,9 @@ public final class MachineState implements DescribedMachine {
   }
 
   private static Resources beyondCpuAndMemory(Resources amounts) {
-    Resources rest = amounts.minus(Resources.of(amounts.milliCpu(), amounts.memoryBytes()));
-    return rest.equals(Resources.NONE) ? Resources.NONE : rest;
+    return amounts.milliGpu() == 0 && amounts.others().isEmpty()
+        ? Resources.NONE
+        : amounts.minus(Resources.of(amounts.milliCpu(), amounts.memoryBytes()));
   }
 
   Roster roster() {
@@ -211,9 +214,9 @@ public final class MachineState implements DescribedMachine {
     return !restricted && containerCount < maxContainers;
   }
 
-  /** Its containers that bind host ports, oldest first. */
-  public List<ContainerRecord> portHolders() {
-    return portHolders;
+  /** The oldest of its containers that binds a conflicting host port. */
+  public @Nullable Container holderOf(HostPort port) {
+    return boundPorts == null ? null : boundPorts.holderOf(port);
   }
 
   @Override

@@ -58,7 +58,7 @@ final class IndexedSearch implements Search {
     if (!selector.equals(Selector.ALL)) {
       Candidates candidates = topology.candidates(selector);
       if (candidates.size() <= FEW) {
-        return scan.best(admission, candidates.inIdOrder());
+        return scan.best(admission, candidates);
       }
       // A ranking of most of the fleet would cost nearly as much again as the one of all of it.
       if (candidates.size() <= topology.fleet().all().size() / 2) {

@@ -3,6 +3,7 @@ package dev.stowage.core.internal.search;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.topology.Candidates;
 import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
 import java.util.List;
@@ -24,11 +25,21 @@ public final class Scan implements Search {
 
   @Override
   public @Nullable MachineState best(Admission admission) {
-    return best(admission, topology.candidates(admission.request().machineSelector()).inIdOrder());
+    return best(admission, topology.candidates(admission.request().machineSelector()));
+  }
+
+  /** Takes the candidates of the request's own selector. */
+  @Nullable MachineState best(Admission admission, Candidates candidates) {
+    return best(admission, candidates.inIdOrder(), candidates.exact());
   }
 
   /** The best of some machines, given in id order, as if no other could take the request. */
   public @Nullable MachineState best(Admission admission, List<MachineState> machines) {
+    return best(admission, machines, false);
+  }
+
+  private @Nullable MachineState best(
+      Admission admission, List<MachineState> machines, boolean allSelected) {
     Request request = admission.request();
     int size = machines.size();
     if (feasible.length < size) {
@@ -38,7 +49,7 @@ public final class Scan implements Search {
     int count = 0;
     for (int i = 0; i < size; i++) {
       MachineState machine = machines.get(i);
-      if (admission.admits(machine) && policy.veto(request, machine).isEmpty()) {
+      if (admission.admits(machine, allSelected) && policy.veto(request, machine).isEmpty()) {
         feasible[count++] = machine.slot();
       }
     }

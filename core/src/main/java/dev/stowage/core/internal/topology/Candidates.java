@@ -11,19 +11,30 @@ import java.util.function.Supplier;
 
 /**
  * Machines among which are all that match a selector, found from the domains of the labels that it
- * needs. They must still be tested.
+ * needs.
  */
 public final class Candidates {
   private final int size;
+  private final boolean exact;
   private final Supplier<List<MachineState>> inIdOrder;
 
-  private Candidates(int size, Supplier<List<MachineState>> inIdOrder) {
+  private Candidates(int size, boolean exact, Supplier<List<MachineState>> inIdOrder) {
+    this.exact = exact;
     this.size = size;
     this.inIdOrder = inIdOrder;
   }
 
   static Candidates all(Fleet fleet) {
-    return new Candidates(fleet.all().size(), fleet::inIdOrder);
+    return new Candidates(fleet.all().size(), true, fleet::inIdOrder);
+  }
+
+  private Candidates inexact() {
+    return new Candidates(size, false, inIdOrder);
+  }
+
+  /** Whether they all match, so that none need be tested. */
+  public boolean exact() {
+    return exact;
   }
 
   /** How many there are, or more where two sides of an "or" overlap. Known without listing them. */
@@ -45,7 +56,7 @@ public final class Candidates {
       for (String value : values) {
         Domain domain = domains.find(value);
         if (domain != null) {
-          parts.add(new Candidates(domain.size(), () -> domains.machinesOf(domain)));
+          parts.add(new Candidates(domain.size(), true, () -> domains.machinesOf(domain)));
         }
       }
       return anyOf(parts);
@@ -56,22 +67,23 @@ public final class Candidates {
       Domains domains = domainsOf.apply(key);
       return narrowed(
           domains.machineCount(),
+          true,
           () -> merged(Lists.transform(domains.all(), domains::machinesOf)));
     }
 
     @Override
     public Candidates greaterThan(String key, long bound) {
-      return has(key);
+      return has(key).inexact();
     }
 
     @Override
     public Candidates lessThan(String key, long bound) {
-      return has(key);
+      return has(key).inexact();
     }
 
     @Override
     public Candidates not(Candidates negated) {
-      return all(fleet);
+      return all(fleet).inexact();
     }
 
     @Override
@@ -80,7 +92,7 @@ public final class Candidates {
       for (Candidates part : parts) {
         fewest = part.size < fewest.size ? part : fewest;
       }
-      return fewest;
+      return fewest.inexact();
     }
 
     @Override
@@ -89,11 +101,14 @@ public final class Candidates {
           ? parts.get(0)
           : narrowed(
               parts.stream().mapToLong(Candidates::size).sum(),
+              parts.stream().allMatch(Candidates::exact),
               () -> merged(Lists.transform(parts, Candidates::inIdOrder)));
     }
 
-    private Candidates narrowed(long size, Supplier<List<MachineState>> inIdOrder) {
-      return size < fleet.all().size() ? new Candidates((int) size, inIdOrder) : all(fleet);
+    private Candidates narrowed(long size, boolean exact, Supplier<List<MachineState>> inIdOrder) {
+      return size < fleet.all().size()
+          ? new Candidates((int) size, exact, inIdOrder)
+          : all(fleet).inexact();
     }
 
     private static List<MachineState> merged(List<List<MachineState>> lists) {
