@@ -62,7 +62,7 @@ final class ExplainCommand implements Callable<Integer> {
     checkArgument(maxCopies > 0, "--max-copies must be positive");
     Inputs.Loaded input = inputs.load(streams);
     List<Inputs.Waiting> asked = chosen(input);
-    Map<Inputs.Waiting, Integer> copiesByShape = new HashMap<>();
+    Map<Inputs.Waiting.Kind, Integer> copiesByShape = new HashMap<>();
     // One at a time, as each holds a verdict for every machine.
     Iterable<Answer> answers =
         Iterables.transform(asked, each -> answer(input.cluster(), each, copiesByShape));
@@ -112,14 +112,14 @@ final class ExplainCommand implements Callable<Integer> {
   }
 
   private Answer answer(
-      Cluster cluster, Inputs.Waiting waiting, Map<Inputs.Waiting, Integer> copiesByShape) {
+      Cluster cluster, Inputs.Waiting waiting, Map<Inputs.Waiting.Kind, Integer> copiesByShape) {
     Request request = waiting.request();
     Explanation explanation = cluster.explain(request, waiting.policy());
     int copies =
         explanation.chosen().isEmpty()
             ? 0
             : copiesByShape.computeIfAbsent(
-                new Inputs.Waiting(request.named("(shape)"), waiting.policy()),
+                waiting.kind(),
                 unused -> cluster.copiesThatFit(request, waiting.policy(), maxCopies));
     return new Answer(request, explanation, copies, copies == maxCopies);
   }

@@ -7,6 +7,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
+import dev.stowage.core.RequestShape;
 import dev.stowage.core.Snapshot;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
@@ -34,7 +35,14 @@ import picocli.CommandLine.Option;
  */
 final class Inputs {
   /** A container to place, and the name of the policy to place it with. */
-  record Waiting(Request request, String policy) {}
+  record Waiting(Request request, String policy) {
+    /** What it has in common with others that get the same answers. */
+    record Kind(RequestShape shape, String policy) {}
+
+    Kind kind() {
+      return new Kind(request.shape(), policy);
+    }
+  }
 
   /** See {@link Manifests#onceBound} and {@link Manifests#asNewNode}. */
   record Loaded(

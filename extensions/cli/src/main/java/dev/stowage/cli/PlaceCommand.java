@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
 import dev.stowage.core.Explanation;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Snapshot;
 import dev.stowage.formats.MachineFile;
 import dev.stowage.store.Store;
@@ -42,7 +43,7 @@ final class PlaceCommand implements Callable<Integer> {
                       miss.reasons().get(0).code(),
                       miss.canEverFit(),
                       "nearest is " + miss.machineId() + ": " + Words.reasons(miss)))
-          .orElse(new Why("no-machine", false, "there are no machines"));
+          .orElse(new Why(ReasonCodes.NO_MACHINE, false, "there are no machines"));
     }
 
     String label() {

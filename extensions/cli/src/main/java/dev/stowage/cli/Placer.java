@@ -3,6 +3,7 @@ package dev.stowage.cli;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Outcome;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ final class Placer {
   private final Cluster cluster;
 
   /** Explaining asks every machine, and a full cluster refuses the same shapes again and again. */
-  private final Map<Inputs.Waiting, PlaceCommand.Why> sinceLastChange = new HashMap<>();
+  private final Map<Inputs.Waiting.Kind, PlaceCommand.Why> sinceLastChange = new HashMap<>();
 
   Placer(Inputs.Loaded input) {
     this.input = input;
@@ -57,18 +58,21 @@ final class Placer {
     String message =
         "a different container of this name is on " + there.machineId() + "; stop it first";
     return new PlaceCommand.Row(
-        request.name(), null, List.of(), new PlaceCommand.Why("name-in-use", true, message));
+        request.name(),
+        null,
+        List.of(),
+        new PlaceCommand.Why(ReasonCodes.NAME_IN_USE, true, message));
   }
 
   private PlaceCommand.Why whyNot(Inputs.Waiting waiting) {
-    Inputs.Waiting shape = new Inputs.Waiting(waiting.request().named("(shape)"), waiting.policy());
+
     PlaceCommand.Why why =
         sinceLastChange.computeIfAbsent(
-            shape,
+            waiting.kind(),
             unused -> PlaceCommand.Why.of(cluster.explain(waiting.request(), waiting.policy())));
-    if (why.code().equals("policy-veto")) {
+    if (why.code().equals(ReasonCodes.POLICY_VETO)) {
       // A veto may depend on the name.
-      sinceLastChange.remove(shape);
+      sinceLastChange.remove(waiting.kind());
     }
     return why;
   }

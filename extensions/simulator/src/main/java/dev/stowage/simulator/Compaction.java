@@ -3,6 +3,7 @@ package dev.stowage.simulator;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.core.RequestShape;
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,13 +35,14 @@ final class Compaction {
     this.machines = draw.machines();
     // What no empty machine takes says nothing of packing.
     Cluster empty = clusterOf.apply(machines);
-    Map<Request, Boolean> fits = new HashMap<>();
+    Map<RequestShape, Boolean> fits = new HashMap<>();
     this.workload =
         draw.once().stream()
             .filter(
                 request ->
                     fits.computeIfAbsent(
-                        request.named("-"), shape -> empty.copiesThatFit(shape, policy, 1) == 1))
+                        request.shape(),
+                        shape -> empty.copiesThatFit(shape.named("-"), policy, 1) == 1))
             .toList();
   }
 

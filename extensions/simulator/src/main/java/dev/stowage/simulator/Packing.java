@@ -3,6 +3,7 @@ package dev.stowage.simulator;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Request;
+import dev.stowage.core.RequestShape;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.Verdict;
 import dev.stowage.scheduler.internal.shared.Dimensions;
@@ -65,9 +66,9 @@ final class Packing {
 
   private void measureStranded(
       Cluster cluster, String policy, List<MachineStatus> machines, List<Request> workload) {
-    Map<Request, Integer> shapes = new LinkedHashMap<>();
+    Map<RequestShape, Integer> shapes = new LinkedHashMap<>();
     for (Request request : workload) {
-      Request shape = request.named("-");
+      RequestShape shape = request.shape();
       if (shapes.size() < MOST_SHAPES || shapes.containsKey(shape)) {
         shapes.merge(shape, 1, Integer::sum);
       }
@@ -76,10 +77,11 @@ final class Packing {
     double[] unreached = new double[COUNT];
     shapes.forEach(
         (shape, count) -> {
-          List<Verdict> verdicts = cluster.explain(shape, policy).verdicts();
+          Request next = shape.named("-");
+          List<Verdict> verdicts = cluster.explain(next, policy).verdicts();
           for (int r = 0; r < COUNT; r++) {
             String resource = Dimensions.NAMES.get(r);
-            double asked = (double) count * shape.resources().get(resource);
+            double asked = (double) count * next.resources().get(resource);
             demand[r] += asked;
             for (int m = 0; m < machines.size(); m++) {
               unreached[r] +=

@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.Event;
 import java.util.Collection;
@@ -54,7 +55,7 @@ final class Applications {
     App app = byId.computeIfAbsent(spec.id(), id -> new App(spec, queue));
     if (app.queue != queue) {
       throw new Rejected(
-          "name-in-use", "an application in queue " + app.queue.path + " has this id");
+          ReasonCodes.NAME_IN_USE, "an application in queue " + app.queue.path + " has this id");
     }
     boolean grew = spec.disruptionBudget() > app.disruptionBudget();
     app.spec = spec;

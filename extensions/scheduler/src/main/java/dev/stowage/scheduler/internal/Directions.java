@@ -7,6 +7,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.ContainerId;
@@ -58,7 +59,7 @@ final class Directions {
     for (Job job : jobs) {
       try {
         if (job.state == Job.State.RUNNING) {
-          throw new Rejected("name-in-use", "it runs already");
+          throw new Rejected(ReasonCodes.NAME_IN_USE, "it runs already");
         }
         if (job.state == Job.State.GATHERING || !seats.keySet().containsAll(job.tasks)) {
           throw new Rejected("gang-mismatch", "not all of its members were given");

@@ -1,6 +1,7 @@
 package dev.stowage.scheduler.internal;
 
 import dev.stowage.core.PolicyException;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.QueueSpec;
@@ -92,7 +93,7 @@ final class Gate {
         throw new Rejected("second-master", "its application already has a master");
       }
       if (parts.fleet.find(machineId) == null) {
-        throw new Rejected("unknown-machine", "the cluster has no machine " + machineId);
+        throw new Rejected(ReasonCodes.UNKNOWN_MACHINE, "the cluster has no machine " + machineId);
       }
       Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
       Resources more =
@@ -150,7 +151,7 @@ final class Gate {
               .container(work.name())
               .filter(each -> each.state().takesRoom())
               .isPresent()) {
-        throw new Rejected("name-in-use", "other work has this name");
+        throw new Rejected(ReasonCodes.NAME_IN_USE, "other work has this name");
       }
       Request request = parts.cluster.asBooked(work.request());
       checkSummable(request.resources(), "it");

@@ -6,6 +6,7 @@ import dev.stowage.core.Accepted;
 import dev.stowage.core.Container;
 import dev.stowage.core.Plan;
 import dev.stowage.core.PolicyException;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.Event;
@@ -62,7 +63,8 @@ final class Starter {
   }
 
   private void refuse(Job job, Shape shape, @Nullable Refusal refusal) {
-    shape.vetoed |= refusal != null && refusal.reasons().get(0).code().equals("policy-veto");
+    shape.vetoed |=
+        refusal != null && refusal.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO);
     boolean never =
         refusal != null && refusal.kind() == Refusal.Kind.NEVER && job.reach == Job.Reach.ANYWHERE;
 

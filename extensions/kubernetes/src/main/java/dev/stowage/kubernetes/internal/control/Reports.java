@@ -10,7 +10,8 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.Reason;
-import dev.stowage.core.Request;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.RequestShape;
 import dev.stowage.core.Verdict;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
@@ -118,7 +119,7 @@ final class Reports {
     }
     ticking = true;
     timers.after(TICK, () -> ticking = false);
-    Map<Request, Optional<String>> explained = new HashMap<>();
+    Map<RequestShape, Optional<String>> explained = new HashMap<>();
     List<PodState> untried = new ArrayList<>();
     int looks = 0;
     for (Iterator<PodState> pods = due.iterator();
@@ -152,7 +153,7 @@ final class Reports {
             .orElse(null);
   }
 
-  private void report(PodState pod, Why brief, Map<Request, Optional<String>> explained) {
+  private void report(PodState pod, Why brief, Map<RequestShape, Optional<String>> explained) {
     Told told = requireNonNull(waiting.get(pod));
     boolean news = !told.hasHad(brief);
     if (told.sending || (!news && timers.now().isBefore(told.quietUntil))) {
@@ -162,7 +163,7 @@ final class Reports {
     Why why =
         brief.lacksRoom()
             ? explained
-                .computeIfAbsent(requireNonNull(pod.booked).request().named("-"), this::explain)
+                .computeIfAbsent(requireNonNull(pod.booked).request().shape(), this::explain)
                 .map(words -> new Why(brief.code(), words + protectedVictims(pod)))
                 .orElse(brief)
             : brief;
@@ -198,9 +199,9 @@ final class Reports {
   }
 
   /** Empty if some node would take it, as when it is the rest of its gang that finds no room. */
-  private Optional<String> explain(Request request) {
+  private Optional<String> explain(RequestShape shape) {
     try {
-      Explanation explanation = cluster.explain(request, policy);
+      Explanation explanation = cluster.explain(shape.named("-"), policy);
       return explanation.chosen().isPresent() ? Optional.empty() : Optional.of(words(explanation));
     } catch (PolicyException broken) {
       return Optional.empty();
@@ -215,7 +216,7 @@ final class Reports {
     // A node with only a veto against it is one that the policy's author could open.
     Verdict shown =
         explanation.verdicts().stream()
-            .filter(each -> each.reasons().get(0).code().equals("policy-veto"))
+            .filter(each -> each.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO))
             .findFirst()
             .orElse(nearest);
     return "0/%s nodes can take it (%s). The nearest is %s: %s"
