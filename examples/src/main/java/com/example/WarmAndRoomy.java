@@ -2,8 +2,11 @@ package com.example;
 
 import com.google.auto.service.AutoService;
 import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Normalizer;
 import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.RequestField;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.Settings;
 import dev.stowage.spi.WeightedPolicy;
 
@@ -20,8 +23,14 @@ public final class WarmAndRoomy extends WeightedPolicy {
         "warm-and-roomy",
         filter(
             "is kept for batch work", (request, machine) -> !"batch".equals(machine.label("pool"))),
-        normalized("warm", warmth, WarmAndRoomy::containersWithTheSameImages),
-        normalized("roomy", 1, (request, machine) -> machine.free().milliCpu()));
+        part(
+            ScorePart.of("warm", warmth, WarmAndRoomy::containersWithTheSameImages)
+                .dependsOn(RequestField.IMAGES)
+                .normalized(Normalizer.PERCENT_OF_RANGE)),
+        part(
+            ScorePart.of("roomy", 1, (request, machine) -> machine.free().milliCpu())
+                .dependsOn()
+                .normalized(Normalizer.PERCENT_OF_RANGE)));
   }
 
   @Override

@@ -34,6 +34,12 @@ class ExamplesTest {
   }
 
   @Test
+  void theFollowerPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(FollowCluster::main))
+        .containsExactly("2 containers", "1 changed", "HELD on m2", "true", "large");
+  }
+
+  @Test
   void theSharedClusterPrintsWhatItsCommentsSay() {
     assertThat(printedBy(SharedCluster::main))
         .containsExactly(
