@@ -93,6 +93,25 @@ class FollowingTest {
   }
 
   @Test
+  void aSubscriberThatThrowsKeepsNothingFromTheNext() {
+    try (Store store = builder().open()) {
+      store
+          .cluster()
+          .subscribe(
+              snapshot -> {},
+              changes -> {
+                throw new IllegalStateException("broken");
+              });
+      store.cluster().subscribe(snapshot -> {}, changes -> heard.add("change"));
+
+      assertThatThrownBy(() -> store.cluster().placeOn(request("a", 1), "m")).hasMessage("broken");
+
+      assertThat(heard).containsExactly("change");
+      assertThat(names(Store.read(file()))).containsExactly("a");
+    }
+  }
+
+  @Test
   void recordsOverTheLimitLeaveTheStoreToo() {
     try (Store store = builder().cluster(() -> Cluster.builder().maxStoppedRecords(1)).open()) {
       List.of("a", "b", "c").forEach(name -> store.cluster().placeOn(request(name, 1), "m"));

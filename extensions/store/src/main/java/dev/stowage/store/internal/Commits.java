@@ -99,12 +99,25 @@ final class Commits {
       return;
     }
     telling = true;
+    RuntimeException first = null;
     try {
+      // One listener that throws must not keep the news from the rest.
       for (Runnable next = untold.poll(); next != null; next = untold.poll()) {
-        next.run();
+        try {
+          next.run();
+        } catch (RuntimeException e) {
+          if (first == null) {
+            first = e;
+          } else if (first != e) {
+            first.addSuppressed(e);
+          }
+        }
       }
     } finally {
       telling = false;
+    }
+    if (first != null) {
+      throw first;
     }
   }
 
