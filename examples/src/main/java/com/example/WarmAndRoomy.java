@@ -29,7 +29,7 @@ public final class WarmAndRoomy extends WeightedPolicy {
                 .normalized(Normalizer.PERCENT_OF_RANGE)),
         part(
             ScorePart.of("roomy", 1, (request, machine) -> machine.free().milliCpu())
-                .dependsOn()
+                .dependsOnMachineAlone()
                 .normalized(Normalizer.PERCENT_OF_RANGE)));
   }
 

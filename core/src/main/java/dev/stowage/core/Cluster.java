@@ -17,6 +17,8 @@ import java.util.function.Function;
  * the same answers. An operation that is refused or throws leaves the ledger as it was: {@link
  * IllegalArgumentException} is for bad input, such as an unknown policy, and {@link
  * PolicyException} for a broken policy.
+ *
+ * <p>Only Stowage implements this, and it may gain methods.
  */
 public interface Cluster extends Operations<Outcome> {
   /** A cluster of these machines, with the policies that {@link Policies#discover()} finds. */
@@ -102,6 +104,10 @@ public interface Cluster extends Operations<Outcome> {
    * Gives a subscriber the cluster as it is, and then the changes of each later commit, with none
    * missed or repeated. That is enough to keep a copy in step while other threads commit.
    *
+   * <p>A durable store makes both calls only once what they tell of is durable, which inside a
+   * larger commit is after this has returned. There, what either throws goes to the caller of that
+   * commit.
+   *
    * @param onSnapshot called once, under the cluster's lock and before any change is told. If it
    *     throws, there is no subscription and the caller gets the exception
    * @param onChanges called as a {@linkplain #addListener listener} is
@@ -165,8 +171,9 @@ public interface Cluster extends Operations<Outcome> {
     /**
      * Keeps at most this many records of stopped containers; all of them unless set. A commit that
      * leaves more also forgets those that stopped longest ago, as {@link Operations#remove} would,
-     * and the journal and listeners hear of it. Records that the cluster starts with count as
-     * stopped in the order of their incarnations.
+     * and the journal and listeners hear of it. A forgotten container cannot be started again.
+     * Records that the cluster starts with count as stopped in the order of their incarnations, and
+     * are trimmed by its first change.
      */
     Builder maxStoppedRecords(int max);
 

@@ -11,6 +11,8 @@ import java.util.List;
  * <p>What depends on the cluster's state, such as no room or an unknown container, gives a {@link
  * Refusal}. A policy is named by its name or its id, such as {@code "binpack"} or {@code "2"}.
  *
+ * <p>Only Stowage implements this, and it may gain methods.
+ *
  * @param <R> what an operation returns
  */
 public interface Operations<R> {

@@ -91,8 +91,8 @@ public final class Placement {
   /**
    * A copy that claims room which running containers may still be using, as {@link
    * Operations#holdAhead} does. A policy sees each machine that it may choose with nothing but its
-   * holds, which takes time in the number of containers on them; so name them with {@link #among}.
-   * Unless they are given, the emptiest GPU devices are awaited.
+   * holds, which takes time in the number of containers on them; so name them with {@link
+   * #among(Collection)}. Unless they are given, the emptiest GPU devices are awaited.
    */
   public Placement heldAhead() {
     return new Placement(policy, machineId, among, devices, ContainerState.HELD_AHEAD);
@@ -108,8 +108,11 @@ public final class Placement {
     return Optional.ofNullable(machineId);
   }
 
-  /** The machines that the policy chooses {@link #among}, unless it may choose any. */
-  public Optional<List<String>> choices() {
+  /**
+   * The machines that the policy chooses {@linkplain #among(Collection) among}, unless it may
+   * choose any.
+   */
+  public Optional<List<String>> among() {
     return Optional.ofNullable(among);
   }
 
@@ -124,7 +127,7 @@ public final class Placement {
   }
 
   private List<Object> fields() {
-    return List.of(policy(), machineId(), choices(), devices, state);
+    return List.of(policy(), machineId(), among(), devices, state);
   }
 
   @Override

@@ -3,6 +3,8 @@ package dev.stowage.core;
 /**
  * A dry run that is built up step by step, each step seeing what the accepted ones left. Valid only
  * inside {@link Cluster#whatIf}.
+ *
+ * <p>Only Stowage implements this, and it may gain methods.
  */
 public interface WhatIf extends Operations<Outcome> {
   /** Pretends to commit a plan, whole or not at all. */

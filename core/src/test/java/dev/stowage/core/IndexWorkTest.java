@@ -11,15 +11,18 @@ import dev.stowage.spi.Normalizer;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.ScoreSheet;
 import dev.stowage.spi.Scorer;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
+import dev.stowage.spi.Taint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,6 +94,48 @@ class IndexWorkTest {
   }
 
   @Test
+  void aTaintedPoolAtTheTopDoesNotHaveEveryRackScanned() {
+    Request replica =
+        small("c").label("app", "web").affinity(Affinity.apartFrom(WEB, "rack")).build();
+    Cluster cluster = fleet(() -> new Fixtures.Custom(ScoreScope.MACHINE, mostFree));
+    Taint pool = new Taint("pool", "", Taint.Effect.NO_SCHEDULE);
+    IntStream.range(0, 500)
+        .forEach(i -> cluster.updateMachine(node(i).toBuilder().taint(pool).build()));
+    IntStream.range(0, 3).forEach(i -> place(cluster, replica));
+    scored.clear();
+
+    IntStream.range(0, 10).forEach(i -> place(cluster, replica));
+
+    // The machine that took the last one, in each of two rankings.
+    assertThat(scored).hasSize(2 * 10);
+  }
+
+  @Test
+  void aPolicyWithPartsIsScoredByThemWhateverElseItOverrides() {
+    Cluster cluster =
+        Fixtures.cluster(
+            () ->
+                new Fixtures.Custom(ScoreScope.SHAPE, (request, machine) -> 0) {
+                  @Override
+                  public List<ScorePart> scoreParts() {
+                    return List.of(
+                        ScorePart.of("roomy", 1, mostFree).when((request, view) -> true));
+                  }
+
+                  @Override
+                  public void scoreAll(ScoreSheet sheet) {}
+                },
+            machine("a", 9, 9),
+            machine("b", 99, 99));
+
+    assertThat(cluster.explain(request("x", 1, 1), "custom").chosen()).hasValue("b");
+    assertThat(
+            Stream.of("x", "y", "z")
+                .map(name -> Fixtures.machineOf(cluster.place(request(name, 1, 1), "custom"))))
+        .containsOnly("b");
+  }
+
+  @Test
   void requestsThatDifferOnlyInWhatNoPartReadsShareTheirScores() {
     Supplier<PlacementPolicy> policy =
         () ->
@@ -99,7 +144,7 @@ class IndexWorkTest {
               public List<ScorePart> scoreParts() {
                 return List.of(
                     ScorePart.of("roomy", 1, mostFree)
-                        .dependsOn()
+                        .dependsOnMachineAlone()
                         .normalized(Normalizer.PERCENT_OF_RANGE),
                     ScorePart.of(
                         "by-name",

@@ -99,7 +99,7 @@ final class Model implements Operations<String> {
             request,
             viewsWithout(each -> ahead && each.state() != HELD && each.state() != HELD_AHEAD));
     Collection<String> ids =
-        named.map(List::of).or(placement::choices).orElse(List.copyOf(machines.keySet()));
+        named.map(List::of).or(placement::among).orElse(List.copyOf(machines.keySet()));
     List<ModelMachine> choices =
         rules.all().stream().filter(each -> ids.contains(each.id())).toList();
     Optional<PlacementPolicy> policy =

@@ -39,8 +39,8 @@ public interface PlacementPolicy extends Scorer {
   /**
    * The terms whose sum is the score, each of which can say what it depends on; none unless
    * overridden. This makes a policy fast where one {@link #scope} cannot describe it, as when a
-   * part is normalized. The parts must be the same at every call, and a policy that has some should
-   * leave {@link #scoreAll} as it is.
+   * part is normalized. The engine asks once, and if there are any, never calls {@link #scoreAll}.
+   * Under the scope {@link ScoreScope#MACHINE} they must add up to {@link #score}.
    */
   default List<ScorePart> scoreParts() {
     return List.of();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * ScorePart.of("roomy", 1, (request, machine) -> machine.free().milliCpu())
- *     .dependsOn()
+ *     .dependsOnMachineAlone()
  *     .normalized(Normalizer.PERCENT_OF_RANGE)
  * }</pre>
  *
@@ -73,15 +73,23 @@ public final class ScorePart {
    *
    * @throws IllegalStateException for a part made by {@link #ofAll}
    */
-  public ScorePart dependsOn(RequestField... fields) {
+  public ScorePart dependsOn(RequestField field, RequestField... more) {
+    return reading(EnumSet.of(field, more));
+  }
+
+  /** The same for a scorer that reads nothing of the request. */
+  public ScorePart dependsOnMachineAlone() {
+    return reading(EnumSet.noneOf(RequestField.class));
+  }
+
+  private ScorePart reading(Set<RequestField> read) {
     if (scorer == null) {
       throw new IllegalStateException(
           "part "
               + name
               + " scores all machines at once, so it cannot be cached; use ScorePart.of");
     }
-    Set<RequestField> read = EnumSet.noneOf(RequestField.class);
-    Collections.addAll(read, fields);
+
     return new ScorePart(
         name, weight, scores, scorer, Collections.unmodifiableSet(read), normalizer, condition);
   }

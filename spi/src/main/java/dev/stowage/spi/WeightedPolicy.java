@@ -114,17 +114,14 @@ public abstract class WeightedPolicy implements PlacementPolicy {
 
   @Override
   public final List<ScorePart> scoreParts() {
+    if (scope() != ScoreScope.ANYTHING) {
+      parts.forEach(ScorePart::alone);
+    }
     return List.copyOf(parts);
   }
 
   @Override
   public final void scoreAll(ScoreSheet sheet) {
-    for (ScorePart part : parts) {
-      if (scope() == ScoreScope.ANYTHING) {
-        part.addTo(sheet);
-      } else {
-        sheet.add(part.name(), part.weight(), sheet.scoreEach(part.alone()));
-      }
-    }
+    scoreParts().forEach(part -> part.addTo(sheet));
   }
 }

@@ -27,7 +27,7 @@ class FleetHistoriesTest {
           List.of("most-free-cpu", "most-free-memory", "spread"),
           List.of("by-machine", "by-shape"),
           List.of("by-parts", "spread", "binpack"),
-          List.of("fgd", "random", "binpack", "binpack", "by-machine", "by-machine"),
+          List.of("fgd", "tight", "random", "binpack", "by-machine", "by-machine"),
           List.of("kubernetes", "binpack", "by-machine"),
           List.of("by-shape", "most-free-cpu"));
 

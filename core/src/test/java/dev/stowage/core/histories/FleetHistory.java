@@ -61,8 +61,7 @@ final class FleetHistory {
             .map(
                 each ->
                     instances.computeIfAbsent(
-                        each,
-                        name -> OutsidePolicies.WITH_BUILT_INS.get(name).newInstance(Map.of(), 0)))
+                        each, name -> OutsidePolicies.configuredFor(plain, name)))
             .toList();
     for (int i = 0; i < names / 2; i++) {
       cluster.placeOn(draws.request("c" + i), anyMachine());

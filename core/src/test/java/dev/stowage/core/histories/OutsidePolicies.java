@@ -1,12 +1,18 @@
 package dev.stowage.core.histories;
 
+import com.google.common.reflect.Reflection;
 import dev.stowage.core.Policies;
 import dev.stowage.spi.Normalizer;
+import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestField;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.Settings;
 import dev.stowage.spi.WeightedPolicy;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Policies that reach the fast paths which no built-in does. */
 final class OutsidePolicies {
@@ -14,6 +20,25 @@ final class OutsidePolicies {
       Policies.discover().with(ByMachine::new).with(ByShape::new).with(ByParts::new);
 
   private OutsidePolicies() {}
+
+  /** An instance of any policy that is told what a new cluster of these machines would tell it. */
+  static PlacementPolicy configuredFor(PlainCluster cluster, String name) {
+    Map<String, Long> gpus = new TreeMap<>();
+    cluster.all().stream()
+        .filter(each -> each.gpuCount() > 0)
+        .forEach(each -> gpus.merge(each.gpuModel(), (long) each.gpuCount(), Long::sum));
+    Settings defaults =
+        Reflection.newProxy(
+            Settings.class,
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "gpusByModel" -> gpus;
+                  case "mix" -> List.of();
+                  case "seed" -> 0L;
+                  default -> arguments[1];
+                });
+    return WITH_BUILT_INS.get(name).newInstance(Map.of(), 0).configure(defaults);
+  }
 
   /** Has many ties, and a veto that reads the name. */
   private static final class ByMachine extends WeightedPolicy {
@@ -75,11 +100,11 @@ final class OutsidePolicies {
                       -1,
                       (request, machine) ->
                           machine.containerCount() < 6 ? 0 : machine.free().milliCpu() - 4000)
-                  .dependsOn()
+                  .dependsOnMachineAlone()
                   .normalized(Normalizer.PERCENT_OF_RANGE)),
           part(
               ScorePart.of("roomy", 1, (request, machine) -> machine.free().memoryBytes())
-                  .dependsOn()
+                  .dependsOnMachineAlone()
                   .normalized(Normalizer.PERCENT_OF_RANGE)
                   .when((request, cluster) -> cluster.machines().size() % 3 == 0)),
           part(

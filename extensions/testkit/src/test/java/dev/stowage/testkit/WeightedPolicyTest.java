@@ -110,7 +110,8 @@ class WeightedPolicyTest {
         ScorePart.of("team", 1, (request, machine) -> request.labels().containsKey("rare") ? 1 : 0)
             .dependsOn(RequestField.RESOURCES);
     ScorePart byName =
-        ScorePart.of("whim", 1, (request, machine) -> request.name().length()).dependsOn();
+        ScorePart.of("whim", 1, (request, machine) -> request.name().length())
+            .dependsOnMachineAlone();
 
     assertThatThrownBy(() -> PolicyVerifier.of(() -> new OfOnePart(byTeam)).check(100, 1))
         .hasMessageContaining(
@@ -123,6 +124,6 @@ class WeightedPolicyTest {
   void aPartOfAllMachinesCannotBeCached() {
     ScorePart all = ScorePart.ofAll("all", 1, sheet -> new long[sheet.machines().size()]);
 
-    assertThatThrownBy(all::dependsOn).hasMessageContaining("cannot be cached");
+    assertThatThrownBy(all::dependsOnMachineAlone).hasMessageContaining("cannot be cached");
   }
 }

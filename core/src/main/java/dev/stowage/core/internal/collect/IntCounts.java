@@ -1,13 +1,13 @@
-package dev.stowage.core.internal.topology;
+package dev.stowage.core.internal.collect;
 
 /**
  * A map from ints that are not negative to ints, in which an absent key has the value 0. It is one
  * array with linear probing, as a boxed map would cost a scan several cache misses a machine.
  */
-final class IntCounts {
+public final class IntCounts {
   private static final int MIN_PAIRS = 2;
 
-  interface Visitor {
+  public interface Visitor {
     void accept(int key, int value);
   }
 
@@ -16,29 +16,29 @@ final class IntCounts {
 
   private int size;
 
-  int get(int key) {
+  public int get(int key) {
     return table[find(key) + 1];
   }
 
   /** Returns the new value. */
-  int add(int key, int delta) {
+  public int add(int key, int delta) {
     int at = find(key);
     int value = table[at + 1] + delta;
     store(at, key, value);
     return value;
   }
 
-  void put(int key, int value) {
+  public void put(int key, int value) {
     store(find(key), key, value);
   }
 
   /** How many keys have a value other than 0. */
-  int size() {
+  public int size() {
     return size;
   }
 
   /** The least key that has a value other than 0. */
-  int leastKey() {
+  public int leastKey() {
     int least = Integer.MAX_VALUE;
     for (int at = 0; at < table.length; at += 2) {
       least = table[at + 1] == 0 ? least : Math.min(least, table[at]);
@@ -47,7 +47,7 @@ final class IntCounts {
   }
 
   /** In no meaningful order. */
-  void forEach(Visitor visitor) {
+  public void forEach(Visitor visitor) {
     for (int at = 0; at < table.length; at += 2) {
       if (table[at + 1] != 0) {
         visitor.accept(table[at], table[at + 1]);

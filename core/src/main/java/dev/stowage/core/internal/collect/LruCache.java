@@ -1,4 +1,4 @@
-package dev.stowage.core.internal.topology;
+package dev.stowage.core.internal.collect;
 
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -35,7 +35,7 @@ public final class LruCache<K, V> {
   }
 
   /** Limited by the number of entries, and telling of each that is dropped to make room. */
-  LruCache(int maxEntries, Consumer<V> onDropped) {
+  public LruCache(int maxEntries, Consumer<V> onDropped) {
     this(maxEntries, 0, value -> 0, onDropped);
   }
 
@@ -74,13 +74,13 @@ public final class LruCache<K, V> {
   }
 
   /** Counts as no use. */
-  void forEach(Consumer<V> action) {
+  public void forEach(Consumer<V> action) {
     for (Weighed<V> entry : entries.values()) {
       action.accept(entry.value);
     }
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return entries.isEmpty();
   }
 

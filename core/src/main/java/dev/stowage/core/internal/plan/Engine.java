@@ -6,12 +6,14 @@ import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineSet;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.PolicyInstances;
+import dev.stowage.core.internal.topology.Candidates;
 import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.GpuRequest;
-import java.util.List;
 
 /** What the transactions of one cluster share. */
 public final class Engine {
+  private static final int LISTED_BELOW_ONE_IN = 32;
+
   final Ledger ledger;
   final Topology topology;
   final PolicyInstances policies;
@@ -34,13 +36,13 @@ public final class Engine {
     return request.toBuilder().gpus(GpuRequest.whole(1).ofModels(request.gpus().models())).build();
   }
 
-  boolean anyCouldEverAdmit(Admission admission, List<MachineState> choices) {
+  boolean anyCouldEverAdmit(Admission admission) {
     MachineSet all = ledger.fleet().all();
-    if (choices.size() < all.size()) {
-      return choices.stream().anyMatch(admission::couldEverAdmit);
+    Candidates candidates = topology.candidates(admission.request().machineSelector());
+    // Where many machines match, one is found sooner than they could be listed.
+    if (candidates.size() < all.size() / LISTED_BELOW_ONE_IN) {
+      return candidates.inIdOrder().stream().anyMatch(admission::couldEverAdmit);
     }
-    // By slot, as id order might first have to be brought up to date.
-
     for (int i = 0; i < all.limit(); i++) {
       int slot = (lastLargeEnough + i) % all.limit();
       MachineState machine = all.find(slot);

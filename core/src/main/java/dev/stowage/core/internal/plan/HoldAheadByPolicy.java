@@ -29,7 +29,7 @@ record HoldAheadByPolicy(Request request, String policy, @Nullable List<String> 
     choices.forEach(each -> transaction.lift(each, HoldAhead::runs));
     MachineState machine = chooser.chooseAmong(admission, choices);
     Refused refused =
-        machine == null ? Place.refusal(transaction, chooser, admission, choices) : null;
+        machine == null ? Place.refusal(transaction, chooser, admission, among) : null;
     transaction.rollBackTo(whatIf);
     return machine == null
         ? refused

@@ -34,7 +34,7 @@ record Place(Request request, String policy, ContainerState state, @Nullable Lis
             ? chooser.choose(admission)
             : chooser.chooseAmong(admission, transaction.choices(granted, among));
     if (machine == null) {
-      return refusal(transaction, chooser, admission, transaction.choices(granted, among));
+      return refusal(transaction, chooser, admission, among);
     }
     transaction.teach(chooser, granted, false);
     return transaction.reserve(
@@ -46,13 +46,17 @@ record Place(Request request, String policy, ContainerState state, @Nullable Lis
       Transaction transaction,
       GuardedPolicy chooser,
       Admission admission,
-      List<MachineState> choices) {
+      @Nullable List<String> among) {
     Request request = admission.request();
     transaction.teach(chooser, request, true);
-    Optional<Reason> veto = chooser.firstVeto(admission, choices);
+    Optional<Reason> veto = chooser.firstVeto(admission, () -> transaction.choices(request, among));
     return veto.isPresent()
         ? new Refused(Refusal.Kind.NOT_NOW, 0, request.name(), List.of(veto.get()))
-        : Refused.noMachine(request, transaction.anyCouldEverAdmit(admission, choices));
+        : Refused.noMachine(
+            request,
+            among == null
+                ? transaction.anyCouldEverAdmit(admission)
+                : transaction.choices(request, among).stream().anyMatch(admission::couldEverAdmit));
   }
 
   @Override

@@ -21,7 +21,7 @@ public abstract class StepFactory<R> implements Operations<R> {
     String policy = placement.policy().orElse(null);
     ContainerState state = placement.state();
     if (machineId == null) {
-      List<String> among = placement.choices().orElse(null);
+      List<String> among = placement.among().orElse(null);
       return accept(
           state == ContainerState.HELD_AHEAD
               ? new HoldAheadByPolicy(request, requireNonNull(policy), among)

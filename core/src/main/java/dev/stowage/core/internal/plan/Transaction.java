@@ -129,8 +129,8 @@ public final class Transaction {
     return Admission.of(granted(request), engine.topology);
   }
 
-  boolean anyCouldEverAdmit(Admission admission, List<MachineState> choices) {
-    return engine.anyCouldEverAdmit(admission, choices);
+  boolean anyCouldEverAdmit(Admission admission) {
+    return engine.anyCouldEverAdmit(admission);
   }
 
   /** Gives a request room, checking it here whoever chose the machine and the devices. */

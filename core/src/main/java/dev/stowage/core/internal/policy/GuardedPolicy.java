@@ -44,7 +44,7 @@ public final class GuardedPolicy {
     this.learner = policy instanceof LearningPolicy learning ? learning : null;
     this.topology = topology;
     this.guard = guard;
-    this.scan = new Scan(policy, topology);
+    this.scan = call(() -> new Scan(policy, topology));
     this.search = call(() -> Search.of(policy, scan, topology));
     this.mayVeto = call(() -> overridesVeto(policy));
   }
@@ -94,11 +94,11 @@ public final class GuardedPolicy {
   }
 
   /** When no machine was chosen: the veto on the first that had nothing else against it. */
-  public Optional<Reason> firstVeto(Admission admission, List<MachineState> among) {
+  public Optional<Reason> firstVeto(Admission admission, Supplier<List<MachineState>> among) {
     if (!mayVeto) {
       return Optional.empty();
     }
-    return among.stream()
+    return among.get().stream()
         .filter(admission::admits)
         .findFirst()
         .flatMap(
@@ -108,7 +108,7 @@ public final class GuardedPolicy {
   }
 
   public Explanation explain(Admission admission, List<MachineState> machines) {
-    return call(() -> Explainer.explain(policy, topology, admission, machines));
+    return call(() -> Explainer.explain(policy, scan, topology, admission, machines));
   }
 
   public boolean learns() {

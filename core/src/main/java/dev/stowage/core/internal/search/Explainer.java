@@ -29,7 +29,11 @@ public final class Explainer {
 
   /** Asks some machines, given in id order. */
   public static Explanation explain(
-      PlacementPolicy policy, Topology topology, Admission admission, List<MachineState> machines) {
+      PlacementPolicy policy,
+      Scan scan,
+      Topology topology,
+      Admission admission,
+      List<MachineState> machines) {
     Request request = admission.request();
     List<Verdict> verdicts = new ArrayList<>(machines.size());
     int[] feasible = new int[machines.size()];
@@ -58,7 +62,7 @@ public final class Explainer {
             count,
             new long[count],
             parts);
-    policy.scoreAll(sheet);
+    scan.score(sheet);
     for (int i = 0, scored = 0; i < verdicts.size(); i++) {
       if (verdicts.get(i).feasible()) {
         int index = scored++;

@@ -1,6 +1,6 @@
 package dev.stowage.core.internal.search;
 
-import dev.stowage.core.internal.topology.LruCache;
+import dev.stowage.core.internal.collect.LruCache;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Function;
@@ -16,7 +16,7 @@ final class IndexCache<K, V> {
   private static final long MAX_BYTES = 64L << 20;
 
   /** A full cache takes in one of this many keys, or building would cost more than it saves. */
-  private static final int PATIENCE = 16;
+  private static final int ONE_IN = 16;
 
   private final LruCache<K, V> indexes;
 
@@ -35,7 +35,7 @@ final class IndexCache<K, V> {
     if (index != null) {
       return index;
     }
-    if (seenOnce.remove(key) && (!indexes.isFull() || ++turnedAway % PATIENCE == 0)) {
+    if (seenOnce.remove(key) && (!indexes.isFull() || ++turnedAway % ONE_IN == 0)) {
       return indexes.get(key, maker);
     }
     seenOnce.add(key);

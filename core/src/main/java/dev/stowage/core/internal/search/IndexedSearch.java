@@ -11,27 +11,17 @@ import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which machines to look at, and through which ranking.
  *
  * <p>It walks one ranking from the top until a machine will do, which is usually within a few
- * steps. But all the best machines may be tainted, or lie in a zone that a spread rules out. So
- * when the walk has cost about as much as asking each allowed domain would, it asks those instead,
- * each through a ranking of just its machines that suit the request.
+ * steps. If all the best machines are tainted, it turns to a ranking of those that suit the
+ * request. If they lie in a zone that a spread rules out, it asks each allowed domain for its best.
  */
 final class IndexedSearch implements Search {
-  /** Up to this many machines are scanned, as that is no slower than keeping them ranked. */
-  private static final int FEW = 64;
-
-  /** How many unsuitable machines a walk may always pass. */
-  private static final int PATIENCE = 32;
-
-  /** Domains are asked one by one only if there are this many machines for each. */
-  private static final int MACHINES_PER_DOMAIN = 4;
-
   private final Rankings rankings;
   private final Scan scan;
   private final Topology topology;
@@ -44,113 +34,69 @@ final class IndexedSearch implements Search {
 
   @Override
   public @Nullable MachineState best(Admission admission) {
-    try {
-      return indexed(admission);
-    } catch (RuntimeException maybeOnAnInfeasibleMachine) {
-      // The scan scores only feasible machines, and throws again if it was one of those.
-      return scan.best(admission);
-    }
-  }
-
-  private @Nullable MachineState indexed(Admission admission) {
     MachineFilter filter = MachineFilter.ALL;
     Selector selector = admission.request().machineSelector();
     if (!selector.equals(Selector.ALL)) {
       Candidates candidates = topology.candidates(selector);
-      if (candidates.size() <= FEW) {
+      if (candidates.size() <= Scan.FEW) {
         return scan.best(admission, candidates);
       }
       // A ranking of most of the fleet would cost nearly as much again as the one of all of it.
-      if (candidates.size() <= topology.fleet().all().size() / 2) {
+      if (candidates.size() <= fleetSize() / 2) {
         filter = MachineFilter.matching(selector);
       }
     }
+    try {
+      return walk(filter, admission);
+    } catch (ScoringFailure maybeOnAnInfeasibleMachine) {
+      return scan.best(admission);
+    }
+  }
+
+  private @Nullable MachineState walk(MachineFilter filter, Admission admission) {
     Rankings.Ranking ranking = rankings.of(filter, admission);
     if (ranking == null) {
       return scan.best(admission);
     }
-    Walk walk = new Walk(admission);
+    Walk walk = new Walk(admission, fleetSize());
     MachineState best = ranking.best(walk);
-    return walk.gaveUp ? bestByDomain(admission, narrowestRule(admission)) : best;
+    if (walk.metTooManyUnsuited()) {
+      return walk(MachineFilter.suiting(admission.request()), admission);
+    }
+    NeighbourRule rule = walk.ruleToSplitBy();
+    return rule == null ? best : bestByDomain(rule, admission);
   }
 
-  /** Counts the machines that a walk passes and that {@link #bestByDomain} would not have met. */
-  private final class Walk implements Predicate<MachineState> {
-    private final Admission admission;
-    private @Nullable MachineFilter suited;
-    private @Nullable NeighbourRule rule;
-    private int stepsLeft;
-    boolean gaveUp;
-
-    Walk(Admission admission) {
-      this.admission = admission;
-    }
-
-    @Override
-    public boolean test(MachineState passed) {
-      if (suited == null) {
-        suited = MachineFilter.suiting(admission.request());
-        rule = narrowestRule(admission);
-        stepsLeft = PATIENCE + (rule == null ? 0 : rule.possibleDomainCount());
-      }
-      if ((rule != null && !rule.admits(passed)) || !suited.matches(passed)) {
-        gaveUp = --stepsLeft < 0;
-      }
-      return gaveUp;
-    }
-  }
-
-  /** The rule with the fewest domains to ask, unless each has too many. */
-  private @Nullable NeighbourRule narrowestRule(Admission admission) {
-    NeighbourRule narrowest = null;
-    int fewest = topology.fleet().all().size() / MACHINES_PER_DOMAIN;
-    for (NeighbourRule rule : admission.neighbourRules()) {
-      if (rule.possibleDomainCount() < fewest) {
-        narrowest = rule;
-        fewest = rule.possibleDomainCount();
-      }
-    }
-    return narrowest;
-  }
-
-  private @Nullable MachineState bestByDomain(Admission admission, @Nullable NeighbourRule rule) {
-    MachineFilter suited = MachineFilter.suiting(admission.request());
-    if (rule == null) {
-      return bestOf(suited, admission);
-    }
+  private @Nullable MachineState bestByDomain(NeighbourRule rule, Admission admission) {
     Domains domains = rule.domains();
-    List<MachineState> finalists = new ArrayList<>();
-    List<Selector> ranked = new ArrayList<>();
+    List<@Nullable MachineState> winners = new ArrayList<>();
     for (Domain domain : rule.possibleDomains()) {
-      if (!rule.admitsDomain(domain.id())) {
-        continue;
-      }
-      if (domain.size() <= FEW) {
-        finalists.addAll(domains.machinesOf(domain));
-      } else {
-        ranked.add(Selector.is(domains.key(), domain.value()));
+      if (rule.admitsDomain(domain.id())) {
+        winners.add(
+            domain.size() <= Scan.FEW
+                ? scan.best(admission, domains.machinesOf(domain))
+                : bestMatching(Selector.is(domains.key(), domain.value()), admission));
       }
     }
-    if (rule.admitsDomain(Domains.NONE) && domains.machineCount() < topology.fleet().all().size()) {
-      ranked.add(Selector.has(domains.key()).negate());
+    if (rule.admitsDomain(Domains.NONE) && domains.machineCount() < fleetSize()) {
+      winners.add(bestMatching(Selector.has(domains.key()).negate(), admission));
     }
-    for (Selector domain : ranked) {
-      MachineState best = bestOf(suited.and(domain), admission);
-      if (best != null) {
-        finalists.add(best);
-      }
-    }
-    finalists.sort(MachineState.BY_ID);
-    return scan.best(admission, finalists);
+    return scan.best(
+        admission, winners.stream().filter(Objects::nonNull).sorted(MachineState.BY_ID).toList());
   }
 
-  private @Nullable MachineState bestOf(MachineFilter filter, Admission admission) {
+  private @Nullable MachineState bestMatching(Selector domain, Admission admission) {
+    MachineFilter filter = MachineFilter.suiting(admission.request()).and(domain);
     Rankings.Ranking ranking = rankings.of(filter, admission);
     if (ranking != null) {
       return ranking.best(passed -> false);
     }
     List<MachineState> candidates = topology.candidates(filter.selector()).inIdOrder();
     return scan.best(admission, candidates.stream().filter(filter::matches).toList());
+  }
+
+  private int fleetSize() {
+    return topology.fleet().all().size();
   }
 
   @Override

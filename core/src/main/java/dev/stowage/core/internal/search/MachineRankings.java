@@ -19,13 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class MachineRankings implements Rankings {
   private static final Request EMPTY = Request.of("(any request)", Resources.NONE);
 
-  /** For a machine, in a tree and in the subset under it. */
-  private static final int BYTES = 300;
+  private static final int BYTES_PER_MACHINE = 250 + Topology.BYTES_PER_MEMBER;
 
   private final PlacementPolicy policy;
   private final Topology topology;
   private final IndexCache<MachineFilter, Index> ofSubsets =
-      new IndexCache<>(index -> (long) BYTES * index.machines.limit());
+      new IndexCache<>(index -> (long) BYTES_PER_MACHINE * index.machines.limit());
   private Index ofFleet;
 
   MachineRankings(PlacementPolicy policy, Topology topology) {
@@ -77,11 +76,19 @@ final class MachineRankings implements Rankings {
       // Floored only here, so that a request for none of an overcommitted resource still passes.
       tree.put(
           position,
-          policy.score(EMPTY, machine),
+          score(machine),
           machine.idRank(),
           Math.max(0, machine.freeMilliCpu()),
           Math.max(0, machine.freeMemory()),
           Math.max(0, machine.otherFree().milliGpu()));
+    }
+
+    private long score(MachineState machine) {
+      try {
+        return policy.score(EMPTY, machine);
+      } catch (RuntimeException e) {
+        throw new ScoringFailure(e);
+      }
     }
 
     @Nullable MachineState best(Admission admission, Predicate<MachineState> giveUp) {

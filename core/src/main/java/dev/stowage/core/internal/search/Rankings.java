@@ -21,7 +21,11 @@ interface Rankings {
     @Nullable MachineState best(Predicate<MachineState> giveUp);
   }
 
-  /** The machines that pass a filter, brought up to date; null if they had better be scanned. */
+  /**
+   * The machines that pass a filter, brought up to date; null if they had better be scanned.
+   *
+   * @throws ScoringFailure if the policy throws
+   */
   @Nullable Ranking of(MachineFilter filter, Admission admission);
 
   /** Drops everything, because the policy's scores have changed. */

@@ -6,12 +6,17 @@ import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.topology.Candidates;
 import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
+import dev.stowage.spi.ScorePart;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Filters and scores machines one by one. This is what the indexes must agree with. */
 public final class Scan implements Search {
+  /** Up to this many machines are scanned, as that is no slower than keeping them ranked. */
+  static final int FEW = 64;
+
   private final PlacementPolicy policy;
+  private final List<ScorePart> parts;
   private final Topology topology;
 
   // Kept between requests, as fresh arrays would push the machines out of the cache.
@@ -20,6 +25,7 @@ public final class Scan implements Search {
 
   public Scan(PlacementPolicy policy, Topology topology) {
     this.policy = policy;
+    this.parts = List.copyOf(policy.scoreParts());
     this.topology = topology;
   }
 
@@ -58,8 +64,21 @@ public final class Scan implements Search {
     }
     Sheet sheet =
         new Sheet(request, topology.view(), topology.fleet().all(), feasible, count, totals, null);
-    policy.scoreAll(sheet);
+    score(sheet);
     return sheet.best();
+  }
+
+  /** The policy's parts, which are asked for only once. */
+  List<ScorePart> parts() {
+    return parts;
+  }
+
+  /** A policy with parts is scored by them alone, here as in the indexes. */
+  void score(Sheet sheet) {
+    if (parts.isEmpty()) {
+      policy.scoreAll(sheet);
+    }
+    parts.forEach(part -> part.addTo(sheet));
   }
 
   @Override

@@ -111,14 +111,9 @@ final class ScoreTable {
     if (machine == null || !fits.test(machine)) {
       sums.withdraw(position);
     } else {
-      long sum = 0;
-      for (Column column : summed) {
-        sum =
-            Math.addExact(
-                sum, Math.multiplyExact(column.weight, column.scorer.score(example, machine)));
-      }
+      long sum = sumFor(machine);
       for (Column column : normalized) {
-        long score = column.scorer.score(example, machine);
+        long score = scoreBy(column, machine);
         column.set(position, score);
         exception |= score != 0;
       }
@@ -126,6 +121,28 @@ final class ScoreTable {
     }
     if (exception != exceptions.get(position)) {
       exceptions.flip(position);
+    }
+  }
+
+  private long sumFor(MachineState machine) {
+    long sum = 0;
+    try {
+      for (Column column : summed) {
+        sum =
+            Math.addExact(
+                sum, Math.multiplyExact(column.weight, column.scorer.score(example, machine)));
+      }
+    } catch (RuntimeException e) {
+      throw new ScoringFailure(e);
+    }
+    return sum;
+  }
+
+  private long scoreBy(Column column, MachineState machine) {
+    try {
+      return column.scorer.score(example, machine);
+    } catch (RuntimeException e) {
+      throw new ScoringFailure(e);
     }
   }
 

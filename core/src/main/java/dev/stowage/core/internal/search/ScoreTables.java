@@ -28,30 +28,34 @@ final class ScoreTables implements Rankings {
   /** Whether a table's key is the whole shape, and the policy promises that of its veto too. */
   private final boolean cachesVeto;
 
-  private final IndexCache<TableKey, ScoreTable> tables = new IndexCache<>(ScoreTable::bytes);
+  private final IndexCache<TableKey, ScoreTable> tables = new IndexCache<>(this::bytesOf);
 
-  ScoreTables(PlacementPolicy policy, Topology topology) {
+  ScoreTables(PlacementPolicy policy, List<ScorePart> declared, Topology topology) {
     this.policy = policy;
     this.topology = topology;
-    List<ScorePart> declared = List.copyOf(policy.scoreParts());
-    if (policy.scope() == ScoreScope.SHAPE) {
-      // Here the parts add up to score(), so they only tell how little of the shape that reads.
-      Set<RequestField> read = fieldsOf(declared);
-      cachesVeto = read.size() == RequestField.values().length;
-      parts =
-          List.of(
-              ScorePart.of(policy.name(), 1, policy).dependsOn(read.toArray(RequestField[]::new)));
-    } else {
-      cachesVeto = false;
-      parts = declared;
-    }
+    boolean byShape = policy.scope() == ScoreScope.SHAPE;
+    List<ScorePart> all =
+        byShape && declared.isEmpty() ? List.of(ScorePart.of(policy.name(), 1, policy)) : declared;
+    cachesVeto = byShape && all.stream().anyMatch(part -> part.fields().isEmpty());
+    parts = cachesVeto ? all.stream().map(ScoreTables::byWholeShape).toList() : all;
   }
 
-  private static Set<RequestField> fieldsOf(List<ScorePart> parts) {
-    Set<RequestField> all = EnumSet.allOf(RequestField.class);
+  private static ScorePart byWholeShape(ScorePart part) {
+    return part.scorer().isEmpty()
+        ? part
+        : part.dependsOn(RequestField.RESOURCES, RequestField.values());
+  }
+
+  private Set<RequestField> fieldsOf(List<ScorePart> cached) {
     Set<RequestField> read = EnumSet.noneOf(RequestField.class);
-    parts.forEach(part -> read.addAll(part.fields().orElse(all)));
-    return parts.isEmpty() ? all : read;
+    cached.forEach(part -> read.addAll(part.fields().orElseThrow()));
+    return cachesVeto ? EnumSet.allOf(RequestField.class) : read;
+  }
+
+  private long bytesOf(ScoreTable table) {
+    boolean ofFleet = table.machines() == topology.fleet().all();
+    return table.bytes()
+        + (ofFleet ? 0 : (long) Topology.BYTES_PER_MEMBER * table.machines().limit());
   }
 
   /** Whether there is anything to keep. */
@@ -65,7 +69,7 @@ final class ScoreTables implements Rankings {
     List<ScorePart> cached = new ArrayList<>(parts.size());
     List<ScorePart> uncached = new ArrayList<>();
     for (ScorePart part : parts) {
-      if (part.appliesTo(request, topology.view())) {
+      if (applies(part, request)) {
         (part.fields().isPresent() ? cached : uncached).add(part);
       }
     }
@@ -86,12 +90,28 @@ final class ScoreTables implements Rankings {
         : giveUp -> bestOfContenders(table, request, allowed, uncached);
   }
 
+  private boolean applies(ScorePart part, Request request) {
+    try {
+      return part.appliesTo(request, topology.view());
+    } catch (RuntimeException e) {
+      throw new ScoringFailure(e);
+    }
+  }
+
   /** What a table remembers of whether a machine can take requests like this one. */
   private Predicate<MachineState> fitTest(Request request) {
     Admission alone = Admission.ignoringNeighbours(request);
     return cachesVeto
-        ? machine -> alone.admits(machine) && policy.veto(request, machine).isEmpty()
+        ? machine -> alone.admits(machine) && !vetoes(request, machine)
         : alone::admits;
+  }
+
+  private boolean vetoes(Request request, MachineState machine) {
+    try {
+      return policy.veto(request, machine).isPresent();
+    } catch (RuntimeException e) {
+      throw new ScoringFailure(e);
+    }
   }
 
   /** Finishes the scores of the machines that could win, from what the table has of them. */

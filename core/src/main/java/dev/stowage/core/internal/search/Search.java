@@ -14,7 +14,7 @@ public interface Search {
     if (policy.scope() == ScoreScope.MACHINE) {
       return new IndexedSearch(new MachineRankings(policy, topology), scan, topology);
     }
-    ScoreTables tables = new ScoreTables(policy, topology);
+    ScoreTables tables = new ScoreTables(policy, scan.parts(), topology);
     return tables.cacheAnything() ? new IndexedSearch(tables, scan, topology) : scan;
   }
 

@@ -5,6 +5,8 @@ import dev.stowage.core.internal.ledger.Fleet;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -14,6 +16,9 @@ import java.util.function.Supplier;
  * needs.
  */
 public final class Candidates {
+  /** A larger share of the fleet is quicker to pick out of its order than to sort. */
+  private static final int SORTED_BELOW_ONE_IN = 32;
+
   private final int size;
   private final boolean exact;
   private final Supplier<List<MachineState>> inIdOrder;
@@ -111,9 +116,17 @@ public final class Candidates {
           : all(fleet).inexact();
     }
 
-    private static List<MachineState> merged(List<List<MachineState>> lists) {
+    private List<MachineState> merged(List<List<MachineState>> lists) {
       List<MachineState> all = new ArrayList<>();
       lists.forEach(all::addAll);
+      if (all.size() > fleet.all().size() / SORTED_BELOW_ONE_IN) {
+        BitSet slots = new BitSet(fleet.all().limit());
+        all.forEach(machine -> slots.set(machine.slot()));
+        return Arrays.stream(fleet.all().positionsInIdOrder())
+            .filter(slots::get)
+            .mapToObj(fleet.all()::get)
+            .toList();
+      }
       all.sort(MachineState.BY_ID);
       List<MachineState> distinct = new ArrayList<>(all.size());
       for (int i = 0; i < all.size(); i++) {

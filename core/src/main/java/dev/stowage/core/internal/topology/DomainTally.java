@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.topology;
 
+import dev.stowage.core.internal.collect.IntCounts;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.spi.DomainCounts;
 import dev.stowage.spi.MachineView;

@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.topology;
 
+import dev.stowage.core.internal.collect.IntCounts;
 import dev.stowage.core.internal.ledger.ChangeLog;
 import dev.stowage.core.internal.ledger.Fleet;
 import dev.stowage.core.internal.ledger.MachineSet;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
+import dev.stowage.core.internal.collect.LruCache;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;

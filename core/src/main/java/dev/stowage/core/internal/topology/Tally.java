@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.topology;
 
+import dev.stowage.core.internal.collect.IntCounts;
 import dev.stowage.core.internal.ledger.MachineSet;
 import dev.stowage.core.internal.ledger.MachineState;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.stowage.core.internal.topology;
 
+import dev.stowage.core.internal.collect.LruCache;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Fleet;
 import dev.stowage.core.internal.ledger.Ledger;
@@ -18,10 +19,13 @@ import java.util.function.Supplier;
  * The way in to one ledger's indexes of labels. Answers are valid until the ledger next changes.
  */
 public final class Topology implements Ledger.Observer {
+  /** About what a machine takes in a filtered set, which lives as long as an index uses it. */
+  public static final int BYTES_PER_MEMBER = 50;
+
   private static final int MAX_KEYS = 256;
   private static final int MAX_FILTERS = 1024;
 
-  /** Over all the filters of one cache. A member takes about 50 bytes. */
+  /** Over all the filters of one cache. */
   private static final int MAX_MEMBERS = 1 << 20;
 
   private record Eligibility(MachineFilter filter, Domains domains) {}

@@ -1,4 +1,4 @@
-package dev.stowage.core.internal.topology;
+package dev.stowage.core.internal.collect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
