@@ -72,7 +72,7 @@
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
+      <artifactId>archunit-junit5</artifactId>
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>

@@ -9,20 +9,17 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+import com.tngtech.archunit.lang.ArchRule;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The design's rules, checked here because this module sees all the others. */
+@AnalyzeClasses(packages = "dev.stowage", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
-  private static final JavaClasses ALL =
-      new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.stowage");
   private static final String[] DETERMINISTIC = {
     "dev.stowage.spi..",
     "dev.stowage.core..",
@@ -44,33 +41,127 @@ class ArchitectureTest {
     "dev.stowage.kubernetes"
   };
 
-  @ParameterizedTest
-  @CsvSource({
-    "spi, ''",
-    "policies, dev.stowage.spi com.google.auto.service",
-    "core, dev.stowage.spi com.google.common..",
-    "testkit, dev.stowage.spi dev.stowage.core net.jqwik.api..",
-    "scheduler, dev.stowage.spi dev.stowage.core com.google.common.. org.HdrHistogram",
-    "workloads, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared com.google.common.. com.cronutils..",
-    "store, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads com.google.common.. tools.jackson..",
-    "simulator, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads",
-    "formats, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads dev.stowage.simulator org.apache.commons.csv org.yaml.. javax.xml.. org.w3c.dom org.xml.sax..",
-    "kubernetes, dev.stowage.spi dev.stowage.core dev.stowage.scheduler dev.stowage.*.internal.shared io.micrometer.. com.sun.net.httpserver com.google.common.. io.fabric8.. tools.jackson.. com.fasterxml.jackson.annotation org.yaml..",
-    "cli, dev.stowage.spi dev.stowage.core dev.stowage.testkit dev.stowage.scheduler dev.stowage.*.internal.shared dev.stowage.workloads dev.stowage.simulator dev.stowage.formats dev.stowage.store dev.stowage.kubernetes com.google.common.. picocli tools.jackson.. org.apache.commons.csv"
-  })
-  void eachModuleUsesOnlyWhatIsBelowIt(String module, String allowed) {
+  @ArchTest static final ArchRule SPI_LAYER = usesOnly("spi");
+
+  @ArchTest
+  static final ArchRule POLICIES_LAYER =
+      usesOnly("policies", "dev.stowage.spi", "com.google.auto.service");
+
+  @ArchTest
+  static final ArchRule CORE_LAYER = usesOnly("core", "dev.stowage.spi", "com.google.common..");
+
+  @ArchTest
+  static final ArchRule TESTKIT_LAYER =
+      usesOnly("testkit", "dev.stowage.spi", "dev.stowage.core", "net.jqwik.api..");
+
+  @ArchTest
+  static final ArchRule SCHEDULER_LAYER =
+      usesOnly(
+          "scheduler",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "com.google.common..",
+          "org.HdrHistogram");
+
+  @ArchTest
+  static final ArchRule WORKLOADS_LAYER =
+      usesOnly(
+          "workloads",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "com.google.common..",
+          "com.cronutils..");
+
+  @ArchTest
+  static final ArchRule STORE_LAYER =
+      usesOnly(
+          "store",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "dev.stowage.workloads",
+          "com.google.common..",
+          "tools.jackson..");
+
+  @ArchTest
+  static final ArchRule SIMULATOR_LAYER =
+      usesOnly(
+          "simulator",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "dev.stowage.workloads");
+
+  @ArchTest
+  static final ArchRule FORMATS_LAYER =
+      usesOnly(
+          "formats",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "dev.stowage.workloads",
+          "dev.stowage.simulator",
+          "org.apache.commons.csv",
+          "org.yaml..",
+          "javax.xml..",
+          "org.w3c.dom",
+          "org.xml.sax..");
+
+  @ArchTest
+  static final ArchRule KUBERNETES_LAYER =
+      usesOnly(
+          "kubernetes",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "io.micrometer..",
+          "com.sun.net.httpserver",
+          "com.google.common..",
+          "io.fabric8..",
+          "tools.jackson..",
+          "com.fasterxml.jackson.annotation",
+          "org.yaml..");
+
+  @ArchTest
+  static final ArchRule CLI_LAYER =
+      usesOnly(
+          "cli",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.testkit",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "dev.stowage.workloads",
+          "dev.stowage.simulator",
+          "dev.stowage.formats",
+          "dev.stowage.store",
+          "dev.stowage.kubernetes",
+          "com.google.common..",
+          "picocli",
+          "tools.jackson..",
+          "org.apache.commons.csv");
+
+  /** Each module uses only itself, the JDK, and what is listed as below it. */
+  private static ArchRule usesOnly(String module, String... allowed) {
     String own = "dev.stowage." + module + "..";
-    classes()
+    return classes()
         .that()
         .resideInAPackage(own)
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage((own + " java.. org.jspecify.. " + allowed).split(" "))
-        .check(ALL);
+        .resideInAnyPackage(
+            Stream.concat(Stream.of(own, "java..", "org.jspecify.."), Stream.of(allowed))
+                .toArray(String[]::new));
   }
 
-  @Test
-  void theEngineStartsNoThreadsAndDoesNoIo() {
+  @ArchTest
+  static void theEngineStartsNoThreadsAndDoesNoIo(JavaClasses all) {
     noClasses()
         .that()
         .resideInAnyPackage(DETERMINISTIC)
@@ -78,11 +169,11 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "java\\.(io\\.(?!Serializable).*|nio\\.(file|channels)\\..*|net\\..*|security\\..*|util\\.(Timer|Date|logging\\..*|concurrent\\.(?!CopyOnWrite).*))")
-        .check(ALL);
+        .check(all);
   }
 
-  @Test
-  void theEngineReadsNoClockAndNoUnseededRandomness() {
+  @ArchTest
+  static void theEngineReadsNoClockAndNoUnseededRandomness(JavaClasses all) {
     String forbidden =
         "java\\.lang\\.(System\\.(?!arraycopy)|Thread\\.(start|<init>|sleep)|(Strict)?Math\\.random).*"
             + "|java\\.time\\..*\\.(now|system).*|java\\.util\\.UUID\\.random.*|.*\\.parallel(Stream)?\\(\\)"
@@ -95,13 +186,13 @@ class ArchitectureTest {
             describe(
                 "is a clock, a thread or chance",
                 access -> access.getTarget().getFullName().matches(forbidden)))
-        .check(ALL);
+        .check(all);
   }
 
-  @Test
-  void exportedSignaturesShowNoInternalOrVendorTypes() {
+  @ArchTest
+  static void exportedSignaturesShowNoInternalOrVendorTypes(JavaClasses all) {
     List<JavaMember> exported =
-        ALL.stream()
+        all.stream()
             .filter(type -> List.of(EXPORTED).contains(type.getPackageName()) && isVisible(type))
             .flatMap(type -> type.getMembers().stream())
             .filter(
@@ -125,9 +216,9 @@ class ArchitectureTest {
         && type.getEnclosingClass().map(ArchitectureTest::isVisible).orElse(true);
   }
 
-  @Test
-  void everyPackageIsNullMarked() {
-    assertThat(ALL.stream().map(JavaClass::getPackage).distinct())
+  @ArchTest
+  static void everyPackageIsNullMarked(JavaClasses all) {
+    assertThat(all.stream().map(JavaClass::getPackage).distinct())
         .isNotEmpty()
         .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
   }
