@@ -33,8 +33,9 @@
     <error-prone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</error-prone>
     <google-java-format.version>1.28.0</google-java-format.version>
     <excludedGroups>slow</excludedGroups>
-    <!-- Here and in .mvn/jvm.config, runs are too short to repay the optimising compiler. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- Here and in .mvn/jvm.config, runs are too short to repay the optimising compiler.
+         Turning it off shrinks the code cache to 48 MB, which fills, so the usual size is restored. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
     <!-- True in the modules that no one depends on. -->
     <stowage.application>false</stowage.application>
   </properties>
@@ -308,6 +309,73 @@
         <excludedGroups/>
         <argLine/>
       </properties>
+    </profile>
+    <profile>
+      <!-- The build of ./stowage: no checks, and in a folder of its own, so that no other build
+           takes its classes as checked. Steps are unbound, as skipped ones are still downloaded. -->
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>stowage.scratch</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.compiler.failOnWarning>false</maven.compiler.failOnWarning>
+      </properties>
+      <build>
+        <directory>${stowage.scratch}/${project.artifactId}</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                  <annotationProcessorPaths combine.self="override">
+                    <path>
+                      <groupId>com.google.auto.service</groupId>
+                      <artifactId>auto-service</artifactId>
+                      <version>${auto-service.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testResources</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>release</id>
