@@ -23,6 +23,16 @@ public interface MachineView {
    */
   Resources free();
 
+  /** The CPU of {@link #free}, without making a {@link Resources}. */
+  default long freeMilliCpu() {
+    return free().milliCpu();
+  }
+
+  /** The memory of {@link #free}, without making a {@link Resources}. */
+  default long freeMemoryBytes() {
+    return free().memoryBytes();
+  }
+
   /** The sum of its containers' resources. */
   default Resources reserved() {
     return capacity().minus(free());

@@ -33,16 +33,19 @@ public final class Binpack extends BuiltinPolicy {
 
   static long fullness(RequestView request, MachineView machine) {
     Resources asked = request.resources();
-    Resources free = machine.free();
+
     Resources capacity = machine.capacity();
     double shares =
-        shareInUse(capacity.milliCpu(), free.milliCpu() - asked.milliCpu())
-            + shareInUse(capacity.memoryBytes(), free.memoryBytes() - asked.memoryBytes());
+        shareInUse(capacity.milliCpu(), machine.freeMilliCpu() - asked.milliCpu())
+            + shareInUse(capacity.memoryBytes(), machine.freeMemoryBytes() - asked.memoryBytes());
     if (capacity.milliGpu() == 0) {
       return Math.round(FULL * shares / 2);
     }
     return Math.round(
-        FULL * (shares + shareInUse(capacity.milliGpu(), free.milliGpu() - asked.milliGpu())) / 3);
+        FULL
+            * (shares
+                + shareInUse(capacity.milliGpu(), machine.free().milliGpu() - asked.milliGpu()))
+            / 3);
   }
 
   private static double shareInUse(long capacity, long left) {

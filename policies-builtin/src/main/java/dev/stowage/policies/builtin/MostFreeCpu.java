@@ -15,6 +15,6 @@ public final class MostFreeCpu extends BuiltinPolicy {
 
   @Override
   public long score(RequestView request, MachineView machine) {
-    return machine.free().milliCpu();
+    return machine.freeMilliCpu();
   }
 }

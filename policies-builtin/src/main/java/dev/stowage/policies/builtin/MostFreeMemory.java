@@ -15,6 +15,6 @@ public final class MostFreeMemory extends BuiltinPolicy {
 
   @Override
   public long score(RequestView request, MachineView machine) {
-    return machine.free().memoryBytes();
+    return machine.freeMemoryBytes();
   }
 }

@@ -45,10 +45,11 @@ final class ResourceScores {
     if (capacity.milliCpu() == 0 || capacity.memoryBytes() == 0) {
       return TOP;
     }
-    Resources free = machine.free();
+
     Resources asked = request.resources();
-    double cpu = shareReserved(capacity.milliCpu(), free.milliCpu() - asked.milliCpu());
-    double memory = shareReserved(capacity.memoryBytes(), free.memoryBytes() - asked.memoryBytes());
+    double cpu = shareReserved(capacity.milliCpu(), machine.freeMilliCpu() - asked.milliCpu());
+    double memory =
+        shareReserved(capacity.memoryBytes(), machine.freeMemoryBytes() - asked.memoryBytes());
     return (long) ((1 - Math.abs((cpu - memory) / 2)) * TOP);
   }
 

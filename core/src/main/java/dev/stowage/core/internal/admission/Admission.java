@@ -79,7 +79,7 @@ public final class Admission {
   /** The same, but quicker if the caller knows that the machine matches the selector. */
   public boolean admits(MachineState machine, boolean selected) {
     return Room.enough(milliCpu, machine.freeMilliCpu())
-        && Room.enough(memory, machine.freeMemory())
+        && Room.enough(memory, machine.freeMemoryBytes())
         && neighboursAdmit(machine)
         && (((selected ? simpleIfSelected : simple) && machine.openToAll())
             || check(machine, null));

@@ -62,7 +62,7 @@ public final class Room {
   private static boolean hasAmounts(
       Resources asked, MachineState machine, @Nullable List<Reason> why) {
     boolean fits = has(Resources.CPU, asked.milliCpu(), machine.freeMilliCpu(), machine, why);
-    fits &= has(Resources.MEMORY, asked.memoryBytes(), machine.freeMemory(), machine, why);
+    fits &= has(Resources.MEMORY, asked.memoryBytes(), machine.freeMemoryBytes(), machine, why);
     if (!asked.others().isEmpty()) {
       for (Map.Entry<String, Long> other : asked.others().entrySet()) {
         fits &=

@@ -191,11 +191,13 @@ public final class MachineState implements DescribedMachine {
     return idRank;
   }
 
+  @Override
   public long freeMilliCpu() {
     return freeMilliCpu;
   }
 
-  public long freeMemory() {
+  @Override
+  public long freeMemoryBytes() {
     return freeMemory;
   }
 
@@ -231,12 +233,20 @@ public final class MachineState implements DescribedMachine {
 
   @Override
   public Resources free() {
-    return Resources.of(freeMilliCpu, freeMemory).plus(otherFree);
+    return with(freeMilliCpu, freeMemory, otherFree);
   }
 
   @Override
   public Resources estimatedUse() {
-    return Resources.of(estimatedMilliCpu, estimatedMemory).plus(otherEstimated);
+    return with(estimatedMilliCpu, estimatedMemory, otherEstimated);
+  }
+
+  /** Policies may call this for each score, so the usual case makes no sum. */
+  @SuppressWarnings("ReferenceEquality")
+  private static Resources with(long milliCpu, long memory, Resources others) {
+    return others == Resources.NONE
+        ? Resources.of(milliCpu, memory)
+        : Resources.of(milliCpu, memory).plus(others);
   }
 
   @Override

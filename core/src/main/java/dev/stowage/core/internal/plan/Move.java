@@ -37,7 +37,7 @@ record Move(String target, Transition transition) implements Step {
     if (transition == Transition.CONFIRM) {
       return confirm(transaction, container, machine);
     }
-    transaction.put(entry, container.in(transition.to), machine);
+    transaction.put(entry, container, container.in(transition.to), machine);
     return null;
   }
 

@@ -158,7 +158,15 @@ public final class Transaction {
   }
 
   void put(@Nullable Entry entry, ContainerRecord container, MachineState machine) {
-    ContainerRecord was = entry == null ? null : entry.container();
+    put(entry, entry == null ? null : entry.container(), container, machine);
+  }
+
+  /** The same, for a caller that has already read the entry's record. */
+  void put(
+      @Nullable Entry entry,
+      @Nullable ContainerRecord was,
+      ContainerRecord container,
+      MachineState machine) {
     machine.checkSumsFit(was, container);
     lastWrite = new Write.OfContainer(lastWrite, was, container);
     ledger.putContainer(entry, container, machine);

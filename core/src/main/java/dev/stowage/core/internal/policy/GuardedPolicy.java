@@ -63,7 +63,16 @@ public final class GuardedPolicy {
 
   /** The best machine, or null if none can take the request. */
   public @Nullable MachineState choose(Admission admission) {
-    return call(() -> Optional.ofNullable(search.best(admission))).orElse(null);
+    // Not through call(), whose lambda and result would be two more objects for every placement.
+    MachineState best;
+    guard.enter();
+    try {
+      best = search.best(admission);
+    } catch (Throwable thrown) {
+      throw failure(thrown);
+    }
+    checkedExit();
+    return best;
   }
 
   /** The best of some machines, given in id order, as if no other could take the request. */
@@ -150,18 +159,26 @@ public final class GuardedPolicy {
     try {
       result = code.get();
     } catch (Throwable thrown) {
-      boolean calledBack = guard.exit();
-      if (thrown instanceof OutOfMemoryError exhausted) {
-        throw exhausted;
-      }
-      throw calledBack
-          ? calledBack(thrown)
-          : new PolicyException(PolicyFactory.describe(info) + " threw " + thrown, thrown);
+      throw failure(thrown);
     }
+    checkedExit();
+    return result;
+  }
+
+  private PolicyException failure(Throwable thrown) {
+    boolean calledBack = guard.exit();
+    if (thrown instanceof OutOfMemoryError exhausted) {
+      throw exhausted;
+    }
+    return calledBack
+        ? calledBack(thrown)
+        : new PolicyException(PolicyFactory.describe(info) + " threw " + thrown, thrown);
+  }
+
+  private void checkedExit() {
     if (guard.exit()) {
       throw calledBack(null);
     }
-    return result;
   }
 
   private PolicyException calledBack(@Nullable Throwable cause) {

@@ -79,7 +79,7 @@ final class MachineRankings implements Rankings {
           score(machine),
           machine.idRank(),
           Math.max(0, machine.freeMilliCpu()),
-          Math.max(0, machine.freeMemory()),
+          Math.max(0, machine.freeMemoryBytes()),
           Math.max(0, machine.otherFree().milliGpu()));
     }
 

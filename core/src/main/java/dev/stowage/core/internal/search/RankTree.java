@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * search skips whole runs of such machines. Three shortcuts make a move cheap. Leaves are not
  * sorted, so leaving one clears a bit. Bounds rise at once but fall only when they have misled a
  * search. And nodes are never merged: a search drops the empty leaves that it meets, and the tree
- * is built again if it runs out of nodes.
+ * is built again when its nodes are mostly empty.
  *
  * <p>Nodes are numbers and all rows share one array, as following pointers would double the cache
  * misses.
@@ -23,6 +23,12 @@ final class RankTree {
   private static final int WIDTH = Integer.SIZE;
 
   private static final int FULL = -1;
+  private static final int GROUP = 4;
+
+  /**
+   * A tree that has thinned out is built again, but only after this many moves for each position.
+   */
+  private static final int MOVES_BETWEEN_BUILDS = 16;
 
   // A row of a leaf is a machine. A row of a branch is a child: its first rank, and its bounds.
   private static final int SCORE = 0;
@@ -54,6 +60,7 @@ final class RankTree {
 
   private int spareCount;
   private int root;
+  private long movesSinceBuilt;
 
   /** The levels of branches above the leaves. */
   private int height;
@@ -81,7 +88,9 @@ final class RankTree {
 
   /** Adds a position or moves it. Amounts must not be negative. */
   void put(int position, long score, long idRank, long cpu, long memory, long gpu) {
-    if (spareCount < height + 2) {
+    if (spareCount < height + 2
+        || (++movesSinceBuilt > (long) MOVES_BETWEEN_BUILDS * rowOf.length
+            && spareCount < used.length / 2)) {
       rebuild();
     }
     remove(position);
@@ -175,38 +184,54 @@ final class RankTree {
     return node * WIDTH + Integer.numberOfTrailingZeros(bits);
   }
 
-  /** The last row of a branch that does not start after this rank. Its first has no lower limit. */
+  /**
+   * The last row of a branch that does not start after this rank. Its first has no lower limit.
+   * This counts among every fourth row and then among three, since the processor can make those
+   * comparisons side by side, where each step of a binary search waits for the last.
+   */
   private int rowFor(int branch, long score, long idRank) {
-    int low = branch * WIDTH;
-    int high = low + Integer.bitCount(used[branch]) - 1;
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      if (Ranks.before(
-          score, idRank, rows[middle * FIELDS + SCORE], rows[middle * FIELDS + ID_RANK])) {
-        high = middle - 1;
-      } else {
-        low = middle;
-      }
+    int first = branch * WIDTH;
+    int end = first + Integer.bitCount(used[branch]);
+    int group = first;
+    for (int row = first + GROUP; row < end; row += GROUP) {
+      group += GROUP * oneIfStartsBy(row, score, idRank);
     }
-    return low;
+    int found = group;
+    for (int i = 1; i < GROUP; i++) {
+      int oneIfInUse = (group + i - end) >>> 31;
+      found += oneIfStartsBy(group + i, score, idRank) & oneIfInUse;
+    }
+    return found;
+  }
+
+  private int oneIfStartsBy(int row, long score, long idRank) {
+    return 1
+        - Ranks.oneIfBefore(
+            score, idRank, rows[row * FIELDS + SCORE], rows[row * FIELDS + ID_RANK]);
+  }
+
+  /** {@link Math#max} with no branch, for amounts, whose difference cannot overflow. */
+  private static long larger(long one, long other) {
+    long difference = one - other;
+    return one - (difference & difference >> 63);
   }
 
   private void raise(int at, long cpu, long memory, long gpu) {
-    rows[at + CPU] = Math.max(rows[at + CPU], cpu);
-    rows[at + MEMORY] = Math.max(rows[at + MEMORY], memory);
-    rows[at + GPU] = Math.max(rows[at + GPU], gpu);
+    rows[at + CPU] = larger(rows[at + CPU], cpu);
+    rows[at + MEMORY] = larger(rows[at + MEMORY], memory);
+    rows[at + GPU] = larger(rows[at + GPU], gpu);
   }
 
   /** Lowers a branch row's bounds to what its child has. */
   private void tighten(int row) {
-    long cpu = -1;
-    long memory = -1;
-    long gpu = -1;
+    long cpu = 0;
+    long memory = 0;
+    long gpu = 0;
     for (int bits = used[children[row]]; bits != 0; bits &= bits - 1) {
       int at = rowOfLowest(children[row], bits) * FIELDS;
-      cpu = Math.max(cpu, rows[at + CPU]);
-      memory = Math.max(memory, rows[at + MEMORY]);
-      gpu = Math.max(gpu, rows[at + GPU]);
+      cpu = larger(cpu, rows[at + CPU]);
+      memory = larger(memory, rows[at + MEMORY]);
+      gpu = larger(gpu, rows[at + GPU]);
     }
     rows[row * FIELDS + CPU] = cpu;
     rows[row * FIELDS + MEMORY] = memory;
@@ -319,5 +344,6 @@ final class RankTree {
     root = spare[--spareCount];
     used[root] = 0;
     height = 0;
+    movesSinceBuilt = 0;
   }
 }
