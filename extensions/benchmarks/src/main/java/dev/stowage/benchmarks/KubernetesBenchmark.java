@@ -16,8 +16,8 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
 /**
- * One removal and one decision of the {@code kubernetes} policy, with all 5,000 nodes filtered and
- * scored. Nodes and plain pods have the sizes that kube-scheduler is measured with.
+ * One removal and one decision of the {@code kubernetes} policy, which finds the best of all 5,000
+ * nodes. Nodes and plain pods have the sizes that kube-scheduler is measured with.
  */
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class KubernetesBenchmark extends Defaults {

@@ -1,163 +1,38 @@
 package dev.stowage.benchmarks;
 
 import dev.stowage.core.Accepted;
-import dev.stowage.core.Cluster;
-import dev.stowage.core.Machine;
-import dev.stowage.core.Outcome;
-import dev.stowage.core.Request;
-import dev.stowage.spi.Affinity;
-import dev.stowage.spi.Resources;
-import dev.stowage.spi.Selector;
-import dev.stowage.spi.Spread;
-import dev.stowage.spi.Taint;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/**
- * One stop and one placement, as machines come and go and under constraints. Machines lie in three
- * zones and in racks of 50, and have four containers each, of 16 sizes.
- */
+/** {@link Steps} under a policy of each kind of index. */
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class StepBenchmark extends Defaults {
-  private static final String ZONE = "topology.kubernetes.io/zone";
-  private static final String HOST = "kubernetes.io/hostname";
-  private static final String RACK = "rack";
-  private static final int RACK_SIZE = 50;
-  private static final int REPLICAS = 100;
-  private static final int SIZES = 16;
-
-  /** What a step has besides the stop and the placement. */
-  public enum Step {
-    PLAIN,
-    /** A machine is added before, at a random place in id order, and dropped after. */
-    MACHINE_CHURN,
-    /** Each request selects one rack. */
-    RACK_SELECTOR,
-    /** Each request selects one zone. */
-    ZONE_SELECTOR,
-    /** Applications of 100 replicas have host anti-affinity and a zone spread. */
-    APART_AND_SPREAD,
-    /** The same, where the machines of one zone are four times as large as the others. */
-    UNEVEN_ZONES,
-    /** One machine in a hundred has a taint that requests would rather avoid. */
-    SOFT_TAINTS,
-    /** Applications have the two preferred spreads that Kubernetes gives a Deployment's pods. */
-    DEFAULT_SPREADS
-  }
-
   @Param({"5000", "50000"})
   public int machines;
 
-  @Param({"most-free-cpu", "binpack", "kubernetes"})
+  @Param({"most-free-cpu", "binpack"})
   public String policy;
 
-  @Param public Step step;
+  @Param({
+    "PLAIN",
+    "MACHINE_CHURN",
+    "RACK_SELECTOR",
+    "ZONE_SELECTOR",
+    "APART_AND_SPREAD",
+    "UNEVEN_ZONES"
+  })
+  public Steps.Kind kind;
 
-  private final SplittableRandom random = new SplittableRandom(1);
-  private Cluster cluster;
-  private String[] names;
-
-  /** For each application, a request of each size. */
-  private Request[][] shapes;
-
-  private Machine[] visitors;
+  private Steps steps;
 
   @Setup
   public void settle() {
-    cluster =
-        Cluster.of(IntStream.range(0, machines).mapToObj(i -> machine(Fleet.id(i), i)).toList());
-    visitors =
-        random
-            .ints(1024, 0, machines)
-            .mapToObj(i -> machine(Fleet.id(i) + "+", i))
-            .toArray(Machine[]::new);
-    names = IntStream.range(0, 4 * machines).mapToObj(i -> "container-" + i).toArray(String[]::new);
-    // Equal shapes are one object, so that a plain step pays no cache miss to find its request.
-    Map<Request, Request[]> distinct = new HashMap<>();
-    shapes =
-        IntStream.range(0, names.length / REPLICAS)
-            .mapToObj(app -> distinct.computeIfAbsent(shape(app, 0), unused -> shapesOf(app)))
-            .toArray(Request[][]::new);
-    // Scoring every machine for every container would take minutes.
-    String filler = step == Step.DEFAULT_SPREADS ? "most-free-cpu" : policy;
-    for (int round = 0; round < 2; round++) {
-      for (int container = 0; container < names.length; container++) {
-        replace(container, filler).orThrow();
-      }
-    }
+    steps = new Steps(machines, policy, kind);
   }
 
   @Benchmark
   public Accepted stopAndPlace() {
-    int container = random.nextInt(names.length);
-    if (step != Step.MACHINE_CHURN) {
-      return replace(container, policy).orThrow();
-    }
-    Machine visitor = visitors[random.nextInt(visitors.length)];
-    cluster.addMachine(visitor).orThrow();
-    Accepted placed = replace(container, policy).orThrow();
-    if (!cluster.dropMachine(visitor.id()).orThrow().containers().isEmpty()) {
-      // What went with the machine is placed again, or the cluster would drain.
-      placed = cluster.place(placed.container().request(), policy).orThrow();
-    }
-    return placed;
-  }
-
-  private Outcome replace(int container, String by) {
-    cluster.stop(names[container]);
-    return cluster.place(
-        shapes[container / REPLICAS][random.nextInt(SIZES)].named(names[container]), by);
-  }
-
-  private Machine machine(String id, int number) {
-    int zone = number / RACK_SIZE % 3;
-    long scale = step == Step.UNEVEN_ZONES && zone == 0 ? 4 : 1;
-    Machine.Builder machine =
-        Machine.builder(
-                id,
-                Resources.ofUnits(
-                    scale * Fleet.MIXED.cpu(number), scale * Fleet.MIXED.memoryMb(number)))
-            .label(HOST, id)
-            .label(RACK, "rack-" + number / RACK_SIZE)
-            .label(ZONE, "zone-" + zone);
-    if (step == Step.SOFT_TAINTS && number % 100 == 0) {
-      machine.taint(new Taint("leaving", "", Taint.Effect.PREFER_NO_SCHEDULE));
-    }
-    return machine.build();
-  }
-
-  private Request[] shapesOf(int application) {
-    return IntStream.range(0, SIZES)
-        .mapToObj(size -> shape(application, size))
-        .toArray(Request[]::new);
-  }
-
-  private Request shape(int application, int size) {
-    Request.Builder request =
-        Request.builder("shape", Resources.ofUnits(1L << (size % 4), 1024L << (size / 4)));
-    String app = "app-" + application;
-    Selector siblings = Selector.is("app", app);
-    return (switch (step) {
-          case PLAIN, MACHINE_CHURN, SOFT_TAINTS -> request;
-          case RACK_SELECTOR ->
-              request.require(Selector.is(RACK, "rack-" + application % (machines / RACK_SIZE)));
-          case ZONE_SELECTOR -> request.require(Selector.is(ZONE, "zone-" + application % 3));
-          case APART_AND_SPREAD, UNEVEN_ZONES ->
-              request
-                  .label("app", app)
-                  .affinity(Affinity.apartFrom(siblings, HOST))
-                  .spread(Spread.over(ZONE, siblings, 1));
-          case DEFAULT_SPREADS ->
-              request
-                  .label("app", app)
-                  .spread(Spread.over(HOST, siblings, 3).preferredWhereLabelled())
-                  .spread(Spread.over(ZONE, siblings, 5).preferredWhereLabelled());
-        })
-        .build();
+    return steps.next();
   }
 }

@@ -33,6 +33,16 @@ class ChurnTest {
     assertThat(placements("binpack")).isEqualTo(placements("binpack-scan"));
   }
 
+  /** A step that lost its container would drain the cluster, and flatter the figures. */
+  @ParameterizedTest
+  @EnumSource(Steps.Kind.class)
+  void everyKindOfStepKeepsItsContainerOnAMachineThatStays(Steps.Kind kind) {
+    Steps steps = new Steps(300, "most-free-cpu", kind);
+
+    assertThat(Stream.generate(steps::next).limit(2000))
+        .allMatch(placed -> placed.container().machineId().matches("m\\d+"));
+  }
+
   private static List<Outcome> placements(String policy) {
     ShapeCacheBenchmark benchmark = new ShapeCacheBenchmark();
     benchmark.policy = policy;
