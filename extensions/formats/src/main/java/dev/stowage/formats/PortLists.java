@@ -12,6 +12,13 @@ final class PortLists {
   /** With its space, as 9,200 may be one number. */
   private static final Pattern COMMA = Pattern.compile(",\\h+");
 
+  /** Where a colon or a slash shows that the text is no number. */
+  private static final Pattern COMMA_OR_SPACE = Pattern.compile("[,\\h]+");
+
+  /** The brackets and quotes of a list in a Compose file. */
+  private static final Pattern COMPOSE =
+      Pattern.compile("^\\[\\h*(?=[\"'])|(?<=[\"'])\\h*\\]$|[\"']");
+
   private static final Pattern UNPUBLISHED = Pattern.compile("[\\d-]+/(?:tcp|udp|sctp)");
 
   private PortLists() {}
@@ -20,7 +27,8 @@ final class PortLists {
     List<HostPort> ports = new ArrayList<>();
     for (String item : items) {
       boolean printed = item.contains("->");
-      for (String binding : COMMA.split(item, -1)) {
+      Pattern separator = item.contains(":") || item.contains("/") ? COMMA_OR_SPACE : COMMA;
+      for (String binding : separator.split(COMPOSE.matcher(item).replaceAll(""), -1)) {
         if (!(printed && UNPUBLISHED.matcher(binding).matches())) {
           ports.addAll(HostPort.parseAll(binding));
         }
