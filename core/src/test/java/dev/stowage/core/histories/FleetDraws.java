@@ -30,7 +30,6 @@ final class FleetDraws {
   private final boolean softTaints;
   private final boolean images;
 
-  /** With thousands of applications, or of sizes or label keys, each cache has to evict. */
   private final int applications;
 
   private final int sizes;
@@ -39,34 +38,43 @@ final class FleetDraws {
   private final Map<Integer, Request> byApplication = new HashMap<>();
   private int machinesMade;
 
-  FleetDraws(SplittableRandom random, int machines) {
+  /** With {@code varied}, there are so many applications and label keys that caches must evict. */
+  FleetDraws(SplittableRandom random, int machines, boolean varied) {
     this.random = random;
     zones = oneOf(List.of(2, 3, 5));
     racks = machines / oneOf(List.of(10, 50, 100));
     idsByZone = random.nextBoolean();
     softTaints = random.nextBoolean();
     images = random.nextInt(3) == 0;
-    applications = oneOf(List.of(12, 60, 60, 400, 9000));
+    applications = varied ? 20_000 : oneOf(List.of(12, 60, 60, 400));
     sizes = oneOf(List.of(2, 8, 8, 16, 3000));
-    rareKeys = oneOf(List.of(2, 2, 2, 600));
-    traitChance = oneOf(List.of(0.05, 0.12, 0.25));
+    rareKeys = varied ? 600 : 2;
+    traitChance = varied ? 0.35 : oneOf(List.of(0.05, 0.12, 0.25));
   }
 
   Machine newMachine() {
     int zone = random.nextInt(zones);
     int serial = machinesMade++;
-    // Runs that go up, or down into one gap, use up the ranks between two neighbours.
+    // Runs that go up or down within one gap use up the ranks between two neighbours.
     String id =
         switch (random.nextInt(4)) {
-          case 0 -> "n" + (100_000_000 + serial);
-          case 1 -> "k" + (999_999_999 - serial);
+          case 0 -> "m1~" + (100_000_000 + serial);
+          case 1 -> "m0~" + (999_999_999 - serial);
           default -> "m" + (idsByZone ? zone : random.nextInt(1000)) + "-" + serial;
         };
     return machine(id, zone);
   }
 
-  Machine redescribed(String id) {
-    return machine(id, random.nextInt(zones + 1));
+  /** Another machine of that id, or the same with one taint more or less. */
+  Machine redescribed(Machine was) {
+    Taint lost = new Taint("lost", "", Taint.Effect.CLOSED);
+    if (random.nextInt(4) > 0) {
+      return machine(was.id(), random.nextInt(zones + 1));
+    }
+    return (was.taints().contains(lost)
+            ? was.toBuilder().untaint(lost)
+            : was.toBuilder().taint(lost))
+        .build();
   }
 
   private Machine machine(String id, int zone) {
@@ -145,7 +153,7 @@ final class FleetDraws {
       case 8 -> Selector.has("pool").or(Selector.has("generation"));
       case 9 -> zone.and(Selector.has("pool").negate());
       case 10 ->
-          Selector.is(MachineView.ID_KEY, "n" + (100_000_000 + random.nextInt(machinesMade)))
+          Selector.is(MachineView.ID_KEY, "m1~" + (100_000_000 + random.nextInt(machinesMade)))
               .or(rack);
       default -> Selector.is(rareKey(), "yes").or(rack);
     };

@@ -46,9 +46,10 @@ final class FleetHistory {
   FleetHistory(long seed, int machines, List<String> policyNames) {
     this.seed = seed;
     random = new SplittableRandom(seed);
-    draws = new FleetDraws(random, machines);
+    boolean varied = seed % 5 == 4;
+    draws = new FleetDraws(random, machines, varied);
     usualSize = machines;
-    names = machines * draws.oneOf(List.of(2, 6, 12));
+    names = machines * (varied ? 16 : draws.oneOf(List.of(2, 6, 12)));
     cluster =
         Cluster.builder()
             .policies(OutsidePolicies.WITH_BUILT_INS)
@@ -160,7 +161,7 @@ final class FleetHistory {
     return switch (random.nextInt(10)) {
       case 0 -> target.cordon(id);
       case 1, 2, 3 -> target.uncordon(id);
-      case 4, 5 -> target.updateMachine(draws.redescribed(id));
+      case 4, 5 -> target.updateMachine(draws.redescribed(draws.oneOf(plain.all()).machine()));
       case 6 -> target.removeMachine(id);
       default ->
           plain.all().size() < wanted

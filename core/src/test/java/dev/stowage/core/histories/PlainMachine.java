@@ -53,6 +53,10 @@ final class PlainMachine implements MachineView {
     host = labels.get("host");
   }
 
+  Machine machine() {
+    return machine;
+  }
+
   int maxContainers() {
     return maxContainers;
   }
