@@ -118,7 +118,7 @@ public interface Cluster extends Operations<Outcome> {
   /**
    * Tells a listener of each commit's changes, in commit order. It runs under the cluster's lock
    * once the commit stands, and may call the cluster. What it throws goes to {@link
-   * Builder#onListenerFailure} and undoes nothing.
+   * Builder#onListenerFailure}, or on a durable store to the caller, and undoes nothing.
    */
   void addListener(Consumer<List<Change>> listener);
 

@@ -1,12 +1,18 @@
 package dev.stowage.core;
 
 import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.Selector;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything of a request but its name, as a value that can be a map's key. Requests of one shape
  * fit on the same machines, though a policy whose scope is {@link ScoreScope#ANYTHING} may tell
- * them apart by name.
+ * them apart by name. Lists are compared in order, so two requests that were given the same ports
+ * in another order have different shapes.
  */
 public final class RequestShape {
   private final Request example;
@@ -32,6 +38,25 @@ public final class RequestShape {
 
   @Override
   public String toString() {
-    return example.resources() + (example.isPlain() ? "" : ", with more details");
+    Map<String, Object> details = new LinkedHashMap<>();
+    details.put(
+        "using",
+        example.estimatedUse().equals(example.resources()) ? List.of() : example.estimatedUse());
+    details.put("GPU models", example.gpus().models());
+    details.put("images", example.images());
+    details.put("labels", example.labels().entrySet());
+    details.put("ports", example.ports());
+    details.put(
+        "on",
+        example.machineSelector().equals(Selector.ALL) ? List.of() : example.machineSelector());
+    details.put("preferring", example.preferences());
+    details.put("tolerating", example.tolerations());
+    details.put("also on", example.toleratesCordon() ? "cordoned machines" : List.of());
+    details.put("affinities", example.affinities());
+    details.put("spreads", example.spreads());
+    details.values().removeIf(value -> value instanceof Collection<?> list && list.isEmpty());
+    StringBuilder text = new StringBuilder(example.resources().toString());
+    details.forEach((name, value) -> text.append("; ").append(name).append(' ').append(value));
+    return text.toString();
   }
 }

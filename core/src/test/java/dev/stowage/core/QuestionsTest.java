@@ -7,6 +7,7 @@ import static dev.stowage.core.Fixtures.small;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.spi.Affinity;
+import dev.stowage.spi.HostPort;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
@@ -102,6 +103,18 @@ class QuestionsTest {
             .isEqualTo(one.named("x").equals(other.named("x")));
       }
     }
+  }
+
+  @Test
+  void aShapePrintsWhatItHas() {
+    assertThat(
+            small("x")
+                .label("app", "web")
+                .port(HostPort.tcp(80))
+                .require(Selector.is("zone", "a"))
+                .build()
+                .shape())
+        .hasToString("1 CPU, 1 MB; labels [app=web]; ports [80/tcp]; on zone=a");
   }
 
   @Test

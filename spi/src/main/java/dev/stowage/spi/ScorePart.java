@@ -67,9 +67,9 @@ public final class ScorePart {
   }
 
   /**
-   * A copy which promises that its scorer reads only the machine and these fields of the request.
-   * Requests that differ in other fields then share what is remembered. The testkit checks the
-   * promise.
+   * A copy which promises that its scorer reads only the machine and these fields of the request,
+   * with any that were named before. Requests that differ in other fields then share what is
+   * remembered. The testkit checks the promise on the machines that it generates.
    *
    * @throws IllegalStateException for a part made by {@link #ofAll}
    */
@@ -88,6 +88,9 @@ public final class ScorePart {
           "part "
               + name
               + " scores all machines at once, so it cannot be cached; use ScorePart.of");
+    }
+    if (fields != null) {
+      read.addAll(fields);
     }
 
     return new ScorePart(

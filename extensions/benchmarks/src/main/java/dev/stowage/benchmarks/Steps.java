@@ -4,6 +4,7 @@ import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Outcome;
+import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.Resources;
@@ -59,11 +60,18 @@ public final class Steps {
   private final Machine[] visitors;
 
   Steps(int machines, String policy, Kind kind) {
+    this(machines, Policies.discover(), policy, kind);
+  }
+
+  Steps(int machines, Policies policies, String policy, Kind kind) {
     this.machines = machines;
     this.policy = policy;
     this.kind = kind;
     cluster =
-        Cluster.of(IntStream.range(0, machines).mapToObj(i -> machine(Fleet.id(i), i)).toList());
+        Cluster.builder()
+            .policies(policies)
+            .machines(IntStream.range(0, machines).mapToObj(i -> machine(Fleet.id(i), i)).toList())
+            .build();
     visitors =
         random
             .ints(1024, 0, machines)
@@ -77,7 +85,8 @@ public final class Steps {
             .mapToObj(app -> distinct.computeIfAbsent(shape(app, 0), unused -> shapesOf(app)))
             .toArray(Request[][]::new);
     // Scoring every machine for every container would take minutes.
-    String filler = kind == Kind.DEFAULT_SPREADS ? "most-free-cpu" : policy;
+    String filler =
+        kind == Kind.DEFAULT_SPREADS || policies.get(policy).id() >= 100 ? "most-free-cpu" : policy;
     for (int round = 0; round < 2; round++) {
       for (int container = 0; container < names.length; container++) {
         replace(container, filler).orThrow();

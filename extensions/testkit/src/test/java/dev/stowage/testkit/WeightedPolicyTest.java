@@ -121,6 +121,17 @@ class WeightedPolicyTest {
   }
 
   @Test
+  void dependenciesAddUp() {
+    ScorePart part =
+        ScorePart.of("part", 1, (request, machine) -> 0)
+            .dependsOn(RequestField.IMAGES)
+            .dependsOn(RequestField.LABELS);
+
+    assertThat(part.fields().orElseThrow())
+        .containsExactly(RequestField.IMAGES, RequestField.LABELS);
+  }
+
+  @Test
   void aPartOfAllMachinesCannotBeCached() {
     ScorePart all = ScorePart.ofAll("all", 1, sheet -> new long[sheet.machines().size()]);
 

@@ -11,6 +11,7 @@ import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.GuardedPolicy;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,14 +50,18 @@ record Place(Request request, String policy, ContainerState state, @Nullable Lis
       @Nullable List<String> among) {
     Request request = admission.request();
     transaction.teach(chooser, request, true);
-    Optional<Reason> veto = chooser.firstVeto(admission, () -> transaction.choices(request, among));
-    return veto.isPresent()
-        ? new Refused(Refusal.Kind.NOT_NOW, 0, request.name(), List.of(veto.get()))
-        : Refused.noMachine(
-            request,
-            among == null
-                ? transaction.anyCouldEverAdmit(admission)
-                : transaction.choices(request, among).stream().anyMatch(admission::couldEverAdmit));
+    Supplier<List<MachineState>> choices = () -> transaction.choices(request, among);
+    Optional<Reason> veto = chooser.firstVeto(admission, choices);
+    if (veto.isPresent()) {
+      return new Refused(Refusal.Kind.NOT_NOW, 0, request.name(), List.of(veto.get()));
+    }
+    if (among == null) {
+      return Refused.noMachine(request, transaction.anyCouldEverAdmit(admission));
+    }
+    List<MachineState> named = choices.get();
+    return named.isEmpty()
+        ? Refused.noneExists(request, among)
+        : Refused.noMachine(request, named.stream().anyMatch(admission::couldEverAdmit));
   }
 
   @Override

@@ -80,6 +80,17 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
         couldEverFit ? Kind.NOT_NOW : Kind.NEVER, 0, request.name(), List.of(reason));
   }
 
+  static Refused noneExists(Request request, List<String> machineIds) {
+    Reason reason =
+        Obstacle.lasting(
+            ReasonCodes.NO_MACHINE,
+            () ->
+                machineIds.isEmpty()
+                    ? "it was given no machines to choose among"
+                    : "none of the machines to choose among exists, such as " + machineIds.get(0));
+    return new Refused(Kind.NEVER, 0, request.name(), List.of(reason));
+  }
+
   static Refused conflict(String subject, String code, Supplier<String> message) {
     return new Refused(Kind.CONFLICT, 0, subject, List.of(Obstacle.of(code, message)));
   }

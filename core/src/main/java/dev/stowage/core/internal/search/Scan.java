@@ -7,6 +7,7 @@ import dev.stowage.core.internal.topology.Candidates;
 import dev.stowage.core.internal.topology.Topology;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.ScorePart;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,7 @@ public final class Scan implements Search {
     if (count == 0) {
       return null;
     }
+    Arrays.fill(totals, 0, count, 0);
     Sheet sheet =
         new Sheet(request, topology.view(), topology.fleet().all(), feasible, count, totals, null);
     score(sheet);

@@ -1,18 +1,16 @@
 package dev.stowage.core.internal.search;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.ledger.ChangeLog;
 import dev.stowage.core.internal.ledger.MachineSet;
 import dev.stowage.core.internal.ledger.MachineState;
-import dev.stowage.spi.Normalizer;
 import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.Scorer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +30,8 @@ final class ScoreTable {
   private final IntConsumer scoreAgain = this::scoreAgain;
   private final Request example;
   private final Predicate<MachineState> fits;
-  private final Column[] summed;
-  private final Column[] normalized;
+  private final Term[] summed;
+  private final NormalizedColumn[] normalized;
 
   /** Every machine's sum. Those that fit and are no exception take part in the ranking. */
   private final Leaderboard sums;
@@ -41,34 +39,7 @@ final class ScoreTable {
   /** The exceptions that fit. */
   private final BitSet exceptions = new BitSet();
 
-  private static final class Column {
-    final Scorer scorer;
-    final long weight;
-    final @Nullable Normalizer normalizer;
-
-    /** By position, if the part is normalized. Beyond its end, all are 0. */
-    long[] scores = {};
-
-    Column(ScorePart part) {
-      scorer = part.scorer().orElseThrow();
-      weight = part.weight();
-      normalizer = part.normalizer().orElse(null);
-    }
-
-    long get(int position) {
-      return position < scores.length ? scores[position] : 0;
-    }
-
-    void set(int position, long score) {
-      if (position >= scores.length) {
-        if (score == 0) {
-          return;
-        }
-        scores = Arrays.copyOf(scores, Math.max(position + 1, 2 * scores.length));
-      }
-      scores[position] = score;
-    }
-  }
+  private record Term(long weight, Scorer scorer) {}
 
   /** The test of fit must give another answer only when the machine itself changes. */
   ScoreTable(
@@ -81,9 +52,16 @@ final class ScoreTable {
     this.fits = fits;
     machines = upToDate.get();
     changes = machines.changes().readFromStart();
-    List<Column> columns = parts.stream().map(Column::new).toList();
-    summed = columns.stream().filter(each -> each.normalizer == null).toArray(Column[]::new);
-    normalized = columns.stream().filter(each -> each.normalizer != null).toArray(Column[]::new);
+    summed =
+        parts.stream()
+            .filter(part -> part.normalizer().isEmpty())
+            .map(part -> new Term(part.weight(), part.scorer().orElseThrow()))
+            .toArray(Term[]::new);
+    normalized =
+        parts.stream()
+            .filter(part -> part.normalizer().isPresent())
+            .map(NormalizedColumn::new)
+            .toArray(NormalizedColumn[]::new);
     sums = new Leaderboard(machines);
   }
 
@@ -93,11 +71,11 @@ final class ScoreTable {
 
   /** About how much memory it takes. */
   long bytes() {
-    long longs = machines.limit();
-    for (Column column : normalized) {
-      longs += column.scores.length;
+    long bytes = (long) Long.BYTES * machines.limit();
+    for (NormalizedColumn column : normalized) {
+      bytes += column.bytes();
     }
-    return Long.BYTES * longs;
+    return bytes;
   }
 
   void catchUp() {
@@ -112,7 +90,7 @@ final class ScoreTable {
       sums.withdraw(position);
     } else {
       long sum = sumFor(machine);
-      for (Column column : normalized) {
+      for (NormalizedColumn column : normalized) {
         long score = scoreBy(column, machine);
         column.set(position, score);
         exception |= score != 0;
@@ -127,10 +105,10 @@ final class ScoreTable {
   private long sumFor(MachineState machine) {
     long sum = 0;
     try {
-      for (Column column : summed) {
+      for (Term term : summed) {
         sum =
             Math.addExact(
-                sum, Math.multiplyExact(column.weight, column.scorer.score(example, machine)));
+                sum, Math.multiplyExact(term.weight, term.scorer.score(example, machine)));
       }
     } catch (RuntimeException e) {
       throw new ScoringFailure(e);
@@ -138,7 +116,7 @@ final class ScoreTable {
     return sum;
   }
 
-  private long scoreBy(Column column, MachineState machine) {
+  private long scoreBy(NormalizedColumn column, MachineState machine) {
     try {
       return column.scorer.score(example, machine);
     } catch (RuntimeException e) {
@@ -161,17 +139,32 @@ final class ScoreTable {
     return sums.first(position -> allowed.test(machines.get(position)));
   }
 
-  /** The positions of the {@link #best} machine and of the allowed exceptions. */
-  int[] contenders(Predicate<MachineState> allowed) {
+  /** The best of the {@link #best} machine and the allowed exceptions, by every part. */
+  @Nullable MachineState bestNormalized(Predicate<MachineState> allowed) {
     int[] positions = new int[exceptions.cardinality() + 1];
     positions[0] = bestPosition(allowed);
     int count = positions[0] < 0 ? 0 : 1;
-    for (int each = exceptions.nextSetBit(0); each >= 0; each = exceptions.nextSetBit(each + 1)) {
-      if (allowed.test(machines.get(each))) {
-        positions[count++] = each;
+    long[] words = exceptions.toLongArray();
+    for (int word = 0; word < words.length; word++) {
+      for (long bits = words[word]; bits != 0; bits &= bits - 1) {
+        positions[count++] = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
       }
     }
-    return Arrays.copyOf(positions, count);
+    IntPredicate feasible = position -> allowed.test(machines.get(position));
+    long[] totals = totalsOf(positions, count, feasible);
+    int best = -1;
+    for (int i = 0; i < count; i++) {
+      boolean better =
+          best < 0
+              || (totals[i] >= totals[best]
+                  && Ranks.before(
+                      totals[i],
+                      machines.idRank(positions[i]),
+                      totals[best],
+                      machines.idRank(positions[best])));
+      best = better && feasible.test(positions[i]) ? i : best;
+    }
+    return best < 0 ? null : machines.get(positions[best]);
   }
 
   /** The positions of all the machines that fit and are allowed. */
@@ -186,24 +179,15 @@ final class ScoreTable {
     return Arrays.copyOf(positions, count);
   }
 
-  /** Adds the parts to a sheet of the machines at these positions. */
-  void addTo(Sheet sheet, int[] positions) {
-    for (int i = 0; i < positions.length; i++) {
-      sheet.add(i, sums.scoreOf(positions[i]));
+  /** What the parts give the feasible ones among the machines at the first of these positions. */
+  long[] totalsOf(int[] positions, int count, IntPredicate feasible) {
+    long[] totals = new long[count];
+    for (int i = 0; i < count; i++) {
+      totals[i] = sums.scoreOf(positions[i]);
     }
-    for (Column column : normalized) {
-      long least = Long.MAX_VALUE;
-      long most = Long.MIN_VALUE;
-      for (int position : positions) {
-        least = Math.min(least, column.get(position));
-        most = Math.max(most, column.get(position));
-      }
-      Normalizer normalizer = requireNonNull(column.normalizer);
-      // A part that gives every machine the same cannot change the winner.
-      for (int i = 0; least < most && i < positions.length; i++) {
-        long score = normalizer.normalize(column.get(positions[i]), least, most);
-        sheet.add(i, Math.multiplyExact(column.weight, score));
-      }
+    for (NormalizedColumn column : normalized) {
+      column.addTo(totals, positions, count, feasible);
     }
+    return totals;
   }
 }

@@ -85,9 +85,12 @@ final class ScoreTables implements Rankings {
         machine ->
             admission.neighboursAdmit(machine)
                 && (cachesVeto || policy.veto(request, machine).isEmpty());
-    return uncached.isEmpty() && !table.needsNormalizing()
-        ? giveUp -> table.best(allowed.or(giveUp))
-        : giveUp -> bestOfContenders(table, request, allowed, uncached);
+    if (!uncached.isEmpty()) {
+      return giveUp -> bestWith(uncached, table, request, allowed);
+    }
+    return table.needsNormalizing()
+        ? giveUp -> table.bestNormalized(allowed)
+        : giveUp -> table.best(allowed.or(giveUp));
   }
 
   private boolean applies(ScorePart part, Request request) {
@@ -114,13 +117,13 @@ final class ScoreTables implements Rankings {
     }
   }
 
-  /** Finishes the scores of the machines that could win, from what the table has of them. */
-  private @Nullable MachineState bestOfContenders(
+  /** Has the uncached parts score every feasible machine, and adds what the table has of them. */
+  private @Nullable MachineState bestWith(
+      List<ScorePart> uncached,
       ScoreTable table,
       Request request,
-      Predicate<MachineState> allowed,
-      List<ScorePart> uncached) {
-    int[] positions = uncached.isEmpty() ? table.contenders(allowed) : table.inIdOrder(allowed);
+      Predicate<MachineState> allowed) {
+    int[] positions = table.inIdOrder(allowed);
     if (positions.length == 0) {
       return null;
     }
@@ -131,9 +134,9 @@ final class ScoreTables implements Rankings {
             table.machines(),
             positions,
             positions.length,
-            new long[positions.length],
+            table.totalsOf(positions, positions.length, position -> true),
             null);
-    table.addTo(sheet, positions);
+
     uncached.forEach(part -> part.addTo(sheet));
     return sheet.best();
   }

@@ -1,7 +1,7 @@
 package dev.stowage.core.internal.search;
 
 /**
- * A policy threw while an index was being brought up to date. That may have been on a machine which
+ * A policy threw, or its scores overflowed, in an index. That may have been on a machine which
  * cannot take the request, so it is the policy's fault only if a scan fails too.
  */
 final class ScoringFailure extends RuntimeException {

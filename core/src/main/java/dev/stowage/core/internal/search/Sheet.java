@@ -11,7 +11,6 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.ScoreSheet;
 import java.util.AbstractList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,9 +26,8 @@ final class Sheet implements ScoreSheet {
   private final @Nullable Map<String, long[]> parts;
 
   /**
-   * @param positions the first {@code count} are the feasible machines' in the set. They must be in
-   *     id order if policy code is to see the sheet
-   * @param totals space for at least {@code count} sums
+   * @param positions the first {@code count} are the feasible machines' in the set, in id order
+   * @param totals at least {@code count} sums to add to
    * @param parts where to keep each weighted part, for an explanation
    */
   Sheet(
@@ -44,7 +42,7 @@ final class Sheet implements ScoreSheet {
     this.cluster = cluster;
     this.machines = new Feasible(set, positions, count);
     this.totals = totals;
-    Arrays.fill(totals, 0, count, 0);
+
     this.parts = parts;
   }
 
@@ -84,11 +82,6 @@ final class Sheet implements ScoreSheet {
     }
   }
 
-  /** Adds a weighted score that was worked out earlier. */
-  void add(int index, long score) {
-    totals[index] = Math.addExact(totals[index], score);
-  }
-
   long total(int index) {
     return totals[index];
   }
@@ -96,8 +89,7 @@ final class Sheet implements ScoreSheet {
   MachineState best() {
     int best = 0;
     for (int i = 1; i < machines.size(); i++) {
-      if (totals[i] >= totals[best]
-          && Ranks.before(totals[i], machines.idRank(i), totals[best], machines.idRank(best))) {
+      if (totals[i] > totals[best]) {
         best = i;
       }
     }
@@ -118,10 +110,6 @@ final class Sheet implements ScoreSheet {
     @Override
     public MachineState get(int index) {
       return set.get(positions[Objects.checkIndex(index, count)]);
-    }
-
-    long idRank(int index) {
-      return set.idRank(positions[index]);
     }
 
     @Override
