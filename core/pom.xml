@@ -58,6 +58,8 @@
             <configuration>
               <targetClasses>
                 <class>dev.stowage.core.internal.ledger.*</class>
+                <class>dev.stowage.core.internal.collect.*</class>
+                <class>dev.stowage.core.internal.topology.*</class>
                 <class>dev.stowage.core.internal.admission.*</class>
                 <class>dev.stowage.core.internal.plan.*</class>
                 <class>dev.stowage.core.internal.search.*</class>
