@@ -35,12 +35,6 @@ class PlacementTest {
   }
 
   @Test
-  void aChoiceOfUnknownMachinesSaysSo() {
-    assertThat(((Refusal) cluster.placeAmong(request("x", 1, 1), "0", List.of("rack-1"))).message())
-        .isEqualTo("x: none of the machines to choose among exists, such as rack-1");
-  }
-
-  @Test
   void devicesCanBeNamed() {
     Request train = small("x").gpus(GpuRequest.whole(2)).build();
     Placement there = Placement.on("gpu").withDevices(List.of(3, 1));

@@ -77,7 +77,7 @@ class RefusalsTest {
             "refused (not now): c: no machine can take it now",
             "refused (never): c: no machine could take it even when empty",
             "refused (not now): c: no machine can take it now",
-            "refused (never): c: no machine could take it even when empty",
+            "refused (never): c: none of the machines to choose among exists, such as gone",
             "refused (not now): b on m: needs 3 CPU, has 1",
             "refused (never): b on m: needs 4 CPU, has 1");
   }
