@@ -23,32 +23,22 @@ public interface Operations<R> {
   R place(Request request, Placement placement);
 
   /** Runs a container on the machine that the policy prefers. */
-  default R place(Request request, String policy) {
-    return place(request, Placement.by(policy));
-  }
+  R place(Request request, String policy);
 
   /**
    * Runs a container on the machine that the policy prefers among some. It takes time in their
    * number, not the cluster's size. Unknown ids are passed over.
    */
-  default R placeAmong(Request request, String policy, Collection<String> machineIds) {
-    return place(request, Placement.by(policy).among(machineIds));
-  }
+  R placeAmong(Request request, String policy, Collection<String> machineIds);
 
   /** Runs a container on one machine, if room and constraints allow. No policy is asked. */
-  default R placeOn(Request request, String machineId) {
-    return place(request, Placement.on(machineId));
-  }
+  R placeOn(Request request, String machineId);
 
   /** Keeps room where the policy prefers, until {@link #confirm} or {@link #release}. */
-  default R hold(Request request, String policy) {
-    return place(request, Placement.by(policy).held());
-  }
+  R hold(Request request, String policy);
 
   /** Keeps room on one machine, until {@link #confirm} or {@link #release}. */
-  default R holdOn(Request request, String machineId) {
-    return place(request, Placement.on(machineId).held());
-  }
+  R holdOn(Request request, String machineId);
 
   /**
    * Claims room that running containers may still be using, so that nothing else takes it as it
@@ -56,9 +46,7 @@ public interface Operations<R> {
    *
    * @param devices the GPU devices to wait for, or empty for the emptiest
    */
-  default R holdAhead(Request request, String machineId, List<Integer> devices) {
-    return place(request, Placement.on(machineId).withDevices(devices).heldAhead());
-  }
+  R holdAhead(Request request, String machineId, List<Integer> devices);
 
   /**
    * Makes a hold running, unless its machine has lost the room since. A hold ahead is refused until

@@ -133,6 +133,36 @@ final class Model implements Operations<String> {
     return add(request, best.id(), devices, placement.state());
   }
 
+  @Override
+  public String place(Request request, String policy) {
+    return place(request, Placement.by(policy));
+  }
+
+  @Override
+  public String placeAmong(Request request, String policy, Collection<String> machineIds) {
+    return place(request, Placement.by(policy).among(machineIds));
+  }
+
+  @Override
+  public String placeOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId));
+  }
+
+  @Override
+  public String hold(Request request, String policy) {
+    return place(request, Placement.by(policy).held());
+  }
+
+  @Override
+  public String holdOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId).held());
+  }
+
+  @Override
+  public String holdAhead(Request request, String machineId, List<Integer> devices) {
+    return place(request, Placement.on(machineId).withDevices(devices).heldAhead());
+  }
+
   private static String verdict(Request request, List<ModelMachine> views, String machineId) {
     ModelRules rules = new ModelRules(request, views);
     ModelMachine machine = find(views, machineId);

@@ -9,6 +9,7 @@ import dev.stowage.core.Placement;
 import dev.stowage.core.Request;
 import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.spi.Resources;
+import java.util.Collection;
 import java.util.List;
 
 /** Turns each operation into its step, for the cluster to commit or a plan to collect. */
@@ -32,6 +33,36 @@ public abstract class StepFactory<R> implements Operations<R> {
         state == ContainerState.HELD_AHEAD
             ? new HoldAhead(request, machineId, devices, policy)
             : new PlaceOn(request, machineId, state, devices, policy));
+  }
+
+  @Override
+  public final R place(Request request, String policy) {
+    return place(request, Placement.by(policy));
+  }
+
+  @Override
+  public final R placeAmong(Request request, String policy, Collection<String> machineIds) {
+    return place(request, Placement.by(policy).among(machineIds));
+  }
+
+  @Override
+  public final R placeOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId));
+  }
+
+  @Override
+  public final R hold(Request request, String policy) {
+    return place(request, Placement.by(policy).held());
+  }
+
+  @Override
+  public final R holdOn(Request request, String machineId) {
+    return place(request, Placement.on(machineId).held());
+  }
+
+  @Override
+  public final R holdAhead(Request request, String machineId, List<Integer> devices) {
+    return place(request, Placement.on(machineId).withDevices(devices).heldAhead());
   }
 
   @Override
