@@ -10,7 +10,6 @@ import dev.stowage.core.Request;
 import dev.stowage.core.Trial;
 import dev.stowage.core.Verdict;
 import dev.stowage.core.WhatIf;
-import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Obstacle;
 import dev.stowage.core.internal.ledger.Fleet;
 import dev.stowage.core.internal.ledger.MachineState;
@@ -71,7 +70,7 @@ public final class DryRuns {
     return engine
         .policies
         .get(policy)
-        .explain(admission(request), ids == null ? fleet.inIdOrder() : fleet.inIdOrder(ids));
+        .explain(engine.admission(request), ids == null ? fleet.inIdOrder() : fleet.inIdOrder(ids));
   }
 
   public Verdict verdict(Request request, String machineId) {
@@ -79,13 +78,8 @@ public final class DryRuns {
     return Explainer.unscored(
         machineId,
         machine == null
-            ? List.of(
-                Obstacle.lasting(ReasonCodes.UNKNOWN_MACHINE, () -> "there is no such machine"))
-            : admission(request).reasonsAgainst(machine));
-  }
-
-  private Admission admission(Request request) {
-    return Admission.of(engine.asBooked(request), engine.topology);
+            ? List.of(Obstacle.lasting(ReasonCodes.UNKNOWN_MACHINE, () -> Refused.NO_SUCH_MACHINE))
+            : engine.admission(request).reasonsAgainst(machine));
   }
 
   public int copiesThatFit(Request request, String policy, int limit) {

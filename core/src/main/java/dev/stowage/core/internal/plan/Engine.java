@@ -36,6 +36,11 @@ public final class Engine {
     return request.toBuilder().gpus(GpuRequest.whole(1).ofModels(request.gpus().models())).build();
   }
 
+  /** The hard constraints on a request as it would be booked. */
+  Admission admission(Request request) {
+    return Admission.of(asBooked(request), topology);
+  }
+
   boolean anyCouldEverAdmit(Admission admission) {
     MachineSet all = ledger.fleet().all();
     Candidates candidates = topology.candidates(admission.request().machineSelector());

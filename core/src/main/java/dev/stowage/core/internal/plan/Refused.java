@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** A refusal, and the ways to make one. */
 public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
     implements Refusal {
+  static final String NO_SUCH_MACHINE = "there is no such machine";
+
   /** The ledger's check: null if the machine and these devices can take the request now. */
   static @Nullable Refused unlessAdmitted(
       Admission admission, MachineState machine, List<Integer> devices) {
@@ -122,7 +124,7 @@ public record Refused(Kind kind, int step, String subject, List<Reason> reasons)
   }
 
   static Refused unknownMachine(String id) {
-    return conflict(id, ReasonCodes.UNKNOWN_MACHINE, () -> "there is no such machine");
+    return conflict(id, ReasonCodes.UNKNOWN_MACHINE, () -> NO_SUCH_MACHINE);
   }
 
   private static String words(String constant) {

@@ -126,7 +126,7 @@ public final class Transaction {
   }
 
   Admission admission(Request request) {
-    return Admission.of(granted(request), engine.topology);
+    return engine.admission(request);
   }
 
   boolean anyCouldEverAdmit(Admission admission) {
