@@ -2,6 +2,7 @@ package dev.stowage.core;
 
 import dev.stowage.core.internal.ClusterBuilder;
 import dev.stowage.spi.LearningPolicy;
+import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.Collection;
 import java.util.List;
@@ -92,6 +93,12 @@ public interface Cluster extends Operations<Outcome> {
   Optional<MachineStatus> machine(String id);
 
   /**
+   * A machine's {@linkplain MachineStatus#free free amounts}, in a time that does not grow with
+   * what is on it.
+   */
+  Optional<Resources> free(String machineId);
+
+  /**
    * The machines that match a selector, in id order. Where the selector needs a label, only the
    * machines that have it are looked at.
    */
@@ -124,6 +131,18 @@ public interface Cluster extends Operations<Outcome> {
 
   /** Stops telling a listener. */
   void removeListener(Consumer<List<Change>> listener);
+
+  /**
+   * The policy with this id or name, which is made ready for use if it was not.
+   *
+   * @throws IllegalArgumentException if there is none
+   */
+  PolicyInfo policy(String idOrName);
+
+  /**
+   * Whether a policy is a {@link LearningPolicy}, and so hears even of requests that are refused.
+   */
+  boolean policyLearns(String policy);
 
   /** What a {@link LearningPolicy} has learnt here; empty for another kind of policy. */
   Optional<byte[]> savePolicyState(String policy);

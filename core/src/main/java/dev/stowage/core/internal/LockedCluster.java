@@ -10,6 +10,7 @@ import dev.stowage.core.Journal;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
+import dev.stowage.core.PolicyInfo;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.Subscription;
@@ -29,6 +30,7 @@ import dev.stowage.core.internal.plan.Transaction;
 import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.PolicyInstances;
 import dev.stowage.core.internal.topology.Topology;
+import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.Collection;
 import java.util.List;
@@ -182,6 +184,12 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   }
 
   @Override
+  public Optional<Resources> free(String machineId) {
+    return locked(
+        () -> Optional.ofNullable(ledger.fleet().find(machineId)).map(MachineState::free));
+  }
+
+  @Override
   public List<MachineStatus> machines(Selector selector) {
     return locked(
         () ->
@@ -220,6 +228,16 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   @Override
   public void removeListener(Consumer<List<Change>> listener) {
     runLocked(() -> listeners.remove(listener));
+  }
+
+  @Override
+  public PolicyInfo policy(String idOrName) {
+    return locked(() -> policies.get(idOrName).info());
+  }
+
+  @Override
+  public boolean policyLearns(String policy) {
+    return locked(() -> policies.get(policy).learns());
   }
 
   @Override

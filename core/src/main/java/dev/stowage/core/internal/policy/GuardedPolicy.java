@@ -120,6 +120,10 @@ public final class GuardedPolicy {
     return call(() -> Explainer.explain(policy, scan, topology, admission, machines));
   }
 
+  public PolicyInfo info() {
+    return info;
+  }
+
   public boolean learns() {
     return learner != null;
   }
