@@ -6,6 +6,9 @@ module dev.stowage.scheduler {
   requires HdrHistogram;
 
   exports dev.stowage.scheduler;
+  exports dev.stowage.scheduler.internal.records to
+      dev.stowage.store,
+      dev.stowage.workloads;
   exports dev.stowage.scheduler.internal.shared to
       dev.stowage.formats,
       dev.stowage.kubernetes,

@@ -6,6 +6,8 @@ module dev.stowage.workloads {
   requires com.google.common;
 
   exports dev.stowage.workloads;
+  exports dev.stowage.workloads.internal.records to
+      dev.stowage.store;
   exports dev.stowage.workloads.internal.shared to
       dev.stowage.formats,
       dev.stowage.simulator;

@@ -72,6 +72,7 @@ class ArchitectureTest {
           "dev.stowage.scheduler",
           "dev.stowage.*.internal.shared",
           "com.google.common..",
+          "dev.stowage.scheduler.internal.records",
           "com.cronutils..");
 
   @ArchTest
@@ -83,6 +84,7 @@ class ArchitectureTest {
           "dev.stowage.scheduler",
           "dev.stowage.*.internal.shared",
           "dev.stowage.workloads",
+          "dev.stowage.*.internal.records",
           "com.google.common..",
           "tools.jackson..");
 

@@ -29,7 +29,12 @@ public interface Event {
     /** Its policy threw. It is tried again when a machine frees room. */
     POLICY_FAILED,
     /** A silent machine was dropped from the cluster. */
-    MACHINE_LOST
+    MACHINE_LOST,
+    /**
+     * Its grace period is over, and the host should stop it. Only with {@link
+     * Scheduler.Builder#confirmEvictions}.
+     */
+    EVICTION_DUE
   }
 
   /** What happened. */

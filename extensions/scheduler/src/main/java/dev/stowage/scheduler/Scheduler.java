@@ -100,6 +100,9 @@ public interface Scheduler {
   /** How the queues and the scheduler are doing. */
   Figures figures();
 
+  /** What a host needs to decide some things for itself. */
+  Control control();
+
   /** The cluster that it schedules. */
   Cluster cluster();
 
@@ -123,7 +126,18 @@ public interface Scheduler {
     /** The time from a warning to its eviction; 30 seconds unless set. */
     Builder gracePeriod(Duration grace);
 
-    /** The percentage of each resource that may be warned in a minute; 2 unless set. */
+    /**
+     * Whether an eviction waits for the host; false unless set. If so, a victim keeps its room when
+     * its grace period ends, and the host is told {@link Event.Kind#EVICTION_DUE}. The room is
+     * freed when the host {@linkplain Control#confirmEviction confirms}, when a heartbeat no longer
+     * shows the container, or when the work ends.
+     */
+    Builder confirmEvictions(boolean confirm);
+
+    /**
+     * The percentage of each resource that may be warned in a minute; 2 unless set. {@link
+     * Double#POSITIVE_INFINITY} is no limit.
+     */
     Builder preemptionRate(double percentPerMinute);
 
     /** The percentage of each resource that masters may take together; 10 unless set. */

@@ -17,7 +17,7 @@ class DirectionsTest {
       new Host(List.of(queue("q").ceiling(cpuQuota(6))), cpus("m", 4), cpus("n", 4));
 
   private String start(Map<Work, String> machines) {
-    return code(host.scheduler.start(machines));
+    return code(host.scheduler.control().start(machines));
   }
 
   private static String code(Optional<Rejection> rejection) {
@@ -46,7 +46,7 @@ class DirectionsTest {
     assertThat(full.where("large")).isEqualTo("next-in-line");
     full.cluster.addMachine(cpus("n", 4));
 
-    assertThat(full.scheduler.start(Map.of(cpu("large", 4).build(), "n"))).isEmpty();
+    assertThat(full.scheduler.control().start(Map.of(cpu("large", 4).build(), "n"))).isEmpty();
     full.scheduler.schedule();
 
     assertThat(full.where("b")).isEqualTo("m");
@@ -58,12 +58,13 @@ class DirectionsTest {
     host.submit(cpu("a", 3).application("app"));
     ContainerId first = host.id("a");
 
-    assertThat(code(host.scheduler.move(first, "nowhere"))).isEqualTo("no-room");
-    assertThat(code(host.scheduler.move(first, "n"))).isEqualTo("done");
-    assertThat(code(host.scheduler.move(first, "m"))).isEqualTo("not-running");
+    assertThat(code(host.scheduler.control().move(first, "nowhere"))).isEqualTo("no-room");
+    assertThat(code(host.scheduler.control().move(first, "n"))).isEqualTo("done");
+    assertThat(code(host.scheduler.control().move(first, "m"))).isEqualTo("not-running");
     assertThat(host.scheduler.finish(first)).isFalse();
     host.scheduler.register(Application.of("app").withDisruptionBudget(0), event -> {});
-    assertThat(code(host.scheduler.move(host.id("a"), "m"))).isEqualTo("disruption-budget");
+    assertThat(code(host.scheduler.control().move(host.id("a"), "m")))
+        .isEqualTo("disruption-budget");
 
     host.scheduler.schedule();
     assertThat(host.events)
@@ -76,11 +77,11 @@ class DirectionsTest {
   void growthNeedsRoomOnTheMachineAndUnderTheCeiling() {
     host.submit(cpu("a", 3), cpu("b", 2));
 
-    assertThat(code(host.scheduler.resize(host.id("b"), Resources.ofUnits(4, 0))))
+    assertThat(code(host.scheduler.control().resize(host.id("b"), Resources.ofUnits(4, 0))))
         .isEqualTo("ceiling");
-    assertThat(code(host.scheduler.resize(host.id("b"), Resources.ofUnits(1, 0))))
+    assertThat(code(host.scheduler.control().resize(host.id("b"), Resources.ofUnits(1, 0))))
         .isEqualTo("done");
-    assertThat(code(host.scheduler.resize(host.id("a"), Resources.ofUnits(5, 0))))
+    assertThat(code(host.scheduler.control().resize(host.id("a"), Resources.ofUnits(5, 0))))
         .isEqualTo("no-room");
     assertThat(host.figures("q").use().milliCpu()).isEqualTo(4000);
   }
@@ -95,7 +96,7 @@ class DirectionsTest {
         cpu("d", 1).priority(1),
         cpu("e", 1).gang("h", 2));
 
-    assertThat(empty.scheduler.demand())
+    assertThat(empty.scheduler.control().demand())
         .map(job -> job.stream().map(Work::name).toList())
         .containsExactly(List.of("d"), List.of("a", "b"));
   }

@@ -6,7 +6,6 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
-import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
 /** A cluster, a clock and a scheduler, driven by hand. */
 final class Host {
   final Cluster cluster;
-  final Steerable scheduler;
+  final Scheduler scheduler;
   final List<Event> events = new ArrayList<>();
   private long millis;
 
@@ -37,12 +36,11 @@ final class Host {
   Host(UnaryOperator<Scheduler.Builder> options, Cluster cluster) {
     this.cluster = cluster;
     scheduler =
-        Steerable.of(
-            options
-                .apply(
-                    Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
-                        .listener(events::add))
-                .build());
+        options
+            .apply(
+                Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
+                    .listener(events::add))
+            .build();
   }
 
   static List<QueueSpec> specs(List<QueueSpec.Builder> queues) {

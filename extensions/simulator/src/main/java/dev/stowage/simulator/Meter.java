@@ -3,7 +3,7 @@ package dev.stowage.simulator;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.AdaptiveApplication.Cost;
@@ -74,13 +74,17 @@ final class Meter {
   }
 
   /** Counts a time in which nothing changed. */
-  void pass(long millis, Steerable scheduler, ToDoubleFunction<String> speedOf) {
+  void pass(long millis, Scheduler scheduler, ToDoubleFunction<String> speedOf) {
     double passed = (double) millis / HOUR;
     hours += passed;
     cpuHours += passed * (double) milliCpu / 1000;
     if (workload instanceof AdaptiveApplication application) {
       hoursMet += meetsTarget(application, speedOf) ? passed : 0;
-      chargeFor(passed, application, scheduler.cluster(), scheduler.topology());
+      chargeFor(
+          passed,
+          application,
+          scheduler.cluster(),
+          new Topology(scheduler.control().rackLabel(), scheduler.control().zoneLabel()));
     } else if (workload instanceof Service service) {
       boolean met =
           service.targetLoad().isPresent()

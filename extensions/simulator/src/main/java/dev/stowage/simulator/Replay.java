@@ -13,7 +13,6 @@ import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
-import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workloads;
 import java.time.Duration;
@@ -37,7 +36,7 @@ final class Replay {
   private final long origin;
   private final long begin;
   private final long until;
-  private final Steerable scheduler;
+  private final Scheduler scheduler;
   private final TimedJobs jobs;
   private final Cloud cloud;
   private final Actors actors;
@@ -58,7 +57,7 @@ final class Replay {
     Scheduler.Builder builder =
         Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(origin + time.now));
     plan.options.accept(builder);
-    scheduler = Steerable.of(builder.build());
+    scheduler = builder.build();
     jobs = new TimedJobs(plan, scheduler, time, this::log);
     cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
     actors =
@@ -119,7 +118,7 @@ final class Replay {
       status.containers().forEach(container -> allocation.countUse(container, 1));
     }
     plan.cluster.addListener(changes -> changes.forEach(this::follow));
-    scheduler.addListener(this::hear);
+    scheduler.control().subscribe(this::hear);
     plan.actions.forEach(
         action -> time.at(action.millis(), () -> action.change().accept(plan.cluster)));
     if (plan.scenario == null && plan.machineTypes.isEmpty()) {

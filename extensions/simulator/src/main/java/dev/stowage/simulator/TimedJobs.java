@@ -7,8 +7,8 @@ import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
-import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -32,7 +32,7 @@ final class TimedJobs {
   private record Blocked(String code, String message, int position, Instant since)
       implements WorkStatus.Wait {}
 
-  private final Steerable scheduler;
+  private final Scheduler scheduler;
   private final Timeline time;
   private final Log log;
   private final TaskGraph graph;
@@ -56,7 +56,7 @@ final class TimedJobs {
   final Map<String, Rejection> rejected = new LinkedHashMap<>();
   int finished;
 
-  TimedJobs(Simulation plan, Steerable scheduler, Timeline time, Log log) {
+  TimedJobs(Simulation plan, Scheduler scheduler, Timeline time, Log log) {
     this.scheduler = scheduler;
     this.time = time;
     this.log = log;
@@ -173,7 +173,11 @@ final class TimedJobs {
                     "after",
                     "not all of " + String.join(", ", timed.after()) + " finished",
                     left.size() + 1,
-                    scheduler.clock().instant().minusMillis(time.now - timed.submitMillis))));
+                    scheduler
+                        .control()
+                        .clock()
+                        .instant()
+                        .minusMillis(time.now - timed.submitMillis))));
     return left;
   }
 }

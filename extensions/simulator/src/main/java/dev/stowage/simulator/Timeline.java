@@ -1,33 +1,32 @@
 package dev.stowage.simulator;
 
-import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
-
 import dev.stowage.scheduler.internal.shared.Durations;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.time.Duration;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Virtual time in milliseconds, and what is to happen in it. */
 final class Timeline {
-  static final long NEVER = Long.MAX_VALUE;
+  static final long NEVER = TimerQueue.NEVER;
 
   /** Leaves room to add a few of the longest times. */
   private static final long LATEST = NEVER - 8 * Durations.LONGEST.toMillis();
 
   /** Something that will happen unless it is cancelled. */
-  record Due(long millis, long number, Runnable action) {}
+  static final class Due {
+    private final Runnable action;
 
-  private final NavigableSet<Due> due =
-      new TreeSet<>(comparingLong(Due::millis).thenComparingLong(Due::number));
-  private long numbered;
+    private Due(Runnable action) {
+      this.action = action;
+    }
+  }
 
+  private final TimerQueue<Due> due = new TimerQueue<>();
   long now;
 
   Due at(long millis, Runnable action) {
-    Due entry = new Due(millis, numbered++, action);
-    due.add(entry);
+    Due entry = new Due(action);
+    due.set(entry, millis);
     return entry;
   }
 
@@ -37,12 +36,12 @@ final class Timeline {
 
   void cancel(@Nullable Due entry) {
     if (entry != null) {
-      due.remove(entry);
+      due.clear(entry);
     }
   }
 
   long next() {
-    return due.isEmpty() ? NEVER : due.first().millis;
+    return due.nextDue();
   }
 
   void passTo(long millis) {
@@ -54,8 +53,6 @@ final class Timeline {
   }
 
   void runDue() {
-    while (next() <= now) {
-      requireNonNull(due.pollFirst()).action.run();
-    }
+    due.takeDue(now, each -> each.action.run());
   }
 }

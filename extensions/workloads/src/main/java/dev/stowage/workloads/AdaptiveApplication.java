@@ -8,7 +8,7 @@ import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Work;
-import dev.stowage.workloads.internal.Sizing;
+import dev.stowage.workloads.internal.adaptive.Sizing;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;

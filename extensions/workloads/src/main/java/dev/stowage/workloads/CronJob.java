@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Work;
-import dev.stowage.workloads.internal.Timetable;
+import dev.stowage.workloads.internal.job.Timetable;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;

@@ -9,7 +9,6 @@ import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +30,7 @@ final class Host implements ContainerRuntime, Provisioner {
   static final int START_SECONDS = 5;
 
   final Cluster cluster;
-  final Steerable scheduler;
+  final Scheduler scheduler;
   final Workloads workloads;
   final Map<ContainerId, Run> running = new LinkedHashMap<>();
   final Set<ContainerId> ready = new HashSet<>();
@@ -67,12 +66,11 @@ final class Host implements ContainerRuntime, Provisioner {
       UnaryOperator<Workloads.Builder> more) {
     this.cluster = cluster;
     scheduler =
-        Steerable.of(
-            options
-                .apply(
-                    Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
-                        .listener(events::add))
-                .build());
+        options
+            .apply(
+                Scheduler.builder(cluster, () -> Instant.ofEpochMilli(millis))
+                    .listener(events::add))
+            .build();
     Workloads.Builder builder =
         more.apply(Workloads.builder(scheduler, this).listener(notices::add));
     workloads = (types.isEmpty() ? builder : builder.autoscaler(types, this)).build();

@@ -13,7 +13,7 @@ import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.HostPort;
-import dev.stowage.workloads.internal.Timetable;
+import dev.stowage.workloads.internal.job.Timetable;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Duration;
 import java.time.Instant;

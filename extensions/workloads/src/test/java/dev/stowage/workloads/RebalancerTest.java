@@ -45,7 +45,7 @@ class RebalancerTest {
   }
 
   private void run(Work work, String machine, int usedCpus) {
-    assertThat(host.scheduler.start(Map.of(work, machine))).isEmpty();
+    assertThat(host.scheduler.control().start(Map.of(work, machine))).isEmpty();
     host.workloads.reportUse(
         ContainerId.of(host.cluster.container(work.name()).orElseThrow()),
         Resources.ofUnits(usedCpus, 0));
@@ -150,7 +150,7 @@ class RebalancerTest {
   void useThatHeartbeatsMeasureCountsToo() {
     Machine a = host.cluster.machine("a").orElseThrow().machine();
     host.scheduler.heartbeat(Heartbeat.of(a, 1, List.of(), List.of()));
-    assertThat(host.scheduler.start(Map.of(work("heavy", 1), "a", work("light", 1), "a")))
+    assertThat(host.scheduler.control().start(Map.of(work("heavy", 1), "a", work("light", 1), "a")))
         .isEmpty();
     Map<ContainerId, Resources> use =
         Map.of(

@@ -7,22 +7,25 @@ import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
-import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.records.SavedRecords;
 import dev.stowage.scheduler.internal.shared.Durations;
-import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.scheduler.internal.shared.Topology;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Collects a scheduler's options. */
 public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builder {
 
-  private List<Memo> memos = List.of();
+  private @Nullable SavedRecords saved;
+  private boolean confirmEvictions;
   private long epoch;
   private boolean adoptUnknown;
   private final Cluster cluster;
@@ -84,11 +87,15 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   }
 
   @Override
+  public Scheduler.Builder confirmEvictions(boolean confirm) {
+    confirmEvictions = confirm;
+    return this;
+  }
+
+  @Override
   public Scheduler.Builder preemptionRate(double percentPerMinute) {
     checkArgument(
-        percentPerMinute > 0 && Double.isFinite(percentPerMinute),
-        "the preemption rate must be positive, not %s",
-        percentPerMinute);
+        percentPerMinute > 0, "the preemption rate must be positive, not %s", percentPerMinute);
     preemptionRate = percentPerMinute / 100;
     return this;
   }
@@ -148,9 +155,9 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
    * report.
    */
   @Override
-  public void restore(Collection<Memo> memos, long epoch) {
+  public void restore(SavedRecords saved, long epoch) {
     checkArgument(epoch > 0, "an epoch must be positive, not %s", epoch);
-    this.memos = List.copyOf(memos);
+    this.saved = saved;
     this.epoch = epoch;
   }
 
@@ -162,6 +169,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
             preemption,
             holds,
             grace,
+            confirmEvictions,
             preemptionRate,
             mastersShare,
             machineWait,
@@ -172,6 +180,6 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
             adoptUnknown,
             epoch);
     return new LockedScheduler(
-        cluster, clock, options, queues, List.copyOf(listeners), ticker, memos);
+        new Engine(cluster, clock, options, queues, listeners, ticker, saved), clock);
   }
 }

@@ -2,13 +2,11 @@ package dev.stowage.store.internal;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.shared.Mailbox;
 import dev.stowage.store.StoreException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,19 +22,18 @@ final class Commits {
   private final Database database;
   private final Unwritten unwritten;
   private final List<Runnable> gatherers = new ArrayList<>();
-  private final Deque<Runnable> untold = new ArrayDeque<>();
+  private final Mailbox<Runnable> untold = new Mailbox<>();
   private @Nullable StoreException ended;
   private int depth;
-  private boolean telling;
 
   Commits(Database database, Unwritten unwritten) {
     this.database = database;
     this.unwritten = unwritten;
   }
 
-  /** Adds a source of memos, which is asked at each commit. */
-  void gather(String kind, Supplier<List<Memo>> memos) {
-    gatherers.add(() -> unwritten.add(kind, memos.get()));
+  /** Adds a source of records, which is asked at each commit. */
+  void gather(String kind, Durable source) {
+    gatherers.add(() -> source.takeChanges((key, record) -> unwritten.add(kind, key, record)));
   }
 
   synchronized <T, E extends Throwable> T run(Call<T, E> call) throws E {
@@ -90,34 +87,24 @@ final class Commits {
     }
   }
 
-  synchronized void afterCommit(Runnable action) {
+  void afterCommit(Runnable action) {
     untold.add(action);
   }
 
   private void tell() {
-    if (telling) {
-      return;
-    }
-    telling = true;
-    RuntimeException first = null;
-    try {
-      // One listener that throws must not keep the news from the rest.
-      for (Runnable next = untold.poll(); next != null; next = untold.poll()) {
-        try {
-          next.run();
-        } catch (RuntimeException e) {
-          if (first == null) {
-            first = e;
-          } else if (first != e) {
-            first.addSuppressed(e);
+    List<RuntimeException> failures = new ArrayList<>();
+    // One listener that throws must not keep the news from the rest.
+    untold.drain(
+        next -> {
+          try {
+            next.run();
+          } catch (RuntimeException e) {
+            failures.add(e);
           }
-        }
-      }
-    } finally {
-      telling = false;
-    }
-    if (first != null) {
-      throw first;
+        });
+    if (!failures.isEmpty()) {
+      failures.stream().distinct().skip(1).forEach(failures.get(0)::addSuppressed);
+      throw failures.get(0);
     }
   }
 

@@ -3,97 +3,65 @@ package dev.stowage.store.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.reflect.Reflection;
-import dev.stowage.core.Change;
-import dev.stowage.core.Cluster;
-import dev.stowage.core.Snapshot;
 import dev.stowage.core.Subscription;
+import dev.stowage.scheduler.internal.records.Durable;
 import dev.stowage.workloads.Provisioner;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Wraps the engine's interfaces so that every call, present or future, goes through {@link
  * Commits}. The engine itself uses the unwrapped objects, so one round of scheduling is one commit.
+ *
+ * <p>A callback is known by its type. Any {@link Consumer} or {@link BiConsumer} is a listener, and
+ * hears nothing until the commit. A {@link Provisioner} acts in the world, so a commit comes first.
  */
 final class Facades {
-  /** The methods whose {@link Consumer} is a listener. */
-  private static final Set<String> LISTENING = Set.of("listener", "addListener", "register");
+  /** Equal to another for the same listener, so that it can be removed. */
+  private record Deferred(Consumer<Object> listener, Executor later) implements Consumer<Object> {
+    @Override
+    public void accept(Object news) {
+      later.execute(() -> listener.accept(news));
+    }
+  }
 
   private final Commits commits;
+  private final Executor afterCommit;
 
   /** For each object that has one, the facade that is given out in its place. */
   private final IdentityHashMap<Object, Object> facades = new IdentityHashMap<>();
 
-  /**
-   * Hears nothing until the commit. Equal to another for the same listener, so that it can be
-   * removed.
-   */
-  private record Deferred(Consumer<Object> listener, Commits commits) implements Consumer<Object> {
-    @Override
-    public void accept(Object news) {
-      commits.afterCommit(() -> listener.accept(news));
-    }
-  }
-
   Facades(Commits commits) {
     this.commits = commits;
+    this.afterCommit = commits::afterCommit;
   }
 
   <T> T of(Class<T> type, T target) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getDeclaringClass() == Object.class) {
+            return method.getName().equals("equals")
+                ? proxy == arguments[0]
+                : method.invoke(target);
+          }
+          return commits
+              .run(() -> Optional.ofNullable(invoke(target, method, arguments)))
+              .orElse(null);
+        };
     T facade =
-        Reflection.newProxy(
-            type,
-            (proxy, method, arguments) -> {
-              if (method.getDeclaringClass() == Object.class) {
-                return method.getName().equals("equals")
-                    ? proxy == arguments[0]
-                    : method.invoke(target);
-              }
-
-              return commits
-                  .run(() -> Optional.ofNullable(invoke(target, method, arguments)))
-                  .orElse(null);
-            });
+        type.cast(
+            Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type, Durable.Facade.class}, handler));
     facades.put(target, facade);
     return facade;
-  }
-
-  @SuppressWarnings("unchecked") // They are the arguments of that method.
-  private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
-      throws Throwable {
-    if (target instanceof Cluster cluster && method.getReturnType() == Subscription.class) {
-      return new DeferredSubscription(
-          cluster,
-          commits,
-          (Consumer<Snapshot>) requireNonNull(arguments)[0],
-          (Consumer<List<Change>>) arguments[1]);
-    }
-    for (int i = 0; arguments != null && i < arguments.length; i++) {
-      arguments[i] = wrap(method, arguments[i]);
-    }
-    try {
-      Object result = method.invoke(target, arguments);
-      return facades.getOrDefault(result, result);
-    } catch (InvocationTargetException e) {
-      throw requireNonNull(e.getCause());
-    }
-  }
-
-  @SuppressWarnings("unchecked") // It is only passed what it would have been.
-  private Object wrap(Method method, Object argument) {
-    if (argument instanceof Consumer<?> listener
-        && (LISTENING.contains(method.getName()) || method.getName().equals("removeListener"))) {
-      return new Deferred((Consumer<Object>) listener, commits);
-    }
-    return argument instanceof Provisioner provisioner && method.getName().equals("autoscaler")
-        ? committingFirst(Provisioner.class, provisioner)
-        : argument;
   }
 
   /** For what acts in the world, and so must be told only of what is durable. */
@@ -104,5 +72,42 @@ final class Facades {
           commits.commit();
           return invoke(target, method, arguments);
         });
+  }
+
+  private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
+      throws Throwable {
+    DeferredSubscription subscription =
+        method.getReturnType() == Subscription.class ? new DeferredSubscription(commits) : null;
+    for (int i = 0; arguments != null && i < arguments.length; i++) {
+      arguments[i] =
+          wrap(
+              method.getParameterTypes()[i],
+              arguments[i],
+              subscription == null ? afterCommit : subscription);
+    }
+    try {
+      Object result = method.invoke(target, arguments);
+      return subscription != null
+          ? subscription.over((Subscription) result)
+          : facades.getOrDefault(result, result);
+    } catch (InvocationTargetException e) {
+      throw requireNonNull(e.getCause());
+    }
+  }
+
+  @SuppressWarnings("unchecked") // A listener is only passed what it would have been.
+  private Object wrap(Class<?> type, Object argument, Executor later) {
+    if (type == Consumer.class) {
+      return new Deferred((Consumer<Object>) requireNonNull(argument, "listener"), later);
+    }
+    if (type == BiConsumer.class) {
+      BiConsumer<Object, Object> listener =
+          (BiConsumer<Object, Object>) requireNonNull(argument, "listener");
+      return (BiConsumer<Object, Object>)
+          (subject, news) -> later.execute(() -> listener.accept(subject, news));
+    }
+    return type == Provisioner.class
+        ? committingFirst(Provisioner.class, (Provisioner) requireNonNull(argument, "provisioner"))
+        : argument;
   }
 }

@@ -75,6 +75,23 @@ final class Json {
     }
   }
 
+  static void putFlag(ObjectNode into, String field, boolean value) {
+    putUnless(into, field, value ? 1 : 0, 0);
+  }
+
+  static boolean flag(JsonNode object, String field) {
+    return number(object, field, 0) == 1;
+  }
+
+  /** Puts a value inside an object whose one key says what it is. */
+  static ObjectNode tag(ObjectNode into, String field, String tag, JsonNode value) {
+    return into.set(field, object().set(tag, value));
+  }
+
+  static JsonNode tagged(JsonNode object, String field, String tag) {
+    return object.required(field).required(tag);
+  }
+
   static <T> List<T> list(JsonNode array, Function<JsonNode, T> each) {
     return array.valueStream().map(each).toList();
   }

@@ -28,7 +28,12 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class LedgerJson {
   private final Map<JsonNode, Request> shapes = new ConcurrentHashMap<>();
-  private final Interner<String> machineIds = Interners.newStrongInterner();
+  private final Interner<String> names = Interners.newStrongInterner();
+
+  /** For the name of a machine or a queue, which very many records have. */
+  String intern(String name) {
+    return names.intern(name);
+  }
 
   static ObjectNode write(Resources resources) {
     ObjectNode json = Json.object();
@@ -99,7 +104,7 @@ final class LedgerJson {
   Container container(JsonNode json) {
     return Container.of(
         request(json),
-        machineIds.intern(Json.text(json, "machine")),
+        intern(Json.text(json, "machine")),
         json.has("devices") ? Json.list(json.get("devices"), JsonNode::intValue) : List.of(),
         ContainerState.valueOf(Json.text(json, "state")),
         json.required("incarnation").longValue());

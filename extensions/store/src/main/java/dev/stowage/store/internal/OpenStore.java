@@ -3,14 +3,14 @@ package dev.stowage.store.internal;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Scheduler;
-import dev.stowage.scheduler.internal.shared.Durable;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.records.SavedRecords;
 import dev.stowage.store.Store;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.Rebalancer;
 import dev.stowage.workloads.Workloads;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +35,12 @@ final class OpenStore implements Store {
   }
 
   Scheduler addScheduler(
-      Scheduler.Builder builder, Consumer<Scheduler.Builder> options, List<Memo> memos) {
+      Scheduler.Builder builder, Consumer<Scheduler.Builder> options, SavedRecords saved) {
     options.accept(facades.of(Scheduler.Builder.class, builder));
-    ((Durable.Builder) builder).restore(memos, epoch);
+    ((Durable.Builder) builder).restore(saved, epoch);
     Scheduler bare = builder.build();
-    commits.gather(Unwritten.SCHEDULER, ((Durable) bare)::takeMemos);
+    commits.gather(Unwritten.SCHEDULER, (Durable) bare);
+    facades.of(Control.class, bare.control());
     scheduler = facades.of(Scheduler.class, bare);
     return bare;
   }
@@ -48,13 +49,13 @@ final class OpenStore implements Store {
       Scheduler over,
       ContainerRuntime runtime,
       Consumer<Workloads.Builder> options,
-      List<Memo> memos) {
+      SavedRecords saved) {
     Workloads.Builder builder =
         Workloads.builder(over, facades.committingFirst(ContainerRuntime.class, runtime));
     options.accept(facades.of(Workloads.Builder.class, builder));
-    ((Durable.Builder) builder).restore(memos, epoch);
+    ((Durable.Builder) builder).restore(saved, epoch);
     Workloads bare = builder.build();
-    commits.gather(Unwritten.WORKLOADS, ((Durable) bare)::takeMemos);
+    commits.gather(Unwritten.WORKLOADS, (Durable) bare);
     facades.of(Rebalancer.class, bare.rebalancer());
     workloads = facades.of(Workloads.class, bare);
   }

@@ -1,106 +1,234 @@
 package dev.stowage.store.internal;
 
-import static dev.stowage.store.internal.Json.NODES;
+import static java.util.Objects.requireNonNull;
 
-import dev.stowage.core.Machine;
-import dev.stowage.scheduler.Application;
-import dev.stowage.scheduler.QueueSpec;
-import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Memo;
+import com.google.common.collect.Maps;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.SchedulerRecords.NextInLine;
+import dev.stowage.scheduler.internal.records.SchedulerRecords.Queues;
+import dev.stowage.scheduler.internal.records.SchedulerRecords.Registration;
+import dev.stowage.scheduler.internal.records.SchedulerRecords.WatchedMachine;
+import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.CronJob;
 import dev.stowage.workloads.Service;
-import java.util.LinkedHashMap;
+import dev.stowage.workloads.Workload;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Applied;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Booting;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Counters;
+import dev.stowage.workloads.internal.records.WorkloadRecords.CronRun;
+import dev.stowage.workloads.internal.records.WorkloadRecords.MemberRecord;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Releasing;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Retiring;
+import dev.stowage.workloads.internal.records.WorkloadRecords.TaskOutcome;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Memos as JSON. A value that is not a number, a text or a list is an object whose one key says
- * what it is.
+ * Each type of {@link StateRecord} as JSON: an object of its key and its fields. A flag is the
+ * number 1, and a field that is no number, text or list is an object whose one key says what it is.
  */
-final class MemoJson {
-  private record Tag<T>(
-      String name,
-      Class<T> type,
-      Function<T, JsonNode> writer,
-      BiFunction<JsonNode, LedgerJson, T> reader) {
-    JsonNode write(Object value) {
-      return Json.object().set(name, writer.apply(type.cast(value)));
+final class RecordJson {
+  private interface Reader<R> {
+    R read(String name, JsonNode fields, LedgerJson ledger);
+  }
+
+  /**
+   * @param prefix what its keys have before its name
+   */
+  private record Codec<R extends StateRecord>(
+      Class<R> type, String prefix, BiConsumer<R, ObjectNode> writer, Reader<R> reader) {
+    void write(StateRecord record, ObjectNode fields) {
+      writer.accept(type.cast(record), fields);
     }
   }
 
-  private static final List<Tag<?>> TAGS =
+  private static final List<Codec<?>> CODECS =
       List.of(
-          new Tag<>("work", Work.class, SchedulerJson::write, SchedulerJson::work),
-          new Tag<>(
-              "machine",
-              Machine.class,
-              LedgerJson::write,
-              (json, ledger) -> LedgerJson.machine(json)),
-          new Tag<>(
-              "application",
-              Application.class,
-              SchedulerJson::write,
-              (json, ledger) -> SchedulerJson.application(json)),
-          new Tag<>(
-              "queue",
-              QueueSpec.class,
-              SchedulerJson::write,
-              (json, ledger) -> SchedulerJson.queue(json)),
-          new Tag<>("service", Service.class, WorkloadJson::write, WorkloadJson::service),
-          new Tag<>("job", BatchJob.class, WorkloadJson::write, WorkloadJson::job),
-          new Tag<>("cron", CronJob.class, WorkloadJson::write, WorkloadJson::cron),
-          new Tag<>(
-              "adaptive", AdaptiveApplication.class, WorkloadJson::write, WorkloadJson::adaptive));
+          new Codec<>(
+              WorkRecord.class,
+              "work/",
+              WorkRecordJson::write,
+              (name, json, ledger) -> WorkRecordJson.read(json, ledger)),
+          new Codec<>(
+              Queues.class,
+              "queues",
+              (record, json) ->
+                  json.set(
+                      "queues",
+                      Json.array(
+                          record.queues(),
+                          queue -> Json.object().set("queue", SchedulerJson.write(queue)))),
+              (name, json, ledger) ->
+                  new Queues(
+                      Json.list(
+                          json.required("queues"),
+                          each -> SchedulerJson.queue(each.required("queue"))))),
+          new Codec<>(
+              NextInLine.class,
+              "round",
+              (record, json) ->
+                  json.put("passes", record.passes()).put("overdue", record.overdue()),
+              (name, json, ledger) ->
+                  new NextInLine(Json.count(json, "passes", 0), Json.text(json, "overdue"))),
+          new Codec<>(
+              Registration.class,
+              "application/",
+              (record, json) ->
+                  Json.tag(
+                          json,
+                          "application",
+                          "application",
+                          SchedulerJson.write(record.application()))
+                      .put("queue", record.queue()),
+              (name, json, ledger) ->
+                  new Registration(
+                      SchedulerJson.application(Json.tagged(json, "application", "application")),
+                      Json.text(json, "queue"))),
+          new Codec<>(
+              WatchedMachine.class,
+              "heartbeats/",
+              (record, json) ->
+                  Json.tag(json, "described", "machine", LedgerJson.write(record.described()))
+                      .put("tellsEpochs", record.tellsEpochs() ? 1 : 0),
+              (name, json, ledger) ->
+                  new WatchedMachine(
+                      LedgerJson.machine(Json.tagged(json, "described", "machine")),
+                      Json.flag(json, "tellsEpochs"))),
+          new Codec<>(
+              Applied.class,
+              "workload/",
+              (record, json) -> json.set("workload", tagged(record.workload())),
+              (name, json, ledger) -> new Applied(workload(json.required("workload"), ledger))),
+          new Codec<>(Counters.class, "counters/", RecordJson::write, RecordJson::counters),
+          new Codec<>(MemberRecord.class, "member/", RecordJson::write, RecordJson::member),
+          new Codec<>(
+              CronRun.class,
+              "run/",
+              (record, json) -> json.set("job", tagged(record.job())),
+              (name, json, ledger) ->
+                  new CronRun(name, WorkloadJson.job(Json.tagged(json, "job", "job"), ledger))),
+          new Codec<>(
+              TaskOutcome.class,
+              "outcome/",
+              (record, json) ->
+                  json.put("task", record.task())
+                      .put("number", record.number())
+                      .put("success", record.success() ? 1 : 0),
+              (name, json, ledger) ->
+                  new TaskOutcome(
+                      name,
+                      Json.text(json, "task"),
+                      Json.number(json, "number", 0),
+                      Json.flag(json, "success"))),
+          new Codec<>(
+              Booting.class,
+              "booting/",
+              (record, json) -> json.put("type", record.type()),
+              (name, json, ledger) -> new Booting(name, Json.text(json, "type"))),
+          new Codec<>(
+              Releasing.class,
+              "releasing/",
+              (record, json) -> json.put("why", record.why()),
+              (name, json, ledger) -> new Releasing(name, Json.text(json, "why"))),
+          new Codec<>(
+              Retiring.class,
+              "retiring/",
+              (record, json) -> json.put("since", record.since()),
+              (name, json, ledger) -> new Retiring(name, Json.number(json, "since", 0))));
 
-  private MemoJson() {}
+  private static final Map<Class<?>, Codec<?>> BY_TYPE = Maps.uniqueIndex(CODECS, Codec::type);
 
-  static ObjectNode write(Memo memo) {
-    ObjectNode json = Json.object().put("key", memo.key());
-    Json.putMap(json, "fields", memo.fields(), MemoJson::writeValue);
+  private RecordJson() {}
+
+  /** The key that a record is stored under. */
+  static String key(DirtyRecords.Key key) {
+    return requireNonNull(BY_TYPE.get(key.type())).prefix + key.name();
+  }
+
+  static ObjectNode write(String key, StateRecord record) {
+    ObjectNode json = Json.object().put("key", key);
+    requireNonNull(BY_TYPE.get(record.getClass())).write(record, json.putObject("fields"));
     return json;
   }
 
-  private static JsonNode writeValue(Object value) {
-    if (value instanceof Long number) {
-      return NODES.numberNode(number);
+  static StateRecord read(JsonNode json, LedgerJson ledger) {
+    String key = Json.text(json, "key");
+    for (Codec<?> codec : CODECS) {
+      if (key.startsWith(codec.prefix)) {
+        return codec.reader.read(
+            key.substring(codec.prefix.length()), json.required("fields"), ledger);
+      }
     }
-    if (value instanceof String text) {
-      return NODES.stringNode(text);
-    }
-    if (value instanceof List<?> list) {
-      return Json.array(list, MemoJson::writeValue);
-    }
-    return TAGS.stream()
-        .filter(tag -> tag.type.isInstance(value))
-        .findFirst()
-        .orElseThrow()
-        .write(value);
+    throw new IllegalArgumentException("this kind is unknown");
   }
 
-  static Memo read(JsonNode json, LedgerJson ledger) {
-    Map<String, Object> fields = new LinkedHashMap<>();
-    json.required("fields")
-        .forEachEntry((name, value) -> fields.put(name, readValue(value, ledger)));
-    return Memo.of(Json.text(json, "key"), fields);
+  private static JsonNode tagged(Workload workload) {
+    if (workload instanceof Service service) {
+      return Json.object().set("service", WorkloadJson.write(service));
+    }
+    if (workload instanceof BatchJob job) {
+      return Json.object().set("job", WorkloadJson.write(job));
+    }
+    return workload instanceof CronJob cron
+        ? Json.object().set("cron", WorkloadJson.write(cron))
+        : Json.object().set("adaptive", WorkloadJson.write((AdaptiveApplication) workload));
   }
 
-  private static Object readValue(JsonNode json, LedgerJson ledger) {
-    if (json.isNumber()) {
-      return json.longValue();
+  private static Workload workload(JsonNode json, LedgerJson ledger) {
+    if (json.has("service")) {
+      return WorkloadJson.service(json.get("service"), ledger);
     }
-    if (json.isString()) {
-      return json.stringValue();
+    if (json.has("job")) {
+      return WorkloadJson.job(json.get("job"), ledger);
     }
-    if (json.isArray()) {
-      return Json.list(json, item -> readValue(item, ledger));
-    }
-    Tag<?> tag = TAGS.stream().filter(each -> json.has(each.name)).findFirst().orElseThrow();
-    return tag.reader.apply(json.get(tag.name), ledger);
+    return json.has("cron")
+        ? WorkloadJson.cron(json.get("cron"), ledger)
+        : WorkloadJson.adaptive(json.required("adaptive"), ledger);
+  }
+
+  private static void write(Counters record, ObjectNode json) {
+    json.put("numbered", record.numbered())
+        .put("succeeded", record.succeeded())
+        .put("failed", record.failed())
+        .put("cancelled", record.cancelled())
+        .put("position", record.position());
+  }
+
+  private static Counters counters(String name, JsonNode json, LedgerJson ledger) {
+    return new Counters(
+        name,
+        Json.number(json, "numbered", 0),
+        Json.number(json, "succeeded", 0),
+        Json.number(json, "failed", 0),
+        Json.number(json, "cancelled", 0),
+        Json.number(json, "position", 0));
+  }
+
+  private static void write(MemberRecord record, ObjectNode json) {
+    Json.tag(json, "work", "work", SchedulerJson.write(record.work()))
+        .put("task", record.task())
+        .put("number", record.number());
+    Json.putFlag(json, "down", record.down());
+    Json.putUnless(json, "failures", record.failures(), 0);
+    Optional.ofNullable(record.replaces()).ifPresent(name -> json.put("replaces", name));
+    Json.putFlag(json, "outdated", record.outdated());
+  }
+
+  private static MemberRecord member(String name, JsonNode json, LedgerJson ledger) {
+    return new MemberRecord(
+        SchedulerJson.work(Json.tagged(json, "work", "work"), ledger),
+        Json.text(json, "task"),
+        Json.number(json, "number", 0),
+        Json.flag(json, "down"),
+        Json.count(json, "failures", 0),
+        Json.optional(json, "replaces").map(JsonNode::stringValue).orElse(null),
+        Json.flag(json, "outdated"));
   }
 }

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.SavedRecords;
+import dev.stowage.scheduler.internal.records.StateRecord;
 import dev.stowage.store.StoreException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -17,8 +18,8 @@ record Recovered(
     List<Machine> machines,
     List<Container> containers,
     long lastIncarnation,
-    List<Memo> scheduler,
-    List<Memo> workloads) {
+    SavedRecords scheduler,
+    SavedRecords workloads) {
   static Recovered of(Tables.Contents contents, String store) {
     LedgerJson ledger = new LedgerJson();
     List<Row> rows = contents.rows();
@@ -29,14 +30,14 @@ record Recovered(
             new ArrayList<>(),
             new ArrayList<>(),
             contents.lastIncarnation(),
-            new ArrayList<>(),
-            new ArrayList<>());
+            new SavedRecords(),
+            new SavedRecords());
     for (Row row : rows) {
       switch (row.kind()) {
         case Unwritten.MACHINE -> recovered.machines.add((Machine) values.next());
         case Unwritten.CONTAINER -> recovered.containers.add((Container) values.next());
-        case Unwritten.SCHEDULER -> recovered.scheduler.add((Memo) values.next());
-        default -> recovered.workloads.add((Memo) values.next());
+        case Unwritten.SCHEDULER -> recovered.scheduler.add((StateRecord) values.next());
+        default -> recovered.workloads.add((StateRecord) values.next());
       }
     }
     return recovered;
@@ -48,7 +49,7 @@ record Recovered(
       return switch (row.kind()) {
         case Unwritten.MACHINE -> LedgerJson.machine(json);
         case Unwritten.CONTAINER -> ledger.container(json);
-        case Unwritten.SCHEDULER, Unwritten.WORKLOADS -> MemoJson.read(json, ledger);
+        case Unwritten.SCHEDULER, Unwritten.WORKLOADS -> RecordJson.read(json, ledger);
         default -> throw new IllegalArgumentException("this kind is unknown");
       };
     } catch (RuntimeException e) {

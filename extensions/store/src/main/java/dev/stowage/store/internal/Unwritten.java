@@ -5,7 +5,8 @@ import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.Journal;
 import dev.stowage.core.Machine;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.StateRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,12 +64,9 @@ final class Unwritten implements Journal {
     changes.put(new Key(MACHINE, machine.id()), () -> LedgerJson.write(machine));
   }
 
-  void add(String kind, List<Memo> memos) {
-    memos.forEach(
-        memo ->
-            changes.put(
-                new Key(kind, memo.key()),
-                () -> memo.fields().isEmpty() ? null : MemoJson.write(memo)));
+  void add(String kind, DirtyRecords.Key changed, @Nullable StateRecord record) {
+    String key = RecordJson.key(changed);
+    changes.put(new Key(kind, key), () -> record == null ? null : RecordJson.write(key, record));
   }
 
   void writeTo(Database database) {

@@ -2,18 +2,51 @@ package dev.stowage.workloads.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.ContainerId;
-import dev.stowage.scheduler.internal.shared.Durable;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.records.SavedRecords;
+import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.BatchJob;
+import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.CronJob;
+import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.Provisioner;
 import dev.stowage.workloads.Rebalancer;
 import dev.stowage.workloads.Service;
 import dev.stowage.workloads.Workload;
 import dev.stowage.workloads.WorkloadStatus;
 import dev.stowage.workloads.Workloads;
+import dev.stowage.workloads.internal.adaptive.AdaptiveController;
+import dev.stowage.workloads.internal.adaptive.RoomFinder;
+import dev.stowage.workloads.internal.autoscale.Autoscaler;
+import dev.stowage.workloads.internal.autoscale.MachineOrders;
+import dev.stowage.workloads.internal.autoscale.ScaleDownPlanner;
+import dev.stowage.workloads.internal.job.CronController;
+import dev.stowage.workloads.internal.job.JobController;
+import dev.stowage.workloads.internal.persistence.Restoration;
+import dev.stowage.workloads.internal.rebalance.MoveExecutor;
+import dev.stowage.workloads.internal.rebalance.MoveFinder;
+import dev.stowage.workloads.internal.rebalance.MovePlanner;
+import dev.stowage.workloads.internal.rebalance.RetiringMachines;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Applied;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Booting;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Releasing;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Retiring;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.Controller;
+import dev.stowage.workloads.internal.runtime.LedgerWatcher;
+import dev.stowage.workloads.internal.runtime.MeasuredUse;
+import dev.stowage.workloads.internal.runtime.Member;
+import dev.stowage.workloads.internal.runtime.MemberLifecycle;
+import dev.stowage.workloads.internal.runtime.Options;
+import dev.stowage.workloads.internal.runtime.Outbox;
+import dev.stowage.workloads.internal.service.ServiceController;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,41 +55,79 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The way in: takes the lock, reads the clock, and turns the loop. */
 final class LockedWorkloads implements Workloads, Durable {
-  private final Parts parts;
-  private final @Nullable Autoscaler autoscaler;
+  private final Scheduler scheduler;
+  private final DirtyRecords records = new DirtyRecords();
+  private final Agenda agenda;
+  private final Outbox outbox;
+  private final LedgerWatcher ledger;
+  private final MemberLifecycle lifecycle;
+  private final RoomFinder room;
+  private final MoveExecutor mover;
   private final Rebalancer rebalancer;
-  private final Map<String, Controller> controllers = new TreeMap<>();
-
+  private final @Nullable Autoscaler autoscaler;
+  private final Map<String, Controller> controllers;
   private boolean reconciling;
 
-  LockedWorkloads(Parts parts, @Nullable Autoscaler autoscaler) {
-    this.parts = parts;
-    this.autoscaler = autoscaler;
-    this.rebalancer = new Goals(parts, this);
-    parts
-        .memory
-        .restored(Memory.WORKLOAD, "")
-        .forEach(
-            (name, memo) ->
-                controllers.put(name, controllerFor(memo.get("workload", Workload.class))));
-    controllers.values().forEach(Controller::restore);
-    parts.memory.endRestoring();
+  /**
+   * @param stored null without a store
+   */
+  LockedWorkloads(
+      Scheduler scheduler,
+      ContainerRuntime runtime,
+      @Nullable Provisioner provisioner,
+      Options options,
+      List<Consumer<Notice>> listeners,
+      @Nullable SavedRecords stored) {
+    SavedRecords saved = stored == null ? new SavedRecords() : stored;
+    if (stored != null) {
+      records.startTracking();
+    }
+    Cluster cluster = scheduler.cluster();
+    MeasuredUse usage = new MeasuredUse(options.busyAbove());
+    this.scheduler = scheduler;
+    agenda = new Agenda(scheduler.control().clock());
+    outbox = new Outbox(agenda, listeners);
+    ledger = new LedgerWatcher(scheduler, usage);
+    lifecycle = new MemberLifecycle(scheduler, runtime, agenda, outbox, records, options);
+    room = new RoomFinder(cluster, scheduler.control(), ledger, options.types());
+
+    mover = new MoveExecutor(scheduler, lifecycle, usage, agenda, outbox);
+    MoveFinder finder = new MoveFinder(scheduler, lifecycle, mover, usage);
+    RetiringMachines retiring = new RetiringMachines(agenda, records, saved.of(Retiring.class));
+    rebalancer =
+        new MovePlanner(cluster, agenda, outbox, ledger, usage, finder, mover, retiring, this);
+
+    if (provisioner == null) {
+      autoscaler = null;
+    } else {
+      MachineOrders orders =
+          new MachineOrders(cluster, agenda, outbox, records, provisioner, options.types());
+      orders.restore(saved.of(Releasing.class), saved.of(Booting.class));
+      ScaleDownPlanner scaleDown =
+          new ScaleDownPlanner(
+              cluster, options, agenda, ledger, usage, finder, mover, retiring, orders);
+      autoscaler = new Autoscaler(cluster, scheduler.control(), agenda, orders, scaleDown);
+      ledger.addListener(autoscaler);
+    }
+    ledger.start();
+    controllers = Restoration.restore(saved, this::controllerFor);
   }
 
   @Override
   public synchronized void apply(Workload workload) {
-    parts.agenda.advance();
+    agenda.advance();
     Controller controller = controllers.get(workload.name());
     if (controller != null && controller.workload().equals(workload)) {
       return;
     }
-    workload.templates().forEach(work -> work.policy().ifPresent(parts.scheduler::checkPolicy));
+    workload.templates().forEach(work -> work.policy().ifPresent(scheduler.cluster()::policy));
     if (controller == null) {
       controller = controllerFor(workload);
       controllers.put(workload.name(), controller);
@@ -67,25 +138,25 @@ final class LockedWorkloads implements Workloads, Durable {
           controller.workload());
       controller.change(workload);
     }
-    parts.memory.note(Memory.WORKLOAD, workload.name(), () -> Map.of("workload", workload));
+    records.put(new Applied(workload));
     controller.touch();
   }
 
   private Controller controllerFor(Workload workload) {
     if (workload instanceof Service service) {
-      return new ServiceController(parts, service);
+      return new ServiceController(service, lifecycle, agenda, outbox, records);
     }
     if (workload instanceof AdaptiveApplication application) {
-      return new Pallet(parts, application);
+      return new AdaptiveController(application, room, lifecycle, agenda, outbox, records);
     }
     return workload instanceof CronJob cron
-        ? new CronController(parts, cron)
-        : new JobController(parts, (BatchJob) workload);
+        ? new CronController(cron, lifecycle, agenda, outbox, records)
+        : new JobController((BatchJob) workload, lifecycle, agenda, outbox, records);
   }
 
   @Override
   public synchronized boolean delete(String name) {
-    parts.agenda.advance();
+    agenda.advance();
     Controller controller = controllers.remove(name);
     if (controller != null) {
       controller.delete();
@@ -95,14 +166,14 @@ final class LockedWorkloads implements Workloads, Durable {
 
   @Override
   public synchronized void ready(ContainerId container) {
-    parts.agenda.advance();
-    parts.members.ready(container);
+    agenda.advance();
+    lifecycle.ready(container);
   }
 
   @Override
   public synchronized void exited(ContainerId container, boolean success) {
-    parts.agenda.advance();
-    parts.members.exited(container, success, "it exited with a failure");
+    agenda.advance();
+    lifecycle.exited(container, success, "it exited with a failure");
   }
 
   @Override
@@ -113,7 +184,7 @@ final class LockedWorkloads implements Workloads, Durable {
     if (controller == null) {
       throw new IllegalArgumentException("there is no workload " + workload);
     }
-    parts.agenda.advance();
+    agenda.advance();
     controller.load(load);
   }
 
@@ -121,9 +192,9 @@ final class LockedWorkloads implements Workloads, Durable {
   public synchronized void reportProgress(ContainerId container, long tasks, Duration busy) {
     checkArgument(
         tasks >= 0 && !busy.isNegative(), "%s: progress cannot be negative", container.name());
-    Member member = parts.members.running(container);
+    Member member = lifecycle.running(container);
     if (member != null && member.predecessor == null && !busy.isZero()) {
-      parts.agenda.advance();
+      agenda.advance();
       member.owner.progress(member, tasks, busy);
     }
   }
@@ -131,7 +202,7 @@ final class LockedWorkloads implements Workloads, Durable {
   @Override
   public synchronized void reportUse(ContainerId container, Resources use) {
     checkArgument(!use.anyNegative(), "%s: a use cannot be negative", container.name());
-    parts.machines.reportUse(container, use);
+    ledger.reportUse(container, use);
   }
 
   @Override
@@ -142,7 +213,7 @@ final class LockedWorkloads implements Workloads, Durable {
     }
     reconciling = true;
     try {
-      parts.agenda.advance();
+      agenda.advance();
       do {
         do {
           turn();
@@ -150,7 +221,7 @@ final class LockedWorkloads implements Workloads, Durable {
         if (autoscaler != null) {
           autoscaler.reconcile();
         }
-        parts.outbox.deliver();
+        outbox.deliver();
       } while (hasNews());
     } finally {
       reconciling = false;
@@ -158,21 +229,21 @@ final class LockedWorkloads implements Workloads, Durable {
   }
 
   private void turn() {
-    parts.members.catchUp();
-    parts.machines.catchUp();
-    parts.agenda.ringDue();
+    lifecycle.catchUp();
+    ledger.catchUp();
+    agenda.ringDue();
     if (autoscaler != null) {
       autoscaler.fillArrivals();
     }
     runControllers();
     // After a restart, budgets are worked out again before the scheduler may use them.
-    if (!parts.mover.advance()) {
-      parts.scheduler.schedule();
+    if (!mover.advance()) {
+      scheduler.schedule();
     }
   }
 
   private void runControllers() {
-    Set<Controller> touched = parts.agenda.takeTouched();
+    Set<Controller> touched = agenda.takeTouched();
     List<Runnable> proposals = new ArrayList<>();
     try {
       touched.stream().filter(each -> !each.deleted).forEach(each -> each.reconcile(proposals));
@@ -184,18 +255,18 @@ final class LockedWorkloads implements Workloads, Durable {
   }
 
   private boolean hasNews() {
-    return parts.members.isBehind()
-        || parts.machines.isBehind()
-        || parts.mover.isDue()
-        || parts.agenda.nextDue() <= parts.agenda.now();
+    return lifecycle.isBehind()
+        || ledger.isBehind()
+        || mover.isDue()
+        || agenda.nextDue() <= agenda.now();
   }
 
   @Override
   public synchronized Optional<Instant> nextWake() {
-    long due = hasNews() || !parts.outbox.isEmpty() ? parts.agenda.now() : parts.agenda.nextDue();
+    long due = hasNews() || !outbox.isEmpty() ? agenda.now() : agenda.nextDue();
     Stream<Instant> own =
-        due == Agenda.NEVER ? Stream.empty() : Stream.of(Instant.ofEpochMilli(due));
-    return Stream.concat(own, parts.scheduler.nextWake().stream()).min(Comparator.naturalOrder());
+        due == TimerQueue.NEVER ? Stream.empty() : Stream.of(Instant.ofEpochMilli(due));
+    return Stream.concat(own, scheduler.nextWake().stream()).min(Comparator.naturalOrder());
   }
 
   @Override
@@ -209,8 +280,8 @@ final class LockedWorkloads implements Workloads, Durable {
   }
 
   @Override
-  public synchronized List<Memo> takeMemos() {
-    return parts.memory.take();
+  public synchronized void takeChanges(BiConsumer<DirtyRecords.Key, @Nullable StateRecord> taker) {
+    records.take(taker);
   }
 
   @Override

@@ -4,41 +4,44 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Scheduler;
-import dev.stowage.scheduler.internal.shared.Durable;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.records.SavedRecords;
 import dev.stowage.scheduler.internal.shared.Durations;
-import dev.stowage.scheduler.internal.shared.Memo;
-import dev.stowage.scheduler.internal.shared.Steerable;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Provisioner;
 import dev.stowage.workloads.Workloads;
+import dev.stowage.workloads.internal.runtime.Options;
+import dev.stowage.workloads.internal.runtime.Shares;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the settings and wires up the controllers. */
+/** Collects and checks the settings. */
 public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builder {
 
-  private final Steerable scheduler;
+  private final Scheduler scheduler;
   private final ContainerRuntime runtime;
   private final List<Consumer<Notice>> listeners = new ArrayList<>();
-  private long firstPause = 10_000;
-  private long longestPause = 300_000;
+  private Duration firstPause = Duration.ofSeconds(10);
+  private Duration longestPause = Duration.ofMinutes(5);
   private double busyAbove = 0.8;
   private double underUsed = 0.5;
   private long coolDown = 600_000;
   private List<MachineType> types = List.of();
   private @Nullable Provisioner provisioner;
-  private @Nullable List<Memo> memos;
+  private @Nullable SavedRecords saved;
 
   public WorkloadsBuilder(Scheduler scheduler, ContainerRuntime runtime) {
-    this.scheduler = Steerable.of(scheduler);
+    checkArgument(
+        !(scheduler instanceof Durable.Facade),
+        "this scheduler is a store's; use Store.Builder.workloads");
+    this.scheduler = requireNonNull(scheduler, "scheduler");
     this.runtime = requireNonNull(runtime, "runtime");
   }
 
@@ -51,14 +54,14 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
   @Override
   public Workloads.Builder backOff(Duration first, Duration longest) {
     long least = Durations.millis("the first pause", first, 1);
-    longestPause = Durations.millis("the longest pause", longest, least);
-    firstPause = least;
+    longestPause = Duration.ofMillis(Durations.millis("the longest pause", longest, least));
+    firstPause = Duration.ofMillis(least);
     return this;
   }
 
   @Override
   public Workloads.Builder busyAbove(double percent) {
-    busyAbove = share(percent);
+    busyAbove = Shares.ofPercent(percent);
     return this;
   }
 
@@ -74,7 +77,7 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
 
   @Override
   public Workloads.Builder scaleDown(double percent, Duration coolDown) {
-    double share = share(percent);
+    double share = Shares.ofPercent(percent);
     this.coolDown = Durations.millis("the cool-down", coolDown, 1);
     underUsed = share;
     return this;
@@ -82,22 +85,14 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
 
   /** The runtime is told again to start each container that has a machine. */
   @Override
-  public void restore(Collection<Memo> memos, long epoch) {
-    this.memos = List.copyOf(memos);
+  public void restore(SavedRecords saved, long epoch) {
+    this.saved = saved;
   }
 
   @Override
   public Workloads build() {
-    Options options = new Options(firstPause, longestPause, busyAbove, underUsed, coolDown);
-    Parts parts =
-        new Parts(scheduler, runtime, options, types, List.copyOf(listeners), new Memory(memos));
+    Options options = new Options(firstPause, longestPause, busyAbove, underUsed, coolDown, types);
     return new LockedWorkloads(
-        parts, provisioner == null ? null : new Autoscaler(parts, provisioner));
-  }
-
-  static double share(double percent) {
-    checkArgument(
-        percent >= 0 && percent <= 100, "a percentage must be from 0 to 100, not %s", percent);
-    return percent / 100;
+        scheduler, runtime, provisioner, options, List.copyOf(listeners), saved);
   }
 }

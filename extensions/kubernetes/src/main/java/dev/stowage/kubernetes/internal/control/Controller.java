@@ -126,7 +126,7 @@ public final class Controller {
     }
     switch (event.kind()) {
       case STARTED -> binds.granted(pod, event.container().orElseThrow().machineId());
-      case WARNED -> evictions.warned(pod, event.detail());
+      case EVICTION_DUE -> evictions.warned(pod, event.detail());
       case SPARED -> world.touch(pod);
       case POLICY_FAILED -> bookings.setBack(pod, new Why(Why.POLICY_FAILED, event.detail()));
       default -> {}

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Turns the scheduler's warnings into evictions. The victims of one round are all tried first, so
- * that none goes for a claim that a disruption budget would stop. A victim keeps its room in the
+ * Makes the evictions that the scheduler finds due. The victims of one round are all tried first,
+ * so that none goes for a claim that a disruption budget would stop. A victim keeps its room in the
  * ledger, and its claimant waits, until the pod has gone.
  */
 final class Evictions {

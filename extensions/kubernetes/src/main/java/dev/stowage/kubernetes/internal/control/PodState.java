@@ -3,6 +3,7 @@ package dev.stowage.kubernetes.internal.control;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import dev.stowage.scheduler.internal.shared.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /** One pod, by UID, for as long as it needs room. */

@@ -15,6 +15,7 @@ import dev.stowage.core.RequestShape;
 import dev.stowage.core.Verdict;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.shared.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

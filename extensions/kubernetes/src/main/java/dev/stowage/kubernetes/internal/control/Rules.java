@@ -4,7 +4,6 @@ import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
-import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -22,12 +21,6 @@ public record Rules(
     List<QueueSpec> queues,
     boolean preemption,
     Duration settleTime) {
-  /** Long enough never to end: a victim's room is free when its pod has gone, and not before. */
-  private static final Duration GRACE = Durations.LONGEST;
-
-  /** No limit in effect. Disruption budgets are the brake. */
-  private static final double PREEMPTION_RATE = 1e9;
-
   /** Throws {@link IllegalArgumentException} for a wrong policy or queue. */
   public Scheduler scheduler(Cluster cluster, InstantSource clock, Consumer<Event> listener) {
     Scheduler.Builder builder =
@@ -35,8 +28,11 @@ public record Rules(
             .policy(policy)
             .listener(listener)
             .preemption(preemption)
-            .gracePeriod(GRACE)
-            .preemptionRate(PREEMPTION_RATE)
+            // A pod has a grace period of its own, and its room is free only once it has gone.
+            .gracePeriod(Duration.ZERO)
+            .confirmEvictions(true)
+            // Disruption budgets are the brake.
+            .preemptionRate(Double.POSITIVE_INFINITY)
             // Pods do not say when they end, so a hold could idle a node for good.
             .holds(false);
     return (queues.isEmpty() ? builder : builder.queues(queues)).build();

@@ -1,17 +1,23 @@
 package dev.stowage.kubernetes.internal.control;
 
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /** Things to do later, in order of time. */
 final class Timers {
+  /** One action may be due more than once. */
+  private static final class Due {
+    final Runnable action;
+
+    Due(Runnable action) {
+      this.action = action;
+    }
+  }
+
   private final InstantSource clock;
-  private final NavigableMap<Instant, List<Runnable>> due = new TreeMap<>();
+  private final TimerQueue<Due> due = new TimerQueue<>();
 
   Timers(InstantSource clock) {
     this.clock = clock;
@@ -22,7 +28,8 @@ final class Timers {
   }
 
   void at(Instant time, Runnable action) {
-    due.computeIfAbsent(time, key -> new ArrayList<>(1)).add(action);
+    // Rounded up, so that it never runs early.
+    due.set(new Due(action), time.plusNanos(999_999).toEpochMilli());
   }
 
   void after(Duration delay, Runnable action) {
@@ -30,12 +37,10 @@ final class Timers {
   }
 
   void runDue() {
-    for (Instant now = now(); !due.isEmpty() && !due.firstKey().isAfter(now); ) {
-      due.pollFirstEntry().getValue().forEach(Runnable::run);
-    }
+    due.takeDue(clock.millis(), each -> each.action.run());
   }
 
   Instant next() {
-    return due.isEmpty() ? Instant.MAX : due.firstKey();
+    return due.nextDue() == TimerQueue.NEVER ? Instant.MAX : Instant.ofEpochMilli(due.nextDue());
   }
 }

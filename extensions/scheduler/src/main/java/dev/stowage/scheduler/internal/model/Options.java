@@ -1,13 +1,14 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.model;
 
 import dev.stowage.scheduler.internal.shared.Topology;
 
 /** What a scheduler was built with. Times are in milliseconds, and shares from 0 to 1. */
-record Options(
+public record Options(
     String policy,
     boolean preemption,
     boolean holds,
     long grace,
+    boolean confirmEvictions,
     double preemptionRate,
     double mastersShare,
     long machineWait,

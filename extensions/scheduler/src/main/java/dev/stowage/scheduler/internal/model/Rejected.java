@@ -1,21 +1,21 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.model;
 
 import dev.stowage.scheduler.Rejection;
 
 /** Ends the checks of a submission. */
-final class Rejected extends Exception {
+public final class Rejected extends Exception {
   private static final long serialVersionUID = 1;
 
   private record Why(String code, String subject, String message) implements Rejection {}
 
   private final String code;
 
-  Rejected(String code, String problem) {
+  public Rejected(String code, String problem) {
     super(problem, null, false, false);
     this.code = code;
   }
 
-  Rejection of(String subject) {
+  public Rejection of(String subject) {
     return new Why(code, subject, subject + ": " + getMessage());
   }
 }

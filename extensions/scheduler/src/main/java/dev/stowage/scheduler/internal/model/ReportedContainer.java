@@ -1,4 +1,4 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.model;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
@@ -6,12 +6,15 @@ import dev.stowage.core.Request;
 import java.util.List;
 
 /** A container as its machine knows it, where the ledger has no such record. */
-record Known(Request request, String machineId, List<Integer> devices, long incarnation)
+public record ReportedContainer(
+    Request request, String machineId, List<Integer> devices, long incarnation)
     implements Container {
-  static Container as(Container record, long incarnation) {
+
+  public static Container of(Container record, long incarnation) {
     return record.incarnation() == incarnation
         ? record
-        : new Known(record.request(), record.machineId(), record.devices(), incarnation);
+        : new ReportedContainer(
+            record.request(), record.machineId(), record.devices(), incarnation);
   }
 
   @Override

@@ -1,17 +1,21 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.preemption;
 
 import com.google.common.math.LongMath;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 
 /** Limits how fast each resource is taken by preemption. A bucket holds one minute's refill. */
-final class TokenBuckets {
+public final class TokenBuckets {
   private static final double MINUTE = 60_000;
 
   /** Waits are rounded up to this, so that a busy scheduler is not woken for each token. */
   private static final long TICK = 1000;
 
-  private final Time time;
-  private final Fleet fleet;
+  private final MonotonicClock clock;
+  private final ClusterCapacity capacity;
   private final double rate;
 
   /** What is missing from each full bucket, so that a bucket grows with the cluster. */
@@ -19,15 +23,15 @@ final class TokenBuckets {
 
   private long refilledAt;
 
-  TokenBuckets(Time time, Fleet fleet, double rate) {
-    this.time = time;
-    this.fleet = fleet;
+  public TokenBuckets(MonotonicClock clock, ClusterCapacity capacity, double rate) {
+    this.clock = clock;
+    this.capacity = capacity;
     this.rate = rate;
-    this.refilledAt = time.now();
+    this.refilledAt = clock.now();
   }
 
   private double size(Dimension dimension) {
-    return rate * dimension.of(fleet.capacity());
+    return rate * dimension.of(capacity.total());
   }
 
   private double debt(Dimension dimension) {
@@ -38,13 +42,16 @@ final class TokenBuckets {
   private void refill() {
     for (Dimension each : Dimension.ALL) {
       spent[each.index()] =
-          Math.max(0, spent[each.index()] - size(each) * (time.now() - refilledAt) / MINUTE);
+          Math.max(0, spent[each.index()] - size(each) * (clock.now() - refilledAt) / MINUTE);
     }
-    refilledAt = time.now();
+    refilledAt = clock.now();
   }
 
   /** The {@linkplain Dimension#asked bits} of the buckets that are in debt. */
   int inDebt() {
+    if (Double.isInfinite(rate)) {
+      return 0;
+    }
     refill();
     int bits = 0;
     for (Dimension each : Dimension.ALL) {
@@ -54,6 +61,9 @@ final class TokenBuckets {
   }
 
   void charge(Resources amounts) {
+    if (Double.isInfinite(rate)) {
+      return;
+    }
     refill();
     for (Dimension each : Dimension.ALL) {
       spent[each.index()] += (double) each.of(amounts);
@@ -62,7 +72,7 @@ final class TokenBuckets {
 
   /** When the first of these debts will have been paid. */
   long firstPaid(int bits) {
-    long first = Time.NEVER;
+    long first = TimerQueue.NEVER;
     for (Dimension each : Dimension.ALL) {
       if ((bits >> each.index() & 1) != 0 && size(each) > 0) {
         long ticks = (long) Math.ceil(debt(each) / size(each) * MINUTE / TICK);
@@ -70,7 +80,7 @@ final class TokenBuckets {
             Math.min(
                 first,
                 LongMath.saturatedAdd(
-                    time.now(), LongMath.saturatedMultiply(Math.max(1, ticks), TICK)));
+                    clock.now(), LongMath.saturatedMultiply(Math.max(1, ticks), TICK)));
       }
     }
     return first;

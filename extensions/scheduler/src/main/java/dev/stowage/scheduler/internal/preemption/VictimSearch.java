@@ -1,13 +1,27 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.preemption;
 
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import dev.stowage.core.Container;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.WhatIf;
+import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.lifecycle.StateMachine;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.lifecycle.Warnings;
+import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.placement.PlacementSimulation;
+import dev.stowage.scheduler.internal.placement.Starter;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,10 +33,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for victims whose going would let one job start, taking them in order until it fits. */
-final class VictimSearch {
+public final class VictimSearch {
   /**
    * How many candidates in a row may need a bucket that is in debt before the search waits for it.
    */
@@ -31,7 +46,7 @@ final class VictimSearch {
   /**
    * @param victims warned ones too, where the job counts on room that they are leaving
    */
-  record Found(List<Seat> seats, List<Job> victims) {}
+  record Found(List<Assignment> assignments, List<Job> victims) {}
 
   /** The candidates so far that run on one machine. */
   private static final class Offered {
@@ -39,201 +54,248 @@ final class VictimSearch {
     Resources amounts = Resources.NONE;
   }
 
-  private final Parts parts;
-  private final Job job;
-  private final int inDebt;
-  private final Entitlement entitlement;
-  private final Set<Job> victims = new LinkedHashSet<>();
+  private final Cluster cluster;
+  private final QueueTree queues;
+  private final BlockedShapeIndex blocked;
+  private final Tasks tasks;
+  private final StateMachine states;
+  private final Reservations reservations;
+  private final Warnings warnings;
+  private final PossibleVictims possible;
 
-  /** The hold that the job may push aside. */
-  private final @Nullable Reservation displaced;
-
-  /** The debts that ruled out a candidate. */
-  int heldUpBy;
-
-  long effort;
-
-  VictimSearch(Parts parts, Job job, int inDebt, boolean displacesHold) {
-    this.parts = parts;
-    this.job = job;
-    this.inDebt = inDebt;
-    this.entitlement = new Entitlement(job);
-    this.displaced = displacesHold ? parts.reservations.hold() : null;
+  public VictimSearch(
+      Cluster cluster,
+      QueueTree queues,
+      BlockedShapeIndex blocked,
+      Tasks tasks,
+      StateMachine states,
+      Reservations reservations,
+      Warnings warnings,
+      PossibleVictims possible) {
+    this.cluster = cluster;
+    this.queues = queues;
+    this.blocked = blocked;
+    this.tasks = tasks;
+    this.states = states;
+    this.reservations = reservations;
+    this.warnings = warnings;
+    this.possible = possible;
   }
 
-  @Nullable Found find() {
-    Optional<List<Seat>> seats = parts.cluster.whatIf(this::seat);
-    if (seats.isEmpty() || !makeWayUnderCeilings()) {
-      return null;
-    }
-    return parts
-        .cluster
-        .whatIf(
-            whatIf -> {
-              if (displaced != null) {
-                displaced.releaseIn(whatIf);
-              }
-              return new Reprieve(parts.cluster, job, seats.get(), victims).fewest();
-            })
-        .orElse(null);
+  boolean mayDisplace(Job job, Job holder) {
+    return new PreemptionRules(queues, job).mayDisplace(holder);
   }
 
-  private Optional<List<Seat>> seat(WhatIf whatIf) {
-    Seating seating = new Seating(whatIf, parts);
-    if (displaced != null) {
-      seating.release(displaced);
-    }
-    Reservation kept = displaced == null ? parts.reservations.hold() : null;
-    boolean knownFull =
-        displaced == null
-            && job.tasks.size() == 1
-            && requireNonNull(job.lane).group.shape.state != Shape.State.OPEN;
-    for (List<Task> kind : job.kinds()) {
-      seating.begin(kind);
-      if (kept != null) {
-        // Victims there would go for the holder's good.
-        kept.nodes.keySet().forEach(seating::exclude);
-      }
-      if (!knownFull) {
-        seating.seatInFreeRoom();
-      }
-      seatBehindTheWarned(seating);
-      seatByEvicting(seating);
-      if (!seating.done()) {
-        return Optional.empty();
-      }
-    }
-    return Optional.of(seating.seats());
+  /**
+   * @param inDebt the resources that the preemption rate keeps from being taken
+   */
+  Attempt begin(Job job, ShapeBucket bucket, int inDebt, boolean displacesHold) {
+    return new Attempt(job, bucket, inDebt, displacesHold ? reservations.hold() : null);
   }
 
-  private void seatBehindTheWarned(Seating seating) {
-    for (Iterator<Node> nodes = parts.warnings.draining().iterator();
-        !seating.done() && nodes.hasNext(); ) {
-      Node node = nodes.next();
-      if (seating.mightFit(node, node.leaving)) {
-        seatWithout(seating, node, List.of());
-      }
-    }
-  }
+  /** One search. */
+  final class Attempt {
+    private final Job job;
+    private final ShapeBucket bucket;
+    private final int inDebt;
+    private final PreemptionRules rules;
+    private final Set<Job> victims = new LinkedHashSet<>();
 
-  private void seatByEvicting(Seating seating) {
-    if (seating.done()) {
-      return;
+    /** The hold that the job may push aside. */
+    private final @Nullable Reservation displaced;
+
+    /** The debts that ruled out a candidate. */
+    int heldUpBy;
+
+    long effort;
+
+    private Attempt(Job job, ShapeBucket bucket, int inDebt, @Nullable Reservation displaced) {
+      this.job = job;
+      this.bucket = bucket;
+      this.inDebt = inDebt;
+      this.rules = new PreemptionRules(queues, job);
+      this.displaced = displaced;
     }
-    Map<Node, Offered> offers = new HashMap<>();
-    for (Iterator<Job> candidates = candidates(parts.tree.root);
-        !seating.done() && candidates.hasNext(); ) {
-      Job candidate = candidates.next();
-      for (Task task : candidate.tasks) {
-        Offered offered = offers.computeIfAbsent(task.run().node, node -> new Offered());
-        offered.amounts = offered.amounts.plus(task.amounts);
-        if (offered.jobs.isEmpty() || Iterables.getLast(offered.jobs) != candidate) {
-          offered.jobs.add(candidate);
+
+    @Nullable Found find() {
+      return withoutTheHold(this::assign)
+          .filter(assignments -> makeWayUnderCeilings())
+          .flatMap(
+              assignments ->
+                  withoutTheHold(
+                      whatIf ->
+                          new VictimMinimizer(cluster, queues, job, assignments, victims).fewest()))
+          .orElse(null);
+    }
+
+    private <T> T withoutTheHold(Function<WhatIf, T> question) {
+      return cluster.whatIf(
+          whatIf -> question.apply(displaced == null ? whatIf : displaced.releasedIn(whatIf)));
+    }
+
+    private Optional<List<Assignment>> assign(WhatIf whatIf) {
+      PlacementSimulation simulation = new PlacementSimulation(cluster, whatIf);
+      Reservation kept = displaced == null ? reservations.hold() : null;
+      int size = job.tasks().size();
+      boolean knownFull =
+          displaced == null && size == 1 && !bucket.isParked() && blocked.isRefused(bucket);
+      effort += size > Starter.SMALL_GANG ? size : 0;
+      for (List<Task> kind : job.kinds()) {
+        simulation.begin(kind);
+        if (kept != null) {
+          // Victims there would go for the holder's good.
+          kept.machines.keySet().forEach(simulation::exclude);
+        }
+        if (!knownFull) {
+          simulation.assignToFreeRoom();
+        }
+        assignBehindTheWarned(simulation);
+        if (!simulation.done()) {
+          assignByEvicting(simulation);
+        }
+        if (!simulation.done()) {
+          return Optional.empty();
         }
       }
-      for (Task task : candidate.tasks) {
-        Node node = task.run().node;
-        Offered offered = offers.get(node);
-        if (!seating.done()
-            && offered != null
-            && seating.mightFit(node, offered.amounts.plus(node.leaving))
-            && seatWithout(seating, node, offered.jobs)) {
-          offers.remove(node);
+      return Optional.of(simulation.assignments());
+    }
+
+    private void assignBehindTheWarned(PlacementSimulation simulation) {
+      for (Iterator<String> ids = warnings.draining().iterator();
+          !simulation.done() && ids.hasNext(); ) {
+        String id = ids.next();
+        if (simulation.mightFit(id, warnings.leaving(id))) {
+          assignWithout(simulation, id, List.of());
         }
       }
     }
-  }
 
-  /** Tries a machine without its warned jobs, and without as many candidates as may go together. */
-  private boolean seatWithout(Seating seating, Node node, List<Job> offered) {
-    List<Job> chosen = new ArrayList<>();
-    // The latest offer first: the earlier ones were not enough, and may use up a budget.
-    for (int i = 0; i < offered.size(); i++) {
-      Job candidate = offered.get((i + offered.size() - 1) % offered.size());
-      if (!victims.contains(candidate) && entitlement.mayEvict(candidate)) {
-        entitlement.count(candidate, 1);
-        chosen.add(candidate);
-      }
-    }
-    Set<Job> going = new LinkedHashSet<>();
-    if (parts.warnings.draining().contains(node)) {
-      node.tasks.stream().map(task -> task.job).filter(Job::warned).forEach(going::add);
-    }
-    going.addAll(chosen);
-    effort += going.size();
-    List<Container> containers =
-        going.stream().flatMap(each -> each.tasks.stream()).map(task -> task.run().record).toList();
-    if (seating.seat(node, containers)) {
-      victims.addAll(going);
-      return true;
-    }
-    chosen.forEach(candidate -> entitlement.count(candidate, -1));
-    return false;
-  }
-
-  private boolean makeWayUnderCeilings() {
-    for (QueueNode queue : job.queue.lineage) {
-      Iterator<Job> candidates = null;
-      for (int excess = excess(queue); excess != 0; excess = excess(queue)) {
-        candidates = candidates == null ? candidates(queue) : candidates;
-        if (!candidates.hasNext()) {
-          return false;
-        }
+    private void assignByEvicting(PlacementSimulation simulation) {
+      Map<String, Offered> offers = new HashMap<>();
+      for (Iterator<Job> candidates = candidates(queues.root);
+          !simulation.done() && candidates.hasNext(); ) {
         Job candidate = candidates.next();
-        if ((Dimension.asked(candidate.amounts) & excess) != 0) {
-          entitlement.count(candidate, 1);
-          victims.add(candidate);
-        }
-      }
-    }
-    return true;
-  }
-
-  private int excess(QueueNode queue) {
-    return queue.account.excess(
-        queue.account.projected().plus(job.amounts).minus(entitlement.taken(queue)), job);
-  }
-
-  /** Borrowers under a queue, the newest first; then the lower priorities of the job's own leaf. */
-  private Iterator<Job> candidates(QueueNode under) {
-    List<Iterator<Job>> borrowers = new ArrayList<>();
-    for (QueueNode leaf : parts.tree.leaves()) {
-      effort++;
-      if (leaf != job.queue && leaf.isUnder(under) && entitlement.mayTakeFrom(leaf)) {
-        borrowers.add(leaf.evictable.iterator());
-      }
-    }
-    Iterator<Job> all =
-        Iterators.concat(
-            Iterators.mergeSorted(borrowers, comparingLong((Job each) -> -each.startNumber)),
-            job.queue.evictable.stream()
-                .takeWhile(each -> Entitlement.outranks(job, each))
-                .iterator());
-    return new AbstractIterator<>() {
-      /** Gangs with more members than the job, which come last since each would go whole. */
-      private final Deque<Job> dear = new ArrayDeque<>();
-
-      @Override
-      protected @Nullable Job computeNext() {
-        for (int throttled = 0;
-            throttled < PATIENCE && (all.hasNext() || !dear.isEmpty());
-            effort++) {
-          boolean fresh = all.hasNext();
-          Job candidate = fresh ? all.next() : dear.remove();
-          if (fresh && candidate.tasks.size() > job.tasks.size()) {
-            dear.add(candidate);
-          } else if (!victims.contains(candidate) && entitlement.mayEvict(candidate)) {
-            int debts = Dimension.asked(candidate.amounts) & inDebt;
-            if (debts == 0) {
-              effort++;
-              return candidate;
-            }
-            heldUpBy |= debts;
-            throttled++;
+        for (Task task : candidate.tasks()) {
+          Offered offered = offers.computeIfAbsent(task.run().machineId(), id -> new Offered());
+          offered.amounts = offered.amounts.plus(task.amounts());
+          if (offered.jobs.isEmpty() || Iterables.getLast(offered.jobs) != candidate) {
+            offered.jobs.add(candidate);
           }
         }
-        return endOfData();
+        for (Task task : candidate.tasks()) {
+          String id = task.run().machineId();
+          Offered offered = offers.get(id);
+          if (!simulation.done()
+              && offered != null
+              && simulation.mightFit(id, offered.amounts.plus(warnings.leaving(id)))
+              && assignWithout(simulation, id, offered.jobs)) {
+            offers.remove(id);
+          }
+        }
       }
-    };
+    }
+
+    /**
+     * Tries a machine without its warned jobs, and without as many candidates as may go together.
+     */
+    private boolean assignWithout(
+        PlacementSimulation simulation, String machineId, List<Job> offered) {
+      List<Job> chosen = new ArrayList<>();
+      // The latest offer first: the earlier ones were not enough, and may use up a budget.
+      for (int i = 0; i < offered.size(); i++) {
+        Job candidate = offered.get((i + offered.size() - 1) % offered.size());
+        if (!victims.contains(candidate) && rules.mayEvict(candidate)) {
+          rules.count(candidate, 1);
+          chosen.add(candidate);
+        }
+      }
+      Set<Job> going = new LinkedHashSet<>();
+      if (warnings.draining().contains(machineId)) {
+        tasks.on(machineId).stream()
+            .map(task -> task.job)
+            .filter(Job::isWarned)
+            .forEach(going::add);
+      }
+      going.addAll(chosen);
+      effort += going.size();
+      if (simulation.assign(
+          machineId,
+          going.stream()
+              .flatMap(each -> each.tasks().stream())
+              .map(task -> task.run().record())
+              .toList())) {
+        victims.addAll(going);
+        return true;
+      }
+      chosen.forEach(candidate -> rules.count(candidate, -1));
+      return false;
+    }
+
+    private boolean makeWayUnderCeilings() {
+      for (QueueNode queue : bucket.queue.lineage) {
+        Iterator<Job> candidates = null;
+        for (int excess = excess(queue); excess != 0; excess = excess(queue)) {
+          candidates = candidates == null ? candidates(queue) : candidates;
+          if (!candidates.hasNext()) {
+            return false;
+          }
+          Job candidate = candidates.next();
+          if ((Dimension.asked(candidate.amounts()) & excess) != 0) {
+            rules.count(candidate, 1);
+            victims.add(candidate);
+          }
+        }
+      }
+      return true;
+    }
+
+    private int excess(QueueNode queue) {
+      return queue.account.excess(
+          queue.account.projected().plus(job.amounts()).minus(rules.taken(queue)), job);
+    }
+
+    /**
+     * Borrowers under a queue, the newest first; then the lower priorities of the job's own leaf.
+     */
+    private Iterator<Job> candidates(QueueNode under) {
+      effort += queues.leaves().size();
+      List<Iterator<Job>> borrowers =
+          possible.borrowers().stream()
+              .filter(leaf -> leaf.isUnder(under) && rules.mayTakeFrom(leaf))
+              .map(leaf -> states.evictableIn(leaf.path).iterator())
+              .toList();
+      Iterator<Job> all =
+          Iterators.concat(
+              Iterators.mergeSorted(borrowers, comparingLong((Job each) -> -each.startNumber())),
+              states.evictableIn(bucket.queue.path).stream()
+                  .takeWhile(each -> PreemptionRules.outranks(job, each))
+                  .iterator());
+      return new AbstractIterator<>() {
+        /** Gangs with more members than the job, which come last since each would go whole. */
+        private final Deque<Job> larger = new ArrayDeque<>();
+
+        @Override
+        protected @Nullable Job computeNext() {
+          for (int throttled = 0;
+              throttled < PATIENCE && (all.hasNext() || !larger.isEmpty());
+              effort++) {
+            boolean fresh = all.hasNext();
+            Job candidate = fresh ? all.next() : larger.remove();
+            if (fresh && candidate.tasks().size() > job.tasks().size()) {
+              larger.add(candidate);
+            } else if (!victims.contains(candidate) && rules.mayEvict(candidate)) {
+              int debts = Dimension.asked(candidate.amounts()) & inDebt;
+              if (debts == 0) {
+                effort++;
+                return candidate;
+              }
+              heldUpBy |= debts;
+              throttled++;
+            }
+          }
+          return endOfData();
+        }
+      };
+    }
   }
 }

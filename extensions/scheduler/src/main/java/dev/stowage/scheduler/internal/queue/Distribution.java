@@ -1,4 +1,4 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.queue;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -7,29 +7,29 @@ import java.math.MathContext;
 import org.HdrHistogram.Histogram;
 
 /** Values in bounded memory, whose percentiles are within 1%, and whose largest is exact. */
-final class Distribution {
+public final class Distribution {
   /** More digits would show the edges of the histogram's buckets, not the values. */
   private static final MathContext SHOWN = new MathContext(3);
 
   private final Histogram histogram = new Histogram(2);
   private long largest;
 
-  void record(long value) {
+  public void record(long value) {
     histogram.recordValue(value);
     largest = Math.max(largest, value);
   }
 
-  Distribution add(Distribution other) {
+  public Distribution add(Distribution other) {
     histogram.add(other.histogram);
     largest = Math.max(largest, other.largest);
     return this;
   }
 
-  long count() {
+  public long count() {
     return histogram.getTotalCount();
   }
 
-  long at(double percentile) {
+  public long at(double percentile) {
     checkArgument(
         percentile >= 0 && percentile <= 100, "a percentile is from 0 to 100, not %s", percentile);
     long top = histogram.getValueAtPercentile(percentile);

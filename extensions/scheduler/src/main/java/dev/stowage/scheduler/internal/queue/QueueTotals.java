@@ -1,21 +1,22 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.queue;
 
+import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.spi.Resources;
 
 /** A queue's running counts, with all the queues under it. */
-final class QueueTotals {
+public final class QueueTotals {
   private final double[] resourceMillis = new double[Dimension.COUNT];
   private long countedTo;
 
   /** In milliseconds. */
-  final Distribution waits = new Distribution();
+  public final Distribution waits = new Distribution();
 
   int running;
   int waiting;
   long evictions;
 
   /** Adds the time since the last call, during which the queue had this use. */
-  void accrue(Resources use, long now) {
+  public void accrue(Resources use, long now) {
     if (now != countedTo) {
       for (Dimension each : Dimension.ALL) {
         resourceMillis[each.index()] += (double) each.of(use) * (now - countedTo);
@@ -24,7 +25,19 @@ final class QueueTotals {
     }
   }
 
-  double resourceSeconds(Dimension dimension) {
+  public double resourceSeconds(Dimension dimension) {
     return resourceMillis[dimension.index()] / 1000;
+  }
+
+  public int running() {
+    return running;
+  }
+
+  public int waiting() {
+    return waiting;
+  }
+
+  public long evictions() {
+    return evictions;
   }
 }

@@ -1,13 +1,19 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.queue;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.shared.Siblings;
+import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -15,17 +21,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queues, and how to find one by name. */
-final class QueueTree {
-  static final String DEFAULT = "default";
-  static final String ROOT = "root";
+public final class QueueTree {
+  public static final String DEFAULT = "default";
+  public static final String ROOT = "root";
 
-  final QueueNode root = new QueueNode(ROOT, null, QueueSpec.builder("all").build());
-  final Account masters = new Account(null);
+  public final QueueNode root = new QueueNode(ROOT, null, QueueSpec.builder("all").build());
+  public final Account masters = new Account(null);
 
-  private final Fleet fleet;
+  private final List<Consumer<QueueNode>> watchers = new ArrayList<>();
   private final double mastersShare;
   private Map<String, QueueNode> byPath = Map.of();
   private ListMultimap<String, QueueNode> leavesByName = ImmutableListMultimap.of();
@@ -33,27 +41,61 @@ final class QueueTree {
 
   private long version;
 
-  QueueTree(Fleet fleet, double mastersShare) {
-    this.fleet = fleet;
+  public QueueTree(double mastersShare) {
     this.mastersShare = mastersShare;
   }
 
+  public QueueNode leafOf(Job job) {
+    return leafOf(job.app);
+  }
+
+  public QueueNode leafOf(ApplicationState app) {
+    return requireNonNull(byPath.get(app.queue));
+  }
+
+  /** What a job counts against: its queue and those above, and for a master the masters' share. */
+  public List<Account> accountsOf(Job job) {
+    List<Account> accounts = leafOf(job).accounts;
+    return job.master ? Stream.concat(Stream.of(masters), accounts.stream()).toList() : accounts;
+  }
+
+  /** The first of a job's accounts that does not admit it. */
+  public @Nullable Account ceilingAgainst(Job job) {
+    for (Account account : accountsOf(job)) {
+      if (!account.admits(job)) {
+        return account;
+      }
+    }
+    return null;
+  }
+
+  /** Tells a watcher of each leaf whose account is about to change. */
+  public void watchUse(Consumer<QueueNode> watcher) {
+    watchers.add(watcher);
+  }
+
+  void useChanged(QueueNode leaf) {
+    for (int i = 0; i < watchers.size(); i++) {
+      watchers.get(i).accept(leaf);
+    }
+  }
+
   /** Parents before children, the root first. */
-  Collection<QueueNode> all() {
+  public Collection<QueueNode> all() {
     return byPath.values();
   }
 
   /** Rises when the queues or their amounts change. */
-  long version() {
+  public long version() {
     return version;
   }
 
-  List<QueueNode> leaves() {
+  public List<QueueNode> leaves() {
     return leaves;
   }
 
   /** The paths of the leaves that a tree would have. */
-  static Set<String> leafPaths(List<QueueSpec> queues) {
+  public static Set<String> leafPaths(List<QueueSpec> queues) {
     checkArgument(!queues.isEmpty(), "a scheduler needs at least one queue");
     Siblings.check(queues);
     Set<String> paths = new HashSet<>();
@@ -71,16 +113,16 @@ final class QueueTree {
   }
 
   /** Takes on a tree, keeping the queues whose paths are in it. */
-  void configure(List<QueueSpec> queues) {
+  public void configure(List<QueueSpec> queues) {
     Map<String, QueueNode> next = new LinkedHashMap<>(Map.of(ROOT, root));
-    adopt(root, queues, next);
+    addChildren(root, queues, next);
     byPath = next;
     leaves = next.values().stream().filter(QueueNode::isLeaf).toList();
     leavesByName = Multimaps.index(leaves, leaf -> leaf.spec.name());
-    resize();
+    resize(root.guarantee);
   }
 
-  private void adopt(QueueNode parent, List<QueueSpec> specs, Map<String, QueueNode> next) {
+  private void addChildren(QueueNode parent, List<QueueSpec> specs, Map<String, QueueNode> next) {
     List<QueueNode> children = new ArrayList<>();
     for (QueueSpec spec : specs) {
       String path = parent == root ? spec.name() : parent.path + "." + spec.name();
@@ -89,21 +131,22 @@ final class QueueTree {
       child.spec = spec;
       child.shapes = spec.maxShapes() == Integer.MAX_VALUE ? null : HashMultiset.create();
       children.add(child);
+      child.index = next.size();
       next.put(path, child);
-      adopt(child, spec.children(), next);
+      addChildren(child, spec.children(), next);
     }
     parent.children = children;
   }
 
-  /** Works out guarantees and ceilings for the cluster's present capacity. */
-  void resize() {
+  /** Works out guarantees and ceilings for a capacity, which is the root's guarantee. */
+  public void resize(Resources capacity) {
     version++;
-    Quotas.resolve(root, fleet.capacity());
-    masters.ceiling = Dimension.each(each -> Math.round(each.of(fleet.capacity()) * mastersShare));
+    Quotas.resolve(root, capacity);
+    masters.ceiling = Dimension.each(each -> Math.round(each.of(capacity) * mastersShare));
   }
 
   /** By path, with or without the root, or else by a name that just one leaf has. */
-  @Nullable QueueNode find(String name) {
+  public @Nullable QueueNode find(String name) {
     QueueNode queue = byPath.get(name);
     if (queue == null && name.startsWith(ROOT + ".")) {
       queue = byPath.get(name.substring(ROOT.length() + 1));
@@ -113,7 +156,7 @@ final class QueueTree {
   }
 
   /** The leaf for work that names this queue, or none. */
-  QueueNode leafFor(@Nullable String name) throws Rejected {
+  public QueueNode leafFor(@Nullable String name) throws Rejected {
     if (name == null && leaves.size() == 1) {
       return leaves.get(0);
     }

@@ -1,6 +1,8 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.queue;
 
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.spi.Resources;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
@@ -51,7 +53,8 @@ final class Quotas {
               roundAboveZero(amount(child.spec.ceiling(), dimension, base).orElse((double) base)));
       // All of the cluster is no limit: holds count towards a ceiling, and may add up to more.
       child.account.ceiling =
-          child.account.ceiling.with(dimension.resource, amount >= capacity ? Fleet.MOST : amount);
+          child.account.ceiling.with(
+              dimension.resource, amount >= capacity ? ClusterCapacity.MOST : amount);
       ceiling(child, dimension, amount, capacity);
     }
   }

@@ -1,6 +1,4 @@
-/**
- * What Stowage's own modules need of this one. It is exported to them alone, and promises nothing.
- */
+/** Small tools that Stowage's modules share. It is exported to them alone, and promises nothing. */
 @NullMarked
 package dev.stowage.scheduler.internal.shared;
 

@@ -1,9 +1,10 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.status;
 
+import dev.stowage.scheduler.internal.queue.Distribution;
 import java.util.function.LongSupplier;
 
 /** Times decisions. Nothing is decided from it. */
-final class Meter {
+public final class DecisionTimer {
   private final LongSupplier ticker;
   private final long createdAt;
 
@@ -14,23 +15,23 @@ final class Meter {
   private long lastDecision;
   private long busy;
 
-  Meter(LongSupplier ticker) {
+  public DecisionTimer(LongSupplier ticker) {
     this.ticker = ticker;
     this.createdAt = ticker.getAsLong();
   }
 
-  void begin() {
+  public void begin() {
     began = ticker.getAsLong();
     lastDecision = began;
   }
 
-  void decided() {
+  public void decided() {
     long now = ticker.getAsLong();
     decisions.record(Math.max(0, now - lastDecision));
     lastDecision = now;
   }
 
-  void end() {
+  public void end() {
     busy += ticker.getAsLong() - began;
   }
 

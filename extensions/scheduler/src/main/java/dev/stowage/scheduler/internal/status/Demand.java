@@ -1,7 +1,14 @@
-package dev.stowage.scheduler.internal;
+package dev.stowage.scheduler.internal.status;
 
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import dev.stowage.scheduler.internal.waiting.ShapeBucket;
+import dev.stowage.scheduler.internal.waiting.WaitingJob;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,39 +24,30 @@ final class Demand {
 
   private Demand() {}
 
-  static List<List<Work>> of(QueueTree tree) {
+  static List<List<Work>> of(QueueTree queues, Backlog backlog) {
     Demand demand = new Demand();
-    List<Job> inOrder =
-        tree.leaves().stream()
-            .flatMap(leaf -> leaf.line.groups().stream())
-            .filter(group -> lacksOnlyRoom(group.shape))
-            .flatMap(group -> group.lanes.stream())
-            .flatMap(lane -> lane.jobs.stream())
-            .sorted(Ranked.JOBS)
+    List<WaitingJob> inOrder =
+        queues.leaves().stream()
+            .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
+            .filter(bucket -> bucket.shape.lacksOnlyRoom())
+            .flatMap(ShapeBucket::jobs)
+            .sorted(WaitingJob.ORDER)
             .toList();
     List<List<Work>> wanted = new ArrayList<>();
-    for (Job job : inOrder) {
-      if (demand.take(job)) {
-        wanted.add(job.tasks.stream().map(task -> task.work).toList());
+    for (WaitingJob each : inOrder) {
+      if (demand.take(each.amounts(), each.bucket.queue.lineage)) {
+        wanted.add(each.job.tasks().stream().map(task -> task.work).toList());
       }
     }
     return Collections.unmodifiableList(wanted);
   }
 
-  private static boolean lacksOnlyRoom(Shape shape) {
-    return shape.failure == null
-        && !shape.key.claiming()
-        && shape.key.reach() == Job.Reach.ANYWHERE;
-  }
-
-  private boolean take(Job job) {
-    for (QueueNode queue : job.queue.lineage) {
-      if (!Dimension.fits(job.amounts, leftIn(queue))) {
-        return false;
-      }
+  private boolean take(Resources amounts, List<QueueNode> lineage) {
+    boolean fits = lineage.stream().allMatch(queue -> Dimension.fits(amounts, leftIn(queue)));
+    if (fits) {
+      lineage.forEach(queue -> left.put(queue, leftIn(queue).minus(amounts)));
     }
-    job.queue.lineage.forEach(queue -> left.put(queue, leftIn(queue).minus(job.amounts)));
-    return true;
+    return fits;
   }
 
   private Resources leftIn(QueueNode queue) {
@@ -60,8 +58,9 @@ final class Demand {
   }
 
   private static long highestCeiling(QueueNode queue, Dimension dimension) {
-    long above = queue.parent == null ? Fleet.MOST : highestCeiling(queue.parent, dimension);
-    Quota ceiling = queue.spec.ceiling();
+    long above =
+        queue.parent == null ? ClusterCapacity.MOST : highestCeiling(queue.parent, dimension);
+    Quota ceiling = queue.spec().ceiling();
     OptionalDouble percent = ceiling.percentOf(dimension.resource);
     return percent.isPresent()
         ? Math.round(above * (percent.getAsDouble() / 100))

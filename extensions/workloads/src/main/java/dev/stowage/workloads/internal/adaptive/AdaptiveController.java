@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,10 +7,18 @@ import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.shared.Backoff;
 import dev.stowage.workloads.AdaptiveApplication;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workload;
+import dev.stowage.workloads.internal.records.WorkloadRecords.MemberRecord;
+import dev.stowage.workloads.internal.records.WorkloadRecords.OfController;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.Controller;
+import dev.stowage.workloads.internal.runtime.Member;
+import dev.stowage.workloads.internal.runtime.MemberLifecycle;
+import dev.stowage.workloads.internal.runtime.Outbox;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,55 +27,64 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for one adaptive application, for as long as its pallet container is ready. */
-final class Pallet extends Controller {
+public final class AdaptiveController extends Controller {
 
   /** Bounds what an absurd load can ask for. */
   private static final int MOST_WORKERS = 10_000;
 
   private static final long PATIENCE = 600_000;
 
-  private final Crew crew;
+  private final WorkerPool pool;
   private final Stragglers stragglers;
-  private final Backoff afterCrashes = new Backoff();
+  private final RoomFinder room;
+  private final Backoff afterCrashes;
 
   /** Set while crashes keep it from making containers. */
   private final Agenda.Alarm crashPause;
 
   private final Agenda.Alarm patience;
-  private final Growth growth;
+  private final PoolGrowth growth;
   private @Nullable Member pallet;
   private long load;
 
-  Pallet(Parts parts, AdaptiveApplication application) {
-    super(parts, application.name());
-    register(application.pallet(), Integer.MAX_VALUE);
-    crew = new Crew(this, application);
-    stragglers = new Stragglers(this, crew);
-    crashPause = parts.agenda.alarm(this::touch);
-    patience = parts.agenda.alarm(this::losePatience);
-    growth = new Growth(this, crew, this::survey);
+  public AdaptiveController(
+      AdaptiveApplication application,
+      RoomFinder room,
+      MemberLifecycle lifecycle,
+      Agenda agenda,
+      Outbox outbox,
+      DirtyRecords records) {
+    super(application.name(), lifecycle, agenda, outbox, records);
+    this.room = room;
+    afterCrashes = lifecycle.newBackoff();
+    lifecycle.register(name, application.pallet(), Integer.MAX_VALUE);
+    pool = new WorkerPool(this, application);
+    stragglers = new Stragglers(this, pool);
+    crashPause = agenda.alarm(this::touch);
+    patience = agenda.alarm(this::losePatience);
+    growth = new PoolGrowth(this, pool, room, this::scan);
   }
 
   @Override
-  Workload workload() {
-    return crew.application;
+  public Workload workload() {
+    return pool.application;
   }
 
   @Override
-  void change(Workload workload) {
+  public void change(Workload workload) {
     AdaptiveApplication next = (AdaptiveApplication) workload;
-    register(next.pallet(), Integer.MAX_VALUE);
+    lifecycle.register(name, next.pallet(), Integer.MAX_VALUE);
     if (pallet != null
-        && !(next.pallet().equals(crew.application.pallet())
-            && next.machine().equals(crew.application.machine()))) {
+        && !(next.pallet().equals(pool.application.pallet())
+            && next.machine().equals(pool.application.machine()))) {
       remove(pallet);
       pallet = null;
     }
-    crew.change(next);
+    pool.change(next);
   }
 
   @Override
-  void load(double tasks) {
+  public void load(double tasks) {
     if (load != (long) Math.ceil(tasks)) {
       load = (long) Math.ceil(tasks);
       touch();
@@ -75,8 +92,8 @@ final class Pallet extends Controller {
   }
 
   @Override
-  void progress(Member member, long tasks, Duration busy) {
-    Worker worker = crew.of(member);
+  public void progress(Member member, long tasks, Duration busy) {
+    Worker worker = pool.of(member);
     if (worker != null) {
       stragglers.report(worker, tasks, busy);
     }
@@ -86,58 +103,58 @@ final class Pallet extends Controller {
    * The scheduler would start one that was lost at its first size, by a policy that knows no costs.
    */
   @Override
-  void changed(Member member) {
-    Worker worker = crew.of(member);
-    if (worker != null && member.disrupted && !crew.isFixed()) {
-      crew.dismiss(worker);
+  public void changed(Member member) {
+    Worker worker = pool.of(member);
+    if (worker != null && member.disrupted && !pool.isFixed()) {
+      pool.dismiss(worker);
     }
   }
 
   @Override
-  void ended(Member member, boolean success) {
-    Worker worker = crew.of(member);
+  public void ended(Member member, boolean success) {
+    Worker worker = pool.of(member);
     if (worker == null) {
-      retry(member);
+      lifecycle.retry(member);
     } else {
-      crew.dismiss(worker);
+      pool.dismiss(worker);
       if (!crashPause.isSet()) {
-        crashPause.setIn(afterCrashes.afterFailureOf(member, parts));
+        crashPause.setIn(lifecycle.pauseAfterFailureOf(member, afterCrashes));
       }
     }
   }
 
   @Override
-  void reconcile(List<Runnable> proposals) {
+  public void reconcile(List<Runnable> proposals) {
     if (pallet == null) {
       pallet = activate();
     }
-    crew.all().stream()
+    pool.all().stream()
         .filter(worker -> !worker.isPlaced() && worker.leaving)
-        .forEach(crew::dismiss);
+        .forEach(pool::dismiss);
     if (centre() == null) {
       return;
     }
-    for (Worker worker : crew.all()) {
-      if (worker.lostFrom > 0 && worker.isPlaced() && !crew.isFixed()) {
-        stragglers.remedy(worker, load, () -> survey(Set.of()));
+    for (Worker worker : pool.all()) {
+      if (worker.lostFrom > 0 && worker.isPlaced() && !pool.isFixed()) {
+        stragglers.remedy(worker, load, () -> scan(Set.of()));
       } else if (worker.slots == 0) {
-        crew.dismiss(worker);
+        pool.dismiss(worker);
       }
     }
     Runnable proposal = decide();
     proposals.add(
         () -> {
-          long before = crew.slots(worker -> true);
+          long before = pool.slots(worker -> true);
           proposal.run();
-          long after = crew.slots(worker -> true);
+          long after = pool.slots(worker -> true);
           if (after != before) {
-            parts.outbox.notice(
+            outbox.notice(
                 Notice.Kind.SCALED,
                 name,
                 "from room for %s tasks to %s, at a load of %s".formatted(before, after, load));
           }
-          crew.share(load);
-          if (crew.all().stream()
+          pool.share(load);
+          if (pool.all().stream()
               .noneMatch(
                   worker -> worker.leaving || worker.member.state == Member.State.STARTING)) {
             patience.clear();
@@ -149,17 +166,17 @@ final class Pallet extends Controller {
 
   /** Gives up on containers that do not start, and on finding room beside those that are to go. */
   private void losePatience() {
-    List<Worker> all = crew.all();
+    List<Worker> all = pool.all();
     for (Worker worker : all) {
       if (worker.member.state == Member.State.STARTING
-          && parts.agenda.now() - worker.member.startedAt >= PATIENCE) {
-        parts.members.fail(worker.member, "it did not become ready");
+          && agenda.now() - worker.member.startedAt >= PATIENCE) {
+        lifecycle.fail(worker.member, "it did not become ready");
       }
     }
     if (all.stream().noneMatch(worker -> worker.member.state == Member.State.STARTING)
-        && all.equals(crew.all())
+        && all.equals(pool.all())
         && !crashPause.isSet()) {
-      all.stream().filter(worker -> worker.outdated).findFirst().ifPresent(crew::dismiss);
+      all.stream().filter(worker -> worker.outdated).findFirst().ifPresent(pool::dismiss);
       all.forEach(worker -> worker.leaving = worker.outdated);
       growth.lookAgain();
     }
@@ -167,15 +184,15 @@ final class Pallet extends Controller {
   }
 
   private Member activate() {
-    Work template = crew.application.pallet();
+    Work template = pool.application.pallet();
     Member member =
         numbered(
             AdaptiveApplication.PALLET,
             template.toBuilder(template.request()).application(name).preemptible(false).build());
     members.add(member);
-    Optional<String> asked = crew.application.machine();
-    if (asked.isEmpty() || parts.members.start(Map.of(member, asked.get())).isPresent()) {
-      parts.members.submit(member);
+    Optional<String> asked = pool.application.machine();
+    if (asked.isEmpty() || lifecycle.start(Map.of(member, asked.get())).isPresent()) {
+      lifecycle.submit(member);
     }
     return member;
   }
@@ -183,89 +200,87 @@ final class Pallet extends Controller {
   private @Nullable Machine centre() {
     return pallet == null || pallet.state != Member.State.READY
         ? null
-        : parts.machines.find(pallet.machineId());
+        : room.machine(pallet.machineId());
   }
 
-  private Survey survey(Set<String> refusing) {
-    return new Survey(
-        parts, crew, requireNonNull(centre()), Sets.union(refusing, stragglers.shunned()));
+  private CapacityScan scan(Set<String> refusing) {
+    return room.scan(pool, requireNonNull(centre()), Sets.union(refusing, stragglers.shunned()));
   }
 
   /**
-   * The load with a multiple of the headroom. It aims for one, and lets be between a half and two.
+   * The load with a multiple of the headroom. It sizes for the load plus headroom, and plans again
+   * when spare capacity is under half or over twice the headroom.
    */
   private long withHeadroom(double multiple) {
-    long most = LongMath.saturatedMultiply(MOST_WORKERS, crew.sizing.mostSlots(crew.usualNeed));
-    return Math.min(most, load + (long) (load * multiple * crew.application.headroom() / 100));
+    long most = LongMath.saturatedMultiply(MOST_WORKERS, pool.sizing.mostSlots(pool.usualNeed));
+    return Math.min(most, load + (long) (load * multiple * pool.application.headroom() / 100));
   }
 
   /** Plans from what it sees now, and gives what would commit the plan. */
   private Runnable decide() {
-    crew.dismissLeavers(load);
-    long placed = crew.slots(Worker::stays);
+    pool.dismissLeavers(load);
+    long placed = pool.slots(Worker::stays);
     if (placed < withHeadroom(0.5)) {
       return crashPause.isSet() ? () -> {} : growth.plan(withHeadroom(1) - placed);
     }
-    crew.all().stream().filter(worker -> !worker.isPlaced()).forEach(crew::dismiss);
-    if (crew.slots(worker -> worker.stays() && worker.isReady()) >= withHeadroom(1)) {
-      crew.all().stream().filter(worker -> !worker.isReady()).forEach(crew::dismiss);
-      placed = crew.slots(Worker::stays);
+    pool.all().stream().filter(worker -> !worker.isPlaced()).forEach(pool::dismiss);
+    if (pool.slots(worker -> worker.stays() && worker.isReady()) >= withHeadroom(1)) {
+      pool.all().stream().filter(worker -> !worker.isReady()).forEach(pool::dismiss);
+      placed = pool.slots(Worker::stays);
     }
-    if (crew.all().stream().anyMatch(worker -> worker.stays() && !worker.isReady())) {
+    if (pool.all().stream().anyMatch(worker -> worker.stays() && !worker.isReady())) {
       return () -> {};
     }
-    if (crew.isFixed()) {
+    if (pool.isFixed()) {
       return this::dismissSpare;
     }
-    List<Site.Seat> seats =
-        placed > withHeadroom(2) ? survey(Set.of()).keep(withHeadroom(1)) : List.of();
+    List<MachineOffer.Allotment> allotments =
+        placed > withHeadroom(2) ? scan(Set.of()).keep(withHeadroom(1)) : List.of();
     return () -> {
-      if (crew.commit(seats).isPresent()) {
-        crew.commit(survey(Set.of()).keep(withHeadroom(1)));
+      if (pool.commit(allotments).isPresent()) {
+        pool.commit(scan(Set.of()).keep(withHeadroom(1)));
       }
     };
   }
 
   private void dismissSpare() {
-    long spare = crew.slots(Worker::stays) - withHeadroom(1);
-    for (Worker worker : Lists.reverse(crew.all())) {
+    long spare = pool.slots(Worker::stays) - withHeadroom(1);
+    for (Worker worker : Lists.reverse(pool.all())) {
       if (worker.stays() && worker.slots <= spare) {
         spare -= worker.slots;
-        crew.dismiss(worker);
+        pool.dismiss(worker);
       }
     }
   }
 
   @Override
-  Mobility mobility(Member member) {
+  public Mobility mobility(Member member) {
     boolean placeMatters =
         member.task.equals(AdaptiveApplication.PALLET)
-            ? crew.application.machine().isPresent()
-            : !crew.isFixed() && crew.application.aim() != AdaptiveApplication.Aim.COST;
+            ? pool.application.machine().isPresent()
+            : !pool.isFixed() && pool.application.aim() != AdaptiveApplication.Aim.COST;
     return placeMatters ? Mobility.TO_DRAIN : Mobility.ALWAYS;
   }
 
   @Override
-  long position() {
+  public long position() {
     return load;
   }
 
   @Override
-  void resume(long position) {
-    load = position;
+  public void resume(OfController saved) {
+    load = saved.counters().position();
   }
 
   @Override
-  void describe(Member member, Map<String, Object> fields) {
-    Worker worker = crew.of(member);
-    if (worker != null && worker.outdated) {
-      fields.put("outdated", 1L);
-    }
+  public boolean isOutdated(Member member) {
+    Worker worker = pool.of(member);
+    return worker != null && worker.outdated;
   }
 
   /** Speeds are learnt again from the next reports. */
   @Override
-  void takeBack(Member member, Memo memo) {
+  public void takeBack(Member member, MemberRecord saved) {
     if (member.task.equals(AdaptiveApplication.PALLET)) {
       pallet = member;
       return;
@@ -273,32 +288,32 @@ final class Pallet extends Controller {
     Worker worker =
         new Worker(
             member,
-            Math.max(1, crew.sizing.slotsOf(member.work.request().resources(), crew.usualNeed)),
-            crew.usualNeed);
-    worker.outdated = memo.number("outdated", 0) == 1;
+            Math.max(1, pool.sizing.slotsOf(member.work.request().resources(), pool.usualNeed)),
+            pool.usualNeed);
+    worker.outdated = saved.outdated();
     worker.leaving = worker.outdated;
-    crew.enlist(worker);
+    pool.enlist(worker);
   }
 
   @Override
-  int wanted() {
+  public int wanted() {
     return Math.max(1, members.size());
   }
 
   @Override
-  boolean isSettled() {
+  public boolean isSettled() {
     return centre() != null
         && moving == 0
-        && crew.slots(Worker::stays) >= load
-        && crew.all().stream().allMatch(worker -> worker.stays() && worker.isReady());
+        && pool.slots(Worker::stays) >= load
+        && pool.all().stream().allMatch(worker -> worker.stays() && worker.isReady());
   }
 
   @Override
-  void delete() {
+  public void delete() {
     super.delete();
     crashPause.clear();
     growth.stop();
     patience.clear();
-    parts.scheduler.unregister(name);
+    lifecycle.unregister(name);
   }
 }

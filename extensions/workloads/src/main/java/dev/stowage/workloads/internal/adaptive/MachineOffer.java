@@ -1,26 +1,26 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import dev.stowage.core.MachineStatus;
-import dev.stowage.core.Request;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;
-import dev.stowage.workloads.internal.solve.Split;
+import dev.stowage.workloads.internal.runtime.Shares;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one machine, as it was seen, offers a pallet. */
-final class Site {
+final class MachineOffer {
   /** So much that a nearer machine always comes first. */
   private static final double DEAR = 1e6;
 
   /** A container's new number of slots; the worker is null for one that is yet to be made. */
-  record Seat(Site site, @Nullable Worker worker, long slots) {}
+  record Allotment(MachineOffer offer, @Nullable Worker worker, long slots) {}
 
   final MachineStatus machine;
   final int ring;
   final List<Worker> workers;
+  private final boolean takesNewOnes;
   private final AdaptiveApplication application;
   private final Sizing sizing;
   private final double need;
@@ -28,16 +28,18 @@ final class Site {
   /**
    * @param workers the pallet's own that stay there, the largest first
    */
-  Site(
+  MachineOffer(
       MachineStatus machine,
       int ring,
       List<Worker> workers,
+      boolean takesNewOnes,
       AdaptiveApplication application,
       Sizing sizing,
       double need) {
     this.machine = machine;
     this.ring = ring;
     this.workers = workers;
+    this.takesNewOnes = takesNewOnes;
     this.application = application;
     this.sizing = sizing;
     this.need = need;
@@ -48,11 +50,11 @@ final class Site {
   }
 
   /**
-   * Seats up to so many more slots: in the containers that are there, and then, if allowed, in new
-   * ones.
+   * Finds room for up to so many more slots: in the containers that are there, and then, if
+   * allowed, in new ones.
    */
-  List<Seat> seat(long more, boolean inNewOnes) {
-    List<Seat> seats = new ArrayList<>();
+  List<Allotment> allot(long more, boolean inNewOnes) {
+    List<Allotment> allotments = new ArrayList<>();
     Resources free = machine.free();
     // An overcommitted resource matters only if it is asked for.
     for (String resource : free.names()) {
@@ -65,36 +67,29 @@ final class Site {
               ? Math.min(left, sizing.slotsOf(free.plus(worker.size()), worker.need) - worker.slots)
               : 0;
       if (growth > 0) {
-        seats.add(new Seat(this, worker, worker.slots + growth));
+        allotments.add(new Allotment(this, worker, worker.slots + growth));
         free = free.plus(worker.size()).minus(sizing.sizeOf(worker.slots + growth, worker.need));
         left -= growth;
       }
     }
     int room =
-        inNewOnes && takesNewOnes()
+        inNewOnes && takesNewOnes
             ? machine.machine().maxContainers() - machine.containerCount()
             : 0;
     for (long slots;
         room-- > 0 && (slots = Math.min(left, sizing.slotsOf(free, need))) > 0;
         left -= slots) {
-      seats.add(new Seat(this, null, slots));
+      allotments.add(new Allotment(this, null, slots));
       free = free.minus(sizing.sizeOf(slots, need));
     }
-    return seats;
-  }
-
-  private boolean takesNewOnes() {
-    Request request = application.execution();
-    return (!machine.cordoned() || request.toleratesCordon())
-        && request.machineSelector().matches(machine)
-        && machine.taints().stream()
-            .noneMatch(taint -> taint.forbids() && !request.tolerates(taint));
+    return allotments;
   }
 
   /** How many more slots it has room for, up to a number. */
   long room(long upTo, boolean inNewOnes) {
-    return seat(upTo, inNewOnes).stream()
-        .mapToLong(seat -> seat.slots - (seat.worker == null ? 0 : seat.worker.slots))
+    return allot(upTo, inNewOnes).stream()
+        .mapToLong(
+            allotment -> allotment.slots - (allotment.worker == null ? 0 : allotment.worker.slots))
         .sum();
   }
 
@@ -133,7 +128,7 @@ final class Site {
 
   private double perSlot() {
     return application.aim() == AdaptiveApplication.Aim.BALANCE
-        ? DEAR * Machines.fullness(machine)
+        ? DEAR * Shares.reserved(machine)
         : perSlotIn(ring, application, sizing);
   }
 

@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.AdaptiveApplication;

@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal.solve;
+package dev.stowage.workloads.internal.adaptive;
 
 import static java.util.Comparator.comparingDouble;
 

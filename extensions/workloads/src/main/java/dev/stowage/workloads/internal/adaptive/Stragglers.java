@@ -1,6 +1,7 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.internal.runtime.Controller;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,19 +20,19 @@ final class Stragglers {
   private static final long SHUNNED_FOR = 3_600_000;
 
   private final Controller owner;
-  private final Crew crew;
+  private final WorkerPool pool;
   private final Map<String, Long> shunnedUntil = new HashMap<>();
 
   /** The need of the last one that migrated. If the next is as slow, it was not the machine. */
   private double lastToLeave;
 
-  Stragglers(Controller owner, Crew crew) {
+  Stragglers(Controller owner, WorkerPool pool) {
     this.owner = owner;
-    this.crew = crew;
+    this.pool = pool;
   }
 
   Set<String> shunned() {
-    shunnedUntil.values().removeIf(until -> until <= owner.parts.agenda.now());
+    shunnedUntil.values().removeIf(until -> until <= owner.agenda.now());
     return shunnedUntil.keySet();
   }
 
@@ -39,19 +40,19 @@ final class Stragglers {
     if (!worker.isReady()
         || worker.leaving
         || (tasks == 0
-            && (worker.member.share == 0 || busy.compareTo(crew.application.target()) < 0))) {
+            && (worker.member.share == 0 || busy.compareTo(pool.application.target()) < 0))) {
       return;
     }
-    double need = crew.sizing.observed(worker.size(), tasks, busy);
-    long slots = crew.sizing.slotsOf(worker.size(), need);
+    double need = pool.sizing.observed(worker.size(), tasks, busy);
+    long slots = pool.sizing.slotsOf(worker.size(), need);
     boolean behind = slots < worker.member.share && slots < worker.slots;
     if (!behind && need < worker.need * NOISE && worker.need < need * NOISE) {
       return;
     }
     boolean everywhere =
-        need < lastToLeave * NOISE && lastToLeave < need * NOISE && crew.sizing.mostSlots(need) > 0;
-    if (everywhere || need * NOISE < crew.usualNeed) {
-      crew.usualNeed = need;
+        need < lastToLeave * NOISE && lastToLeave < need * NOISE && pool.sizing.mostSlots(need) > 0;
+    if (everywhere || need * NOISE < pool.usualNeed) {
+      pool.usualNeed = need;
       shunnedUntil.clear();
     }
     worker.lostFrom = behind ? Math.max(worker.lostFrom, worker.slots) : worker.lostFrom;
@@ -61,37 +62,37 @@ final class Stragglers {
   }
 
   /**
-   * @param survey a fresh look at the cluster
+   * @param scan a fresh look at the cluster
    */
-  void remedy(Worker worker, long load, Supplier<Survey> survey) {
+  void remedy(Worker worker, long load, Supplier<CapacityScan> scan) {
     long wanted = worker.lostFrom;
     worker.lostFrom = 0;
     String remedy;
     if (worker.isResizable()
-        && wanted <= crew.sizing.mostSlots(worker.need)
-        && crew.resize(worker, wanted).isEmpty()) {
+        && wanted <= pool.sizing.mostSlots(worker.need)
+        && pool.resize(worker, wanted).isEmpty()) {
       remedy = "it grew in place";
-    } else if (moveTasks(load, survey.get())) {
+    } else if (moveTasks(load, scan.get())) {
       remedy = "its tasks went to others";
-    } else if (worker.need < crew.usualNeed * NOISE && worker.slots > 0) {
+    } else if (worker.need < pool.usualNeed * NOISE && worker.slots > 0) {
       remedy = "it is no slower than usual, so more containers are needed";
     } else {
       remedy = "it migrates";
       worker.leaving = true;
       lastToLeave = worker.need;
-      shunnedUntil.put(worker.member.machineId(), owner.parts.agenda.now() + SHUNNED_FOR);
+      shunnedUntil.put(worker.member.machineId(), owner.agenda.now() + SHUNNED_FOR);
     }
-    owner.parts.outbox.notice(Notice.Kind.BEHIND, worker.member.name(), remedy);
+    owner.outbox.notice(Notice.Kind.BEHIND, worker.member.name(), remedy);
     if (worker.slots == 0) {
-      shunnedUntil.put(worker.member.machineId(), owner.parts.agenda.now() + SHUNNED_FOR);
-      crew.dismiss(worker);
+      shunnedUntil.put(worker.member.machineId(), owner.agenda.now() + SHUNNED_FOR);
+      pool.dismiss(worker);
     }
   }
 
-  private boolean moveTasks(long load, Survey survey) {
-    long missing = load - crew.slots(Worker::stays);
+  private boolean moveTasks(long load, CapacityScan scan) {
+    long missing = load - pool.slots(Worker::stays);
     return missing <= 0
-        || (survey.roomInPlace(missing) >= missing
-            && crew.commit(survey.add(missing, false)).isEmpty());
+        || (scan.roomInPlace(missing) >= missing
+            && pool.commit(scan.add(missing, false)).isEmpty());
   }
 }

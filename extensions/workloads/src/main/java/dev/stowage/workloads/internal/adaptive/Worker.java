@@ -1,6 +1,7 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import dev.stowage.spi.Resources;
+import dev.stowage.workloads.internal.runtime.Member;
 
 /** An execution container, as its pallet sees it. */
 final class Worker {

@@ -1,9 +1,11 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.adaptive;
 
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.AdaptiveApplication;
+import dev.stowage.workloads.internal.runtime.Controller;
+import dev.stowage.workloads.internal.runtime.Member;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,7 +16,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pallet's execution containers: making, resizing and ending them, and sharing the tasks out. */
-final class Crew {
+final class WorkerPool {
   private final Controller owner;
   private final Map<Member, Worker> workers = new LinkedHashMap<>();
 
@@ -24,7 +26,7 @@ final class Crew {
   /** What a new container is expected to need for a slot. */
   double usualNeed;
 
-  Crew(Controller owner, AdaptiveApplication application) {
+  WorkerPool(Controller owner, AdaptiveApplication application) {
     this.owner = owner;
     this.application = application;
     this.sizing = new Sizing(application);
@@ -40,7 +42,7 @@ final class Crew {
       for (Worker worker : all()) {
         worker.leaving = true;
         worker.outdated = true;
-        owner.parts.members.save(worker.member);
+        owner.lifecycle.save(worker.member);
       }
     }
   }
@@ -68,7 +70,7 @@ final class Crew {
     return workers.values().stream().filter(counted).mapToLong(worker -> worker.slots).sum();
   }
 
-  /** One that is not yet among the crew. */
+  /** One that is not yet among the pool. */
   Worker draft(long slots) {
     Request.Builder request =
         application.execution().toBuilder().resources(sizing.sizeOf(slots, usualNeed));
@@ -89,7 +91,7 @@ final class Crew {
   void submit(long slots) {
     Worker worker = draft(slots);
     enlist(worker);
-    owner.parts.members.submit(worker.member);
+    owner.lifecycle.submit(worker.member);
   }
 
   void dismiss(Worker worker) {
@@ -110,7 +112,7 @@ final class Crew {
 
   Optional<Rejection> resize(Worker worker, long slots) {
     Optional<Rejection> rejection =
-        owner.parts.members.resize(worker.member, sizing.sizeOf(slots, worker.need));
+        owner.lifecycle.resize(worker.member, sizing.sizeOf(slots, worker.need));
     if (rejection.isEmpty()) {
       worker.slots = slots;
     }
@@ -118,29 +120,29 @@ final class Crew {
   }
 
   /**
-   * Carries seats out in order until one is rejected. The new containers start together, or none
-   * does.
+   * Carries allotments out in order until one is rejected. The new containers start together, or
+   * none does.
    */
-  Optional<Rejection> commit(List<Site.Seat> seats) {
+  Optional<Rejection> commit(List<MachineOffer.Allotment> allotments) {
     Map<Member, String> machines = new LinkedHashMap<>();
     List<Worker> drafts = new ArrayList<>();
-    for (Site.Seat seat : seats) {
-      Worker worker = seat.worker();
+    for (MachineOffer.Allotment allotment : allotments) {
+      Worker worker = allotment.worker();
       if (worker == null) {
-        Worker draft = draft(seat.slots());
+        Worker draft = draft(allotment.slots());
         drafts.add(draft);
-        machines.put(draft.member, seat.site().machine.id());
-      } else if (seat.slots() == 0) {
+        machines.put(draft.member, allotment.offer().machine.id());
+      } else if (allotment.slots() == 0) {
         dismiss(worker);
       } else {
-        Optional<Rejection> rejection = resize(worker, seat.slots());
+        Optional<Rejection> rejection = resize(worker, allotment.slots());
         if (rejection.isPresent()) {
           return rejection;
         }
       }
     }
     Optional<Rejection> rejection =
-        drafts.isEmpty() ? Optional.empty() : owner.parts.members.start(machines);
+        drafts.isEmpty() ? Optional.empty() : owner.lifecycle.start(machines);
     if (rejection.isEmpty()) {
       drafts.forEach(this::enlist);
     }
@@ -165,7 +167,7 @@ final class Crew {
       if (share != worker.member.share) {
         worker.member.share = share;
         if (worker.isPlaced()) {
-          owner.parts.members.update(worker.member);
+          owner.lifecycle.update(worker.member);
         }
       }
     }

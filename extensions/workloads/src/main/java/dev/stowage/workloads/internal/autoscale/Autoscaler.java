@@ -1,14 +1,18 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.MachineType;
-import dev.stowage.workloads.Provisioner;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.LedgerWatcher;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,19 +21,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Grows the cluster for the work that waits, and shrinks it again. */
-final class Autoscaler {
+public final class Autoscaler implements LedgerWatcher.Listener {
   /** The least time between two passes that find something to do. */
   static final long INTERVAL = 10_000;
 
-  private final Parts parts;
-  private final Purchases purchases;
-  private final Retirement retirement;
+  private final Cluster cluster;
+  private final Control control;
+  private final Agenda agenda;
+  private final MachineOrders orders;
+  private final ScaleDownPlanner scaleDown;
   private final Agenda.Alarm nextPass;
 
   /** For waiting work by name, the machine that the last pass found for it. */
-  private Map<String, String> seats = Map.of();
+  private Map<String, String> assignments = Map.of();
 
   private ListMultimap<String, List<Work>> jobsByMachine = ArrayListMultimap.create();
 
@@ -38,80 +45,99 @@ final class Autoscaler {
 
   private long restsUntil = Long.MIN_VALUE;
 
-  Autoscaler(Parts parts, Provisioner provisioner) {
-    this.parts = parts;
-    this.purchases = new Purchases(parts, provisioner);
-    this.retirement = new Retirement(parts, purchases);
-    this.nextPass = parts.agenda.alarm(() -> {});
-    parts.machines.watch(
-        id -> {
-          purchases.changed(id);
-          retirement.changed(id);
-        });
+  public Autoscaler(
+      Cluster cluster,
+      Control control,
+      Agenda agenda,
+      MachineOrders orders,
+      ScaleDownPlanner scaleDown) {
+    this.cluster = cluster;
+    this.control = control;
+    this.agenda = agenda;
+    this.orders = orders;
+    this.scaleDown = scaleDown;
+    this.nextPass = agenda.alarm(() -> {});
+  }
+
+  @Override
+  public void machineChanged(String id, @Nullable Machine now) {
+    orders.machineChanged(id, now);
+    scaleDown.changed(id);
+  }
+
+  @Override
+  public void containersChanged(String machineId) {
+    scaleDown.changed(machineId);
   }
 
   /**
    * Starts work where it was planned, since a policy may not find the packing that was paid for.
    */
-  void fillArrivals() {
-    List<String> arrivals = purchases.takeArrivals();
+  public void fillArrivals() {
+    List<String> arrivals = orders.takeArrivals();
     Set<List<Work>> waiting =
-        new HashSet<>(arrivals.isEmpty() || scarce ? List.of() : parts.scheduler.demand());
+        new HashSet<>(arrivals.isEmpty() || scarce ? List.of() : control.demand());
     for (String id : arrivals) {
-      retirement.arrived(id);
+      scaleDown.arrived(id);
       int tried = 0;
       int started = 0;
       for (List<Work> job : jobsByMachine.get(id)) {
         Map<Work, String> machines = new LinkedHashMap<>();
-        job.forEach(work -> machines.put(work, requireNonNull(seats.get(work.name()))));
-        if (machines.values().stream().noneMatch(purchases::isBooting) && waiting.remove(job)) {
-          Optional<Rejection> rejection = Guard.rejection(() -> parts.scheduler.start(machines));
+        job.forEach(work -> machines.put(work, requireNonNull(assignments.get(work.name()))));
+        if (machines.values().stream().noneMatch(orders::isBooting) && waiting.remove(job)) {
+          Optional<Rejection> rejection = control.start(machines);
           tried += rejection.filter(each -> !each.code().equals("no-room")).isEmpty() ? 1 : 0;
           started += rejection.isEmpty() ? 1 : 0;
         }
       }
       if (tried > 0) {
-        purchases.judge(id, started > 0);
+        orders.judge(id, started > 0);
       }
     }
   }
 
-  void reconcile() {
-    if (parts.agenda.now() < restsUntil) {
+  public void reconcile() {
+    if (agenda.now() < restsUntil) {
       nextPass.setAt(restsUntil);
     } else {
       grow();
     }
-    retirement.reconcile(jobsByMachine.keySet());
+    scaleDown.reconcile(jobsByMachine.keySet());
   }
 
   private void grow() {
-    List<List<Work>> demand = parts.scheduler.demand();
-    Shopping.Result result =
-        demand.isEmpty() ? Shopping.Result.NOTHING : Shopping.plan(parts, purchases, demand, seats);
+    List<List<Work>> demand = control.demand();
+    ScaleUpPlanner.Result result =
+        demand.isEmpty()
+            ? ScaleUpPlanner.Result.NOTHING
+            : ScaleUpPlanner.plan(cluster, control.policy(), orders, demand, assignments);
     Map<String, String> ids = new HashMap<>();
     boolean refused = false;
     for (Map.Entry<String, MachineType> wanted : result.machines().entrySet()) {
-      Optional<String> id = purchases.order(wanted.getValue());
+      Optional<String> id = orders.order(wanted.getValue());
       ids.put(wanted.getKey(), id.orElse(""));
       refused |= id.isEmpty();
     }
-    seats =
-        new HashMap<>(Maps.transformValues(result.seats(), seat -> ids.getOrDefault(seat, seat)));
+    assignments =
+        new HashMap<>(
+            Maps.transformValues(
+                result.assignments(), machineId -> ids.getOrDefault(machineId, machineId)));
     if (!jobsByMachine.isEmpty()) {
-      retirement.lookAgain();
+      scaleDown.lookAgain();
     }
     jobsByMachine = ArrayListMultimap.create();
     for (List<Work> job : demand) {
       Set<String> machines =
-          job.stream().map(work -> seats.getOrDefault(work.name(), "")).collect(Collectors.toSet());
+          job.stream()
+              .map(work -> assignments.getOrDefault(work.name(), ""))
+              .collect(Collectors.toSet());
       if (!machines.contains("")) {
         machines.forEach(id -> jobsByMachine.put(id, job));
       }
     }
     scarce = result.scarce();
     if (!demand.isEmpty()) {
-      restsUntil = parts.agenda.now() + INTERVAL;
+      restsUntil = agenda.now() + INTERVAL;
     }
     if (refused || result.unfinished()) {
       nextPass.setAt(restsUntil);

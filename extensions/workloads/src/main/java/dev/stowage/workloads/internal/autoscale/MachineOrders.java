@@ -1,15 +1,24 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.autoscale;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Snapshot;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Provisioner;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Booting;
+import dev.stowage.workloads.internal.records.WorkloadRecords.Releasing;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.Outbox;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,7 +31,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The machines that are paid for: which are booting, and how many more of each type may be had. */
-final class Purchases {
+public final class MachineOrders {
+  private final Cluster cluster;
+  private final Agenda agenda;
+  private final Outbox outbox;
+  private final DirtyRecords records;
+
   /** How long past its boot time a machine is waited for. */
   private static final long BOOT_PATIENCE = 900_000;
 
@@ -31,7 +45,6 @@ final class Purchases {
 
   private static final int MOST_DOUBLINGS = 6;
 
-  private final Parts parts;
   private final Provisioner provisioner;
   private final Map<String, MachineType> types = new LinkedHashMap<>();
   private final Map<String, MachineType> owned = new HashMap<>();
@@ -41,27 +54,33 @@ final class Purchases {
   private final Multiset<MachineType> letDowns = HashMultiset.create();
   private List<String> arrivals = new ArrayList<>();
 
-  Purchases(Parts parts, Provisioner provisioner) {
-    this.parts = parts;
+  public MachineOrders(
+      Cluster cluster,
+      Agenda agenda,
+      Outbox outbox,
+      DirtyRecords records,
+      Provisioner provisioner,
+      List<MachineType> types) {
+    this.cluster = cluster;
+    this.agenda = agenda;
+    this.outbox = outbox;
+    this.records = records;
+
     this.provisioner = provisioner;
-    parts.types.stream()
+    types.stream()
         .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
         .forEach(type -> this.types.put(type.name(), type));
-    parts
-        .memory
-        .restored(Memory.RELEASING, "")
-        .forEach(
-            (id, memo) -> parts.outbox.post(() -> giveBack(id, memo.get("why", String.class))));
-    parts
-        .memory
-        .restored(Memory.BOOTING, "")
-        .forEach(
-            (id, memo) -> {
-              MachineType type = types.get(memo.get("type", String.class));
-              if (type != null) {
-                await(id, type);
-              }
-            });
+  }
+
+  /** Called before it is told of any machine. */
+  public void restore(List<Releasing> releasing, List<Booting> ordered) {
+    releasing.stream()
+        .sorted(comparing(Releasing::name))
+        .forEach(each -> outbox.post(() -> giveBack(each.name(), each.why())));
+    ordered.stream()
+        .sorted(comparing(Booting::name))
+        .filter(each -> types.containsKey(each.type()))
+        .forEach(each -> await(each.name(), requireNonNull(types.get(each.type()))));
   }
 
   /** The cheapest first, and among equals the quickest to boot. */
@@ -96,28 +115,28 @@ final class Purchases {
       return Optional.empty();
     }
     String id;
+    // The provisioner may add the machine before it answers.
+    Snapshot before = cluster.snapshot();
     try {
       id =
           provisioner
               .order(type)
               .orElseThrow(() -> new IllegalStateException("none can be had now"));
-      checkState(
-          !owned.containsKey(id) && parts.machines.find(id) == null, "the id %s is in use", id);
+      checkState(!owned.containsKey(id) && before.machine(id).isEmpty(), "the id %s is in use", id);
     } catch (RuntimeException e) {
       pause(type, String.valueOf(e.getMessage()));
       return Optional.empty();
     }
     await(id, type);
-    parts.outbox.notice(Notice.Kind.ORDERED, id, type.name());
+    outbox.notice(Notice.Kind.ORDERED, id, type.name());
     return Optional.of(id);
   }
 
   private void await(String id, MachineType type) {
     own(id, type);
-    parts.memory.note(
-        Memory.BOOTING, id, () -> isBooting(id) ? Map.of("type", type.name()) : Map.of());
+    records.put(new Booting(id, type.name()));
     Agenda.Alarm overdue =
-        parts.agenda.alarm(
+        agenda.alarm(
             () -> {
               pause(type, id + " did not boot");
               release(id, "it did not boot");
@@ -132,10 +151,9 @@ final class Purchases {
   }
 
   private void pause(MachineType type, String why) {
-    parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, type.name(), why);
+    outbox.notice(Notice.Kind.PROVISIONING_FAILED, type.name(), why);
     if (paused.add(type)) {
-      parts
-          .agenda
+      agenda
           .alarm(() -> paused.remove(type))
           .setIn(PAUSE << Math.min(MOST_DOUBLINGS, letDowns.count(type)));
     }
@@ -147,7 +165,7 @@ final class Purchases {
    */
   void judge(String id, boolean tookItsWork) {
     MachineType type = owned.get(id);
-    Machine real = parts.machines.find(id);
+    Machine real = cluster.machine(id).map(MachineStatus::machine).orElse(null);
     if (type == null || real == null) {
       return;
     }
@@ -162,15 +180,14 @@ final class Purchases {
     }
   }
 
-  void changed(String id) {
-    Machine machine = parts.machines.find(id);
+  void machineChanged(String id, @Nullable Machine machine) {
     if (machine == null) {
       if (owned.containsKey(id) && !isBooting(id)) {
         release(id, "it left the cluster");
       }
     } else if (isBooting(id)) {
       requireNonNull(booting.remove(id)).clear();
-      parts.memory.forget(Memory.BOOTING, id);
+      records.delete(Booting.class, id);
       arrivals.add(id);
     } else if (!owned.containsKey(id)) {
       MachineType type = types.get(machine.labels().get(MachineType.LABEL));
@@ -184,25 +201,24 @@ final class Purchases {
   void release(String id, String why) {
     counts.remove(owned.remove(id));
     booting.remove(id);
-    parts.memory.forget(Memory.BOOTING, id);
-    parts.memory.note(Memory.RELEASING, id, () -> Map.of("why", why));
+    records.delete(Booting.class, id);
+    records.put(new Releasing(id, why));
     // After the runtime has been told to stop what ran there.
-    parts.outbox.post(() -> giveBack(id, why));
+    outbox.post(() -> giveBack(id, why));
   }
 
   private void giveBack(String id, String why) {
     try {
       provisioner.release(id);
-      parts.memory.forget(Memory.RELEASING, id);
-      parts.outbox.notice(Notice.Kind.RELEASED, id, why);
+      records.delete(Releasing.class, id);
+      outbox.notice(Notice.Kind.RELEASED, id, why);
     } catch (RuntimeException e) {
-      parts.outbox.notice(Notice.Kind.PROVISIONING_FAILED, id, String.valueOf(e.getMessage()));
-      parts
-          .agenda
+      outbox.notice(Notice.Kind.PROVISIONING_FAILED, id, String.valueOf(e.getMessage()));
+      agenda
           .alarm(
               () -> {
                 if (owned.containsKey(id)) {
-                  parts.memory.forget(Memory.RELEASING, id);
+                  records.delete(Releasing.class, id);
                 } else {
                   giveBack(id, why);
                 }

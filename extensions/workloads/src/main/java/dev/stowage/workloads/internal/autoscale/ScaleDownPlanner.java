@@ -1,15 +1,27 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.autoscale;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.MovePlan;
+import dev.stowage.workloads.internal.rebalance.Movable;
+import dev.stowage.workloads.internal.rebalance.MoveExecutor;
+import dev.stowage.workloads.internal.rebalance.MoveFinder;
+import dev.stowage.workloads.internal.rebalance.MovePlanner;
+import dev.stowage.workloads.internal.rebalance.MoveSearch;
+import dev.stowage.workloads.internal.rebalance.RetiringMachines;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.LedgerWatcher;
+import dev.stowage.workloads.internal.runtime.MeasuredUse;
+import dev.stowage.workloads.internal.runtime.Options;
+import dev.stowage.workloads.internal.runtime.Shares;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,7 +38,16 @@ import org.jspecify.annotations.Nullable;
  * Gives back machines that have long been under-used, once a plan has a place for all that is on
  * them.
  */
-final class Retirement {
+public final class ScaleDownPlanner {
+  private final Cluster cluster;
+  private final Options options;
+  private final Agenda agenda;
+  private final LedgerWatcher ledger;
+  private final MeasuredUse usage;
+  private final MoveFinder finder;
+  private final MoveExecutor mover;
+  private final RetiringMachines retiring;
+
   /** A smaller machine replaces one only at this share of its price or less. */
   private static final double WORTH_REPLACING = 0.9;
 
@@ -40,34 +61,33 @@ final class Retirement {
     boolean empty;
     double waste;
 
-    /** The {@link Machines#roomVersion} at which no plan was found; -1 if none has failed. */
+    /** The {@link LedgerWatcher#roomVersion} at which no plan was found; -1 if none has failed. */
     long failedAt = -1;
 
     Candidate(String id) {
       this.id = id;
       this.coolDown =
-          parts.agenda.alarm(
+          agenda.alarm(
               () -> {
-                ripe.add(this);
+                cooled.add(this);
                 lookAgain();
               });
     }
 
     void coolDownAgain() {
-      ripe.remove(this);
+      cooled.remove(this);
       failedAt = -1;
       coolDown.setIn(
-          parts.options.coolDown() << (empty ? 0 : Math.min(MOST_DOUBLINGS, setbacks.count(id))));
+          options.coolDown() << (empty ? 0 : Math.min(MOST_DOUBLINGS, setbacks.count(id))));
     }
   }
 
-  private final Parts parts;
-  private final Purchases purchases;
+  private final MachineOrders orders;
   private final Agenda.Alarm nextPass;
   private final Map<String, Candidate> candidates = new HashMap<>();
 
   /** Those whose cool-down is over, the one that was tried longest ago first. */
-  private final Set<Candidate> ripe = new LinkedHashSet<>();
+  private final Set<Candidate> cooled = new LinkedHashSet<>();
 
   private Set<String> changed = new LinkedHashSet<>();
 
@@ -79,14 +99,32 @@ final class Retirement {
 
   private long restsUntil = Long.MIN_VALUE;
 
-  /** The {@link Machines#roomVersion} of the last pass; -1 if there is another reason for one. */
+  /**
+   * The {@link LedgerWatcher#roomVersion} of the last pass; -1 if there is another reason for one.
+   */
   private long lookedAt;
 
-  Retirement(Parts parts, Purchases purchases) {
-    this.parts = parts;
-    this.purchases = purchases;
-    this.nextPass = parts.agenda.alarm(() -> {});
-    parts.retiring.addAll(parts.memory.restored(Memory.RETIRING, "").keySet());
+  public ScaleDownPlanner(
+      Cluster cluster,
+      Options options,
+      Agenda agenda,
+      LedgerWatcher ledger,
+      MeasuredUse usage,
+      MoveFinder finder,
+      MoveExecutor mover,
+      RetiringMachines retiring,
+      MachineOrders orders) {
+    this.cluster = cluster;
+    this.options = options;
+    this.agenda = agenda;
+    this.ledger = ledger;
+    this.usage = usage;
+    this.finder = finder;
+    this.mover = mover;
+    this.retiring = retiring;
+
+    this.orders = orders;
+    this.nextPass = agenda.alarm(() -> {});
   }
 
   void changed(String id) {
@@ -104,48 +142,47 @@ final class Retirement {
     Set<String> taken = changed;
     changed = new LinkedHashSet<>();
     taken.forEach(this::review);
-    replacing.keySet().removeIf(id -> !purchases.isBooting(id));
-    for (String id : List.copyOf(parts.retiring)) {
+    replacing.keySet().removeIf(id -> !orders.isBooting(id));
+    for (String id : retiring.ids()) {
       if (remove(id, "its containers have moved")) {
-        parts.setRetiring(id, false);
-      } else if (!parts.mover.isMovingFrom(id)) {
-        parts.setRetiring(id, false);
-        setbacks.add(id, parts.cluster.uncordon(id).isAccepted() ? 1 : 0);
+        retiring.remove(id);
+      } else if (!mover.isMovingFrom(id)) {
+        retiring.remove(id);
+        setbacks.add(id, cluster.uncordon(id).isAccepted() ? 1 : 0);
       }
     }
-    if (ripe.isEmpty() || lookedAt == parts.machines.roomVersion) {
+    if (cooled.isEmpty() || lookedAt == ledger.roomVersion()) {
       return;
     }
-    if (parts.agenda.now() < restsUntil) {
+    if (agenda.now() < restsUntil) {
       nextPass.setAt(restsUntil);
       return;
     }
-    restsUntil = parts.agenda.now() + Autoscaler.INTERVAL;
-    lookedAt = parts.mover.isIdle() ? parts.machines.roomVersion : -1;
+    restsUntil = agenda.now() + Autoscaler.INTERVAL;
+    lookedAt = mover.isIdle() ? ledger.roomVersion() : -1;
     // Room is not held for a move that waits its turn.
     Set<String> spokenFor = new LinkedHashSet<>(countedOn);
-    parts
-        .mover
+    mover
         .pending()
         .forEach(
             pending -> Collections.addAll(spokenFor, pending.move().from(), pending.move().to()));
     List<Candidate> free =
-        ripe.stream()
+        cooled.stream()
             .filter(each -> !spokenFor.contains(each.id) && !replacing.containsValue(each.id))
             .toList();
     free.stream().filter(each -> each.empty).forEach(each -> remove(each.id, "it was empty"));
-    if (parts.mover.pending().size() < Relocation.MOST_MOVES) {
+    if (mover.pending().size() < MoveSearch.MOST_MOVES) {
       consolidate(
           free.stream()
-              .filter(each -> !each.empty && each.failedAt != parts.machines.roomVersion)
+              .filter(each -> !each.empty && each.failedAt != ledger.roomVersion())
               .toList(),
           spokenFor);
     }
   }
 
   private void review(String id) {
-    MachineType type = purchases.typeOf(id);
-    MachineStatus machine = type == null ? null : parts.cluster.machine(id).orElse(null);
+    MachineType type = orders.typeOf(id);
+    MachineStatus machine = type == null ? null : cluster.machine(id).orElse(null);
     boolean empty = machine != null && machine.containerCount() == 0;
     if (machine == null) {
       setbacks.setCount(id, 0);
@@ -153,14 +190,14 @@ final class Retirement {
     double fullness = machine == null || type == null ? 1 : worthUsed(machine, type);
     if (type == null
         || machine == null
-        || (!empty && (machine.cordoned() || fullness >= parts.options.underUsed()))) {
+        || (!empty && (machine.cordoned() || fullness >= options.underUsed()))) {
       forget(id);
       return;
     }
     Candidate candidate = candidates.computeIfAbsent(id, Candidate::new);
     // Work that comes and goes on a machine that is often empty shows that it is needed.
     boolean afresh =
-        empty || candidate.empty || !(candidate.coolDown.isSet() || ripe.contains(candidate));
+        empty || candidate.empty || !(candidate.coolDown.isSet() || cooled.contains(candidate));
     candidate.empty = empty;
     if (afresh) {
       candidate.coolDownAgain();
@@ -172,16 +209,15 @@ final class Retirement {
    * How full it is, or if less, the share of its price that the same room costs in another type.
    */
   private double worthUsed(MachineStatus machine, MachineType own) {
-    double used = Machines.fullness(machine);
+    double used = Shares.reserved(machine);
     Resources reserved = machine.reserved();
-    for (MachineType type : purchases.types()) {
+    for (MachineType type : orders.types()) {
       Resources capacity = type.model().capacity();
       if (type.pricePerHour() < own.pricePerHour()
           && reserved.names().stream().allMatch(name -> capacity.get(name) > 0)) {
         used =
             Math.min(
-                used,
-                Machines.share(reserved, capacity) * type.pricePerHour() / own.pricePerHour());
+                used, Shares.of(reserved, capacity) * type.pricePerHour() / own.pricePerHour());
       }
     }
     return used;
@@ -191,15 +227,15 @@ final class Retirement {
     Candidate candidate = candidates.remove(id);
     if (candidate != null) {
       candidate.coolDown.clear();
-      ripe.remove(candidate);
+      cooled.remove(candidate);
     }
   }
 
   private boolean remove(String id, String why) {
-    boolean removed = purchases.typeOf(id) != null && parts.cluster.removeMachine(id).isAccepted();
+    boolean removed = orders.typeOf(id) != null && cluster.removeMachine(id).isAccepted();
     if (removed) {
       forget(id);
-      purchases.release(id, why);
+      orders.release(id, why);
     }
     return removed;
   }
@@ -207,38 +243,37 @@ final class Retirement {
   private void consolidate(List<Candidate> untried, Set<String> spokenFor) {
     Map<Candidate, List<Movable>> batch = new LinkedHashMap<>();
     untried.stream()
-        .limit(Goals.MOST_MACHINES)
+        .limit(MovePlanner.MOST_MACHINES)
         .sorted(comparingDouble(each -> -each.waste))
         .forEach(
             each ->
                 batch.put(
                     each,
-                    parts
-                        .cluster
+                    cluster
                         .machine(each.id)
-                        .map(machine -> Movable.allOn(machine, parts))
+                        .map(machine -> finder.allOn(machine))
                         .orElse(List.of())));
     if (batch.isEmpty()) {
       return;
     }
     List<Runnable> decisions = new ArrayList<>();
-    Relocation.search(
-            parts,
-            relocation -> {
-              spokenFor.forEach(relocation::exclude);
-              replacing.values().forEach(relocation::exclude);
+    finder
+        .search(
+            search -> {
+              spokenFor.forEach(search::exclude);
+              replacing.values().forEach(search::exclude);
               candidates.values().stream()
                   .filter(each -> each.empty)
-                  .forEach(each -> relocation.exclude(each.id));
+                  .forEach(each -> search.exclude(each.id));
               batch.forEach(
                   (candidate, containers) -> {
-                    if (!relocation.hasDoneEnough() && !relocation.receives(candidate.id)) {
-                      decisions.add(decide(candidate, containers, relocation));
+                    if (!search.hasDoneEnough() && !search.receives(candidate.id)) {
+                      decisions.add(decide(candidate, containers, search));
                     }
                   });
-              return relocation.moves();
+              return search.moves();
             })
-        .forEach(parts.mover::add);
+        .forEach(mover::add);
     decisions.forEach(Runnable::run);
     if (decisions.size() < untried.size()) {
       lookAgain();
@@ -247,29 +282,29 @@ final class Retirement {
   }
 
   /** Gives what to do about a machine once the what-if is over. */
-  private Runnable decide(Candidate candidate, List<Movable> containers, Relocation relocation) {
+  private Runnable decide(Candidate candidate, List<Movable> containers, MoveSearch search) {
     // Room that has only now come free may be wanted again soon, so the cool-down starts afresh.
-    boolean rehearsal = candidate.failedAt >= 0;
+    boolean trial = candidate.failedAt >= 0;
     if (!containers.isEmpty()) {
       Predicate<String> targets = worthMovingTo(candidate.id, containers);
       BooleanSupplier emptying =
-          () -> relocation.empty(candidate.id, containers, each -> relocation.move(each, targets));
-      if (rehearsal ? relocation.wouldWork(emptying) : emptying.getAsBoolean()) {
-        return rehearsal ? candidate::coolDownAgain : () -> leave(candidate.id);
+          () -> search.empty(candidate.id, containers, each -> search.move(each, targets));
+      if (trial ? search.wouldWork(emptying) : emptying.getAsBoolean()) {
+        return trial ? candidate::coolDownAgain : () -> leave(candidate.id);
       }
-      MachineType smaller = smallerTypeFor(candidate.id, containers, relocation);
+      MachineType smaller = smallerTypeFor(candidate.id, containers, search);
       if (smaller != null) {
-        relocation.exclude(candidate.id);
+        search.exclude(candidate.id);
         return () -> {
-          purchases.order(smaller).ifPresent(id -> replacing.put(id, candidate.id));
+          orders.order(smaller).ifPresent(id -> replacing.put(id, candidate.id));
           candidate.coolDownAgain();
         };
       }
     }
     return () -> {
-      candidate.failedAt = parts.machines.roomVersion;
-      ripe.remove(candidate);
-      ripe.add(candidate);
+      candidate.failedAt = ledger.roomVersion();
+      cooled.remove(candidate);
+      cooled.add(candidate);
     };
   }
 
@@ -278,14 +313,16 @@ final class Retirement {
    * machine going.
    */
   private Predicate<String> worthMovingTo(String from, List<Movable> containers) {
-    double saved = requireNonNull(purchases.typeOf(from)).pricePerHour();
+    double saved = requireNonNull(orders.typeOf(from)).pricePerHour();
     Resources total = totalOf(containers);
     return id -> {
-      MachineType type = purchases.typeOf(id);
-      Machine machine = parts.machines.find(id);
+      MachineType type = orders.typeOf(id);
       return type == null
-          || machine == null
-          || type.pricePerHour() * Math.min(1, Machines.share(total, machine.capacity())) <= saved;
+          || cluster.machine(id).stream()
+              .allMatch(
+                  machine ->
+                      type.pricePerHour() * Math.min(1, Shares.of(total, machine.capacity()))
+                          <= saved);
     };
   }
 
@@ -296,20 +333,20 @@ final class Retirement {
   }
 
   private @Nullable MachineType smallerTypeFor(
-      String id, List<Movable> containers, Relocation relocation) {
-    double price = requireNonNull(purchases.typeOf(id)).pricePerHour();
+      String id, List<Movable> containers, MoveSearch search) {
+    double price = requireNonNull(orders.typeOf(id)).pricePerHour();
     Resources total = totalOf(containers);
-    Resources use = parts.usage.on(id);
-    for (MachineType type : purchases.types()) {
+    Resources use = usage.on(id);
+    for (MachineType type : orders.types()) {
       if (type.pricePerHour() >= price || type.pricePerHour() > WORTH_REPLACING * price) {
         break;
       }
       Machine model = type.machine(PROBE);
-      if (purchases.available(type) > 0
+      if (orders.available(type) > 0
           && !model.capacity().minus(total).anyNegative()
-          && !parts.usage.isBusy(use, model)
-          && relocation.wouldWork(
-              () -> relocation.add(model) && emptyInto(PROBE, id, containers, relocation))) {
+          && !usage.isBusy(use, model)
+          && search.wouldWork(
+              () -> search.add(model) && emptyInto(PROBE, id, containers, search))) {
         return type;
       }
     }
@@ -317,28 +354,23 @@ final class Retirement {
   }
 
   private static boolean emptyInto(
-      String to, String from, List<Movable> containers, Relocation relocation) {
-    return relocation.empty(
-        from, containers, each -> relocation.suits(each, to) && relocation.moveTo(each, to));
+      String to, String from, List<Movable> containers, MoveSearch search) {
+    return search.empty(
+        from, containers, each -> search.suits(each, to) && search.moveTo(each, to));
   }
 
   void arrived(String id) {
     String old = replacing.remove(id);
     MachineStatus machine =
-        old == null
-            ? null
-            : parts.cluster.machine(old).filter(each -> !each.cordoned()).orElse(null);
+        old == null ? null : cluster.machine(old).filter(each -> !each.cordoned()).orElse(null);
     if (machine != null) {
-      List<Movable> containers = Movable.allOn(machine, parts);
+      List<Movable> containers = finder.allOn(machine);
       List<MovePlan.Move> moves =
-          Relocation.search(
-              parts,
-              relocation ->
-                  emptyInto(id, machine.id(), containers, relocation)
-                      ? relocation.moves()
-                      : List.of());
+          finder.search(
+              search ->
+                  emptyInto(id, machine.id(), containers, search) ? search.moves() : List.of());
       if (!moves.isEmpty()) {
-        moves.forEach(parts.mover::add);
+        moves.forEach(mover::add);
         leave(machine.id());
       }
     }
@@ -346,7 +378,7 @@ final class Retirement {
 
   private void leave(String id) {
     forget(id);
-    parts.cluster.cordon(id);
-    parts.setRetiring(id, true);
+    cluster.cordon(id);
+    retiring.add(id);
   }
 }

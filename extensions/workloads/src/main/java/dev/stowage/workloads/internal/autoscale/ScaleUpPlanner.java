@@ -1,19 +1,22 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
+import dev.stowage.core.RequestShape;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.internal.runtime.PolicyGuard;
 import dev.stowage.workloads.internal.solve.Mix;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,29 +34,35 @@ import java.util.stream.LongStream;
 
 /**
  * Finds, in a what-if, the machines that waiting work needs beyond those that run or boot.
- * Arithmetic proposes a mix, the ledger says which of its seats hold, and the rest go round again.
+ * Arithmetic proposes a mix, the ledger says which of its assignments hold, and the rest go round
+ * again.
  */
-final class Shopping {
+final class ScaleUpPlanner {
   private static final int MOST_ROUNDS = 200;
   private static final String PROBE = "(probe)";
 
   /**
    * @param machines what to order, each under a made-up id
-   * @param seats for work by name, its machine
+   * @param assignments for work by name, its machine
    * @param scarce whether some work was left out for a type's limit
    * @param unfinished whether another pass would find more
    */
   record Result(
       Map<String, MachineType> machines,
-      Map<String, String> seats,
+      Map<String, String> assignments,
       boolean scarce,
       boolean unfinished) {
     static final Result NOTHING = new Result(Map.of(), Map.of(), false, false);
   }
 
-  private record Shape(Request request, String policy) {}
+  private record Shape(RequestShape request, String policy) {
+    Resources resources() {
+      return request.named(PROBE).resources();
+    }
+  }
 
-  private final Parts parts;
+  private final Cluster cluster;
+  private final String defaultPolicy;
   private final WhatIf whatIf;
 
   /** The cheapest first. */
@@ -61,75 +70,83 @@ final class Shopping {
 
   private final int[] available;
   private final Map<String, MachineType> machines = new LinkedHashMap<>();
-  private final Map<String, String> seats = new HashMap<>();
-  private final Map<Shape, Deque<Request>> unseated = new LinkedHashMap<>();
+  private final Map<String, String> assignments = new HashMap<>();
+  private final Map<Shape, Deque<Request>> unassigned = new LinkedHashMap<>();
   private boolean scarce;
 
   /** New machines that could not take all that arithmetic gave them. */
   private final Set<String> shortLoaded = new LinkedHashSet<>();
 
-  private Shopping(Parts parts, Purchases purchases, WhatIf whatIf) {
-    this.parts = parts;
+  private ScaleUpPlanner(
+      Cluster cluster, String defaultPolicy, MachineOrders orders, WhatIf whatIf) {
+    this.cluster = cluster;
+    this.defaultPolicy = defaultPolicy;
     this.whatIf = whatIf;
-    this.types = List.copyOf(purchases.types());
-    this.available = types.stream().mapToInt(purchases::available).toArray();
-    purchases.booting().forEach(whatIf::addMachine);
+    this.types = List.copyOf(orders.types());
+    this.available = types.stream().mapToInt(orders::available).toArray();
+    orders.booting().forEach(whatIf::addMachine);
   }
 
   /**
-   * @param earlier the last pass's seats, which are kept where they still hold
+   * @param earlier the last pass's assignments, which are kept where they still hold
    */
   static Result plan(
-      Parts parts, Purchases purchases, List<List<Work>> demand, Map<String, String> earlier) {
+      Cluster cluster,
+      String defaultPolicy,
+      MachineOrders orders,
+      List<List<Work>> demand,
+      Map<String, String> earlier) {
     List<List<Work>> jobs = new ArrayList<>(demand);
     boolean scarce = false;
     while (true) {
       Result result =
-          parts.cluster.whatIf(
-              whatIf -> new Shopping(parts, purchases, whatIf).seat(jobs, earlier));
+          cluster.whatIf(
+              whatIf ->
+                  new ScaleUpPlanner(cluster, defaultPolicy, orders, whatIf).assign(jobs, earlier));
       scarce |= result.scarce;
-      List<List<Work>> broken = jobs.stream().filter(job -> isPartlySeated(job, result)).toList();
+      List<List<Work>> broken = jobs.stream().filter(job -> isPartlyAssigned(job, result)).toList();
       if (broken.isEmpty() || result.unfinished) {
-        return new Result(result.machines, result.seats, scarce, result.unfinished);
+        return new Result(result.machines, result.assignments, scarce, result.unfinished);
       }
       // Part of a gang is of no use. Without the later gangs, the earlier may fit.
       jobs.removeAll(Set.copyOf(broken.subList(broken.size() / 2, broken.size())));
     }
   }
 
-  private static boolean isPartlySeated(List<Work> job, Result result) {
+  private static boolean isPartlyAssigned(List<Work> job, Result result) {
     return job.size() > 1
-        && job.stream().map(work -> result.seats.containsKey(work.name())).distinct().count() > 1;
+        && job.stream().map(work -> result.assignments.containsKey(work.name())).distinct().count()
+            > 1;
   }
 
-  private Result seat(List<List<Work>> jobs, Map<String, String> earlier) {
+  private Result assign(List<List<Work>> jobs, Map<String, String> earlier) {
     List<Work> all = jobs.stream().flatMap(List::stream).toList();
     all.stream()
-        .filter(work -> parts.cluster.container(work.name()).isPresent())
+        .filter(work -> cluster.container(work.name()).isPresent())
         .forEach(work -> whatIf.release(work.name()));
     for (Work work : all) {
-      Request request = parts.cluster.asBooked(work.request());
-      String policy = parts.policyOf(work);
-      String seat = earlier.get(work.name());
-      if (seat == null || !seatOn(request, policy, seat)) {
-        unseated
-            .computeIfAbsent(new Shape(request.named("-"), policy), key -> new ArrayDeque<>())
+      Request request = cluster.asBooked(work.request());
+      String policy = work.policy().orElse(defaultPolicy);
+      String machineId = earlier.get(work.name());
+      if (machineId == null || !assignTo(request, policy, machineId)) {
+        unassigned
+            .computeIfAbsent(new Shape(request.shape(), policy), key -> new ArrayDeque<>())
             .add(request);
       }
     }
     boolean progress = true;
     for (int round = 0; progress && round < MOST_ROUNDS; round++) {
-      int before = seats.size();
-      seatInFreeRoom();
-      if (!unseated.isEmpty()) {
+      int before = assignments.size();
+      assignToFreeRoom();
+      if (!unassigned.isEmpty()) {
         buy();
       }
-      progress = seats.size() > before && !unseated.isEmpty();
+      progress = assignments.size() > before && !unassigned.isEmpty();
     }
     if (!shortLoaded.isEmpty()) {
       downsize(all);
     }
-    return new Result(machines, seats, scarce, progress);
+    return new Result(machines, assignments, scarce, progress);
   }
 
   /** Gives each short-loaded machine the cheapest type that takes what it got. */
@@ -139,7 +156,7 @@ final class Shopping {
     for (Work work : all) {
       work.request().affinities().forEach(affinity -> domainKeys.add(affinity.topologyKey()));
       work.request().spreads().forEach(spread -> domainKeys.add(spread.topologyKey()));
-      Optional.ofNullable(seats.get(work.name())).ifPresent(id -> loads.put(id, work));
+      Optional.ofNullable(assignments.get(work.name())).ifPresent(id -> loads.put(id, work));
     }
     for (String id : shortLoaded) {
       MachineType planned = requireNonNull(machines.get(id));
@@ -147,10 +164,10 @@ final class Shopping {
           Maps.filterKeys(planned.machine(id).labels(), domainKeys::contains);
       for (int t = 0; types.get(t).pricePerHour() < planned.pricePerHour(); t++) {
         Machine cheaper = types.get(t).machine(id);
-        // In other domains, it could break what holds for the seats on other machines.
+        // In other domains, it could break what holds for the assignments on other machines.
         if (available[t] > 0
             && Maps.filterKeys(cheaper.labels(), domainKeys::contains).equals(domains)
-            && reseat(loads.get(id), cheaper)) {
+            && reassign(loads.get(id), cheaper)) {
           machines.put(id, types.get(t));
           available[t]--;
           available[types.indexOf(planned)]++;
@@ -160,43 +177,40 @@ final class Shopping {
     }
   }
 
-  private boolean reseat(List<Work> load, Machine machine) {
+  private boolean reassign(List<Work> load, Machine machine) {
     Plan.Builder plan = Plan.builder().updateMachine(machine);
     for (Work work : load) {
       plan.stop(work.name())
-          .placeAmong(work.request(), parts.policyOf(work), List.of(machine.id()));
+          .placeAmong(work.request(), work.policy().orElse(defaultPolicy), List.of(machine.id()));
     }
-    return Guard.placed(() -> whatIf.commit(plan.build())).isPresent();
+    return PolicyGuard.placed(() -> whatIf.commit(plan.build())).isPresent();
   }
 
-  private boolean seatOn(Request request, String policy, String machineId) {
-    return seated(() -> whatIf.placeAmong(request, policy, List.of(machineId)));
+  private boolean assignTo(Request request, String policy, String machineId) {
+    return assigned(() -> whatIf.placeAmong(request, policy, List.of(machineId)));
   }
 
-  private boolean seated(Supplier<Outcome> placing) {
-    Optional<Container> placed = Guard.placed(placing);
-    placed.ifPresent(container -> seats.put(container.name(), container.machineId()));
+  private boolean assigned(Supplier<Outcome> placing) {
+    Optional<Container> placed = PolicyGuard.placed(placing);
+    placed.ifPresent(container -> assignments.put(container.name(), container.machineId()));
     return placed.isPresent();
   }
 
-  private void seatInFreeRoom() {
-    unseated.forEach(
+  private void assignToFreeRoom() {
+    unassigned.forEach(
         (shape, requests) -> {
           while (!requests.isEmpty()
-              && seated(() -> whatIf.place(requests.element(), shape.policy))) {
+              && assigned(() -> whatIf.place(requests.element(), shape.policy))) {
             requests.remove();
           }
         });
-    unseated.values().removeIf(Deque::isEmpty);
+    unassigned.values().removeIf(Deque::isEmpty);
   }
 
   private void buy() {
-    List<Shape> shapes = List.copyOf(unseated.keySet());
+    List<Shape> shapes = List.copyOf(unassigned.keySet());
     List<String> resources =
-        shapes.stream()
-            .flatMap(shape -> shape.request.resources().names().stream())
-            .distinct()
-            .toList();
+        shapes.stream().flatMap(shape -> shape.resources().names().stream()).distinct().toList();
     List<Mix.Type> offers = new ArrayList<>();
     for (int t = 0; t < types.size(); t++) {
       Machine model = types.get(t).machine(PROBE);
@@ -211,18 +225,17 @@ final class Shopping {
         shapes.stream()
             .map(
                 shape ->
-                    new Mix.Item(
-                        amounts(shape.request.resources(), resources, 1), requests(shape).size()))
+                    new Mix.Item(amounts(shape.resources(), resources, 1), requests(shape).size()))
             .toList();
     Mix mix = Mix.cheapest(items, offers);
     scarce = mix.scarce();
     Set<Shape> refusedAfresh = new HashSet<>();
     mix.bins().forEach(bin -> open(bin, shapes, refusedAfresh));
-    unseated.values().removeIf(Deque::isEmpty);
+    unassigned.values().removeIf(Deque::isEmpty);
   }
 
   private Deque<Request> requests(Shape shape) {
-    return requireNonNull(unseated.get(shape));
+    return requireNonNull(unassigned.get(shape));
   }
 
   /** The number of containers is one more resource. */
@@ -233,19 +246,23 @@ final class Shopping {
 
   /** For each shape, how many one such machine could take, whatever it is that stops more. */
   private int[] copiesOn(Machine model, List<Shape> shapes) {
-    return parts.cluster.whatIf(
-        withProbe -> {
-          withProbe.addMachine(model);
-          return shapes.stream()
-              .mapToInt(shape -> parts.cluster.whatIf(probe -> copies(probe, shape)))
-              .toArray();
-        });
+    WhatIf.Savepoint without = whatIf.savepoint();
+    whatIf.addMachine(model);
+    WhatIf.Savepoint empty = whatIf.savepoint();
+    int[] copies = new int[shapes.size()];
+    for (int i = 0; i < copies.length; i++) {
+      copies[i] = copies(shapes.get(i));
+      whatIf.rollBackTo(empty);
+    }
+    whatIf.rollBackTo(without);
+    return copies;
   }
 
-  private int copies(WhatIf probe, Shape shape) {
+  private int copies(Shape shape) {
     int copies = 0;
     for (Request request : requests(shape)) {
-      if (Guard.placed(() -> probe.placeAmong(request, shape.policy, List.of(PROBE))).isEmpty()) {
+      if (PolicyGuard.placed(() -> whatIf.placeAmong(request, shape.policy, List.of(PROBE)))
+          .isEmpty()) {
         break;
       }
       if (request.isPlain()) {
@@ -263,17 +280,17 @@ final class Shopping {
   private void open(Mix.Bin bin, List<Shape> shapes, Set<Shape> refusedAfresh) {
     MachineType type = types.get(bin.type());
     String id = "(new " + machines.size() + ")";
-    int seatsIfFull = seats.size() + bin.loads().stream().mapToInt(Mix.Load::count).sum();
+    int assignedIfFull = assignments.size() + bin.loads().stream().mapToInt(Mix.Load::count).sum();
     for (Mix.Load load : bin.loads()) {
       Shape shape = shapes.get(load.item());
       Deque<Request> requests = requests(shape);
       for (int i = 0; i < load.count() && !refusedAfresh.contains(shape); i++) {
         Request request = requests.element();
         if (machines.containsKey(id)) {
-          if (!seated(() -> whatIf.placeOn(request, id))) {
+          if (!assigned(() -> whatIf.placeOn(request, id))) {
             break;
           }
-        } else if (seated(
+        } else if (assigned(
             () ->
                 whatIf.commit(
                     Plan.builder().addMachine(type.machine(id)).placeOn(request, id).build()))) {
@@ -286,7 +303,7 @@ final class Shopping {
         requests.remove();
       }
     }
-    if (machines.containsKey(id) && seats.size() < seatsIfFull) {
+    if (machines.containsKey(id) && assignments.size() < assignedIfFull) {
       shortLoaded.add(id);
     }
   }

@@ -1,12 +1,12 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.job;
 
-import static java.util.Comparator.comparingLong;
-
-import com.google.common.collect.ImmutableMap;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Memo;
 import dev.stowage.workloads.BatchJob;
 import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.internal.records.WorkloadRecords.CronRun;
+import dev.stowage.workloads.internal.records.WorkloadRecords.TaskOutcome;
+import dev.stowage.workloads.internal.runtime.Controller;
+import dev.stowage.workloads.internal.runtime.Member;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,19 +45,17 @@ final class JobRun {
     }
   }
 
-  boolean owns(Member member) {
-    return member.name().startsWith(prefix + "/");
+  boolean owns(String name) {
+    return name.startsWith(prefix + "/");
   }
 
   /** Plays the saved outcomes again, in the order in which they came. */
-  void restore() {
-    List<Memo> outcomes =
-        new ArrayList<>(owner.parts.memory.restored(Memory.OUTCOME, prefix + "/").values());
-    outcomes.sort(comparingLong(memo -> memo.number("number", 0)));
-    for (Memo memo : outcomes) {
-      String task = memo.get("task", String.class);
-      unstarted.remove(task);
-      conclude(task, memo.number("success", 0) == 1);
+  void restore(List<TaskOutcome> outcomes) {
+    for (TaskOutcome outcome : outcomes) {
+      if (owns(outcome.name())) {
+        unstarted.remove(outcome.task());
+        conclude(outcome.task(), outcome.success());
+      }
     }
   }
 
@@ -80,8 +78,8 @@ final class JobRun {
   }
 
   void forget() {
-    owner.parts.memory.forget(Memory.RUN, prefix);
-    concluded.forEach(task -> owner.parts.memory.forget(Memory.OUTCOME, prefix + "/" + task));
+    owner.records.delete(CronRun.class, prefix);
+    concluded.forEach(task -> owner.records.delete(TaskOutcome.class, prefix + "/" + task));
   }
 
   boolean isOver() {
@@ -103,32 +101,27 @@ final class JobRun {
               task.toBuilder(task.request().named(prefix + "/" + task.name())).build());
       active.add(member);
       owner.members.add(member);
-      owner.parts.members.submit(member);
+      owner.lifecycle.submit(member);
     }
   }
 
   void ended(Member member, boolean success) {
     if (!success && ++member.failures <= job.retries()) {
 
-      owner.retry(member);
+      owner.lifecycle.retry(member);
       return;
     }
     active.remove(member);
     owner.remove(member);
-    long number = concluded.size();
-    owner.parts.memory.note(
-        Memory.OUTCOME,
-        member.name(),
-        () -> ImmutableMap.of("task", member.task, "number", number, "success", success ? 1L : 0L));
+    owner.records.put(new TaskOutcome(member.name(), member.task, concluded.size(), success));
     owner.tally.succeeded += success ? 1 : 0;
     owner.tally.failed += success ? 0 : 1;
     for (String task : conclude(member.task, success)) {
       owner.tally.cancelled++;
-      owner.parts.outbox.notice(
-          Notice.Kind.CANCELLED, prefix + "/" + task, member.task + " failed");
+      owner.outbox.notice(Notice.Kind.CANCELLED, prefix + "/" + task, member.task + " failed");
     }
     if (isOver()) {
-      owner.parts.outbox.notice(
+      owner.outbox.notice(
           Notice.Kind.COMPLETED, prefix, failures == 0 ? "all succeeded" : failures + " failed");
     }
   }
@@ -137,6 +130,6 @@ final class JobRun {
     owner.tally.cancelled += active.size() + unstarted.size();
     active.forEach(owner::remove);
     forget();
-    owner.parts.outbox.notice(Notice.Kind.COMPLETED, prefix, "replaced by the next run");
+    owner.outbox.notice(Notice.Kind.COMPLETED, prefix, "replaced by the next run");
   }
 }

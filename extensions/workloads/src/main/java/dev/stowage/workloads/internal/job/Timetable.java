@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.job;
 
 import static com.google.common.base.Preconditions.checkArgument;
 

@@ -1,12 +1,17 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.rebalance;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MovePlan;
 import dev.stowage.workloads.Notice;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.MeasuredUse;
+import dev.stowage.workloads.internal.runtime.Member;
+import dev.stowage.workloads.internal.runtime.MemberLifecycle;
+import dev.stowage.workloads.internal.runtime.Outbox;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,32 +19,37 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Makes planned moves, as fast as each workload's budget allows. */
-final class Mover implements Members.Successions {
+public final class MoveExecutor implements MemberLifecycle.Successions {
   /** How long a replacement has to become ready, and a move to get its turn. */
   private static final long PATIENCE = 600_000;
 
   /** A move, with what its container was measured to use. */
-  record Pending(MovePlan.Move move, Resources use) {}
+  public record Pending(MovePlan.Move move, Resources use) {}
 
-  private final Steerable scheduler;
-  private final Members members;
-  private final Usage usage;
+  private final Scheduler scheduler;
+  private final MemberLifecycle lifecycle;
+  private final MeasuredUse usage;
   private final Outbox outbox;
   private final Agenda.Alarm stalled;
   private final Map<String, Pending> queued = new LinkedHashMap<>();
   private final Map<Member, Pending> underWay = new LinkedHashMap<>();
   private boolean due;
 
-  Mover(Steerable scheduler, Members members, Usage usage, Agenda agenda, Outbox outbox) {
+  public MoveExecutor(
+      Scheduler scheduler,
+      MemberLifecycle lifecycle,
+      MeasuredUse usage,
+      Agenda agenda,
+      Outbox outbox) {
     this.scheduler = scheduler;
-    this.members = members;
+    this.lifecycle = lifecycle;
     this.usage = usage;
     this.outbox = outbox;
     this.stalled = agenda.alarm(this::giveUpQueued);
-    members.tell(this);
+    lifecycle.tell(this);
   }
 
-  void add(MovePlan.Move move) {
+  public void add(MovePlan.Move move) {
     String name = move.container().name();
     if (!isMoving(name)) {
       queued.put(
@@ -51,24 +61,24 @@ final class Mover implements Members.Successions {
   }
 
   boolean isMoving(String name) {
-    Member member = members.find(name);
+    Member member = lifecycle.find(name);
     return queued.containsKey(name)
         || (member != null && (member.successor != null || member.predecessor != null));
   }
 
-  List<Pending> pending() {
+  public List<Pending> pending() {
     return Stream.concat(underWay.values().stream(), queued.values().stream()).toList();
   }
 
-  boolean isIdle() {
+  public boolean isIdle() {
     return queued.isEmpty() && underWay.isEmpty();
   }
 
-  boolean isMovingFrom(String machineId) {
+  public boolean isMovingFrom(String machineId) {
     return pending().stream().anyMatch(each -> each.move.from().equals(machineId));
   }
 
-  boolean isDue() {
+  public boolean isDue() {
     return due;
   }
 
@@ -85,11 +95,11 @@ final class Mover implements Members.Successions {
    * Begins the moves that may begin. It stops, and says so, after restarting a workload's
    * container.
    */
-  boolean advance() {
+  public boolean advance() {
     due = false;
     for (Pending pending : List.copyOf(queued.values())) {
       MovePlan.Move move = pending.move;
-      Member member = members.running(move.container());
+      Member member = lifecycle.running(move.container());
       if (!move.startsFirst()) {
         if (restart(pending) && member != null) {
           return true;
@@ -106,7 +116,7 @@ final class Mover implements Members.Successions {
   private boolean restart(Pending pending) {
     MovePlan.Move move = pending.move;
     String name = move.container().name();
-    if (!begun(move, Guard.rejection(() -> scheduler.move(move.container(), move.to())))) {
+    if (!begun(move, scheduler.control().move(move.container(), move.to()))) {
       return false;
     }
     arrived(name, pending, "by a restart");
@@ -116,11 +126,11 @@ final class Mover implements Members.Successions {
   private void beginSuccession(Member member, Pending pending) {
     Member successor = member.owner.numbered(member.task, member.work);
     successor.predecessor = member;
-    if (begun(pending.move, members.start(Map.of(successor, pending.move.to())))) {
+    if (begun(pending.move, lifecycle.start(Map.of(successor, pending.move.to())))) {
       member.successor = successor;
       member.owner.moving++;
       underWay.put(member, pending);
-      members.later(
+      lifecycle.later(
           successor, PATIENCE, () -> broken(member, "its replacement did not become ready"));
     }
   }
@@ -141,7 +151,7 @@ final class Mover implements Members.Successions {
     Member member = requireNonNull(successor.predecessor);
     successor.clearAlarm();
     Pending pending = part(member);
-    members.takeOver(member, successor);
+    lifecycle.takeOver(member, successor);
     arrived(member.name(), pending, "as " + member.name());
   }
 
@@ -149,7 +159,7 @@ final class Mover implements Members.Successions {
   public void broken(Member member, String why) {
     Member successor = requireNonNull(member.successor);
     part(member);
-    members.withdraw(successor);
+    lifecycle.withdraw(successor);
     outbox.notice(Notice.Kind.NOT_MOVED, member.name(), why);
   }
 

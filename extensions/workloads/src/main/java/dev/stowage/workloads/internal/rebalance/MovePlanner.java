@@ -1,13 +1,19 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.rebalance;
 
 import static java.util.Comparator.comparingDouble;
 
 import com.google.common.collect.Lists;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MovePlan;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Rebalancer;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.LedgerWatcher;
+import dev.stowage.workloads.internal.runtime.MeasuredUse;
+import dev.stowage.workloads.internal.runtime.Outbox;
+import dev.stowage.workloads.internal.runtime.Shares;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -18,28 +24,52 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** What each of the rebalancer's goals wants moved. */
-final class Goals implements Rebalancer {
+public final class MovePlanner implements Rebalancer {
   /** The machines that one plan looks into. */
-  static final int MOST_MACHINES = 200;
+  public static final int MOST_MACHINES = 200;
 
   private record Moves(List<Move> moves, Map<String, String> staying, List<String> cordons)
       implements MovePlan {}
 
-  private final Parts parts;
+  private final Cluster cluster;
+  private final Agenda agenda;
+  private final Outbox outbox;
+  private final LedgerWatcher ledger;
+  private final MeasuredUse usage;
+  private final MoveFinder finder;
+  private final MoveExecutor mover;
+  private final RetiringMachines retiring;
   private final Object lock;
 
-  Goals(Parts parts, Object lock) {
-    this.parts = parts;
+  public MovePlanner(
+      Cluster cluster,
+      Agenda agenda,
+      Outbox outbox,
+      LedgerWatcher ledger,
+      MeasuredUse usage,
+      MoveFinder finder,
+      MoveExecutor mover,
+      RetiringMachines retiring,
+      Object lock) {
+    this.cluster = cluster;
+    this.agenda = agenda;
+    this.outbox = outbox;
+    this.ledger = ledger;
+    this.usage = usage;
+    this.finder = finder;
+    this.mover = mover;
+    this.retiring = retiring;
+
     this.lock = lock;
   }
 
   private MovePlan plan(
-      List<String> cordons, Function<Map<String, String>, List<MovePlan.Move>> search) {
+      List<String> cordons, Function<Map<String, String>, List<MovePlan.Move>> goal) {
     synchronized (lock) {
-      parts.agenda.advance();
-      parts.machines.catchUp();
+      agenda.advance();
+      ledger.catchUp();
       Map<String, String> staying = new TreeMap<>();
-      List<MovePlan.Move> moves = search.apply(staying);
+      List<MovePlan.Move> moves = goal.apply(staying);
       return new Moves(moves, Collections.unmodifiableMap(staying), cordons);
     }
   }
@@ -51,66 +81,63 @@ final class Goals implements Rebalancer {
 
   private List<MovePlan.Move> drain(String machineId, Map<String, String> staying) {
     MachineStatus machine =
-        parts
-            .cluster
+        cluster
             .machine(machineId)
             .orElseThrow(
                 () -> new IllegalArgumentException("the cluster has no machine " + machineId));
     List<Movable> containers =
-        Movable.largestFirst(machine).stream().map(each -> Movable.of(each, parts, true)).toList();
-    return Relocation.search(
-        parts,
-        relocation -> {
-          relocation.exclude(machineId);
+        MoveFinder.largestFirst(machine).map(each -> finder.movable(each, true)).toList();
+    return finder.search(
+        search -> {
+          search.exclude(machineId);
           for (Movable container : containers) {
             if (container.isPinned()) {
               staying.put(container.name(), container.obstacle());
-            } else if (!relocation.moveAnyhow(container)) {
+            } else if (!search.moveAnyhow(container)) {
               staying.put(container.name(), "no other machine can take it within its budget");
             }
           }
-          return relocation.moves();
+          return search.moves();
         });
   }
 
   @Override
   public MovePlan consolidate(double percent) {
-    double share = WorkloadsBuilder.share(percent);
+    double share = Shares.ofPercent(percent);
     return plan(List.of(), staying -> emptyBelow(share));
   }
 
   private List<MovePlan.Move> emptyBelow(double share) {
     record Candidate(MachineStatus machine, double fullness) {}
-    List<MachineStatus> machines = parts.cluster.snapshot().machines();
+    List<MachineStatus> machines = cluster.snapshot().machines();
     Map<String, List<Movable>> candidates = new LinkedHashMap<>();
     Iterator<Candidate> emptiestFirst =
         machines.stream()
-            .map(machine -> new Candidate(machine, Machines.fullness(machine)))
+            .map(machine -> new Candidate(machine, Shares.reserved(machine)))
             .filter(each -> each.fullness < share)
             .sorted(comparingDouble(Candidate::fullness))
             .iterator();
     while (candidates.size() < MOST_MACHINES && emptiestFirst.hasNext()) {
       MachineStatus machine = emptiestFirst.next().machine;
-      List<Movable> containers = Movable.allOn(machine, parts);
+      List<Movable> containers = finder.allOn(machine);
       if (!containers.isEmpty()) {
         candidates.put(machine.id(), containers);
       }
     }
-    return Relocation.search(
-        parts,
-        relocation -> {
+    return finder.search(
+        search -> {
           // So that each plan leaves fewer machines in use, and planning again comes to an end.
           machines.stream()
               .filter(machine -> machine.containerCount() == 0)
-              .forEach(machine -> relocation.exclude(machine.id()));
-          parts.mover.pending().forEach(pending -> relocation.exclude(pending.move().from()));
+              .forEach(machine -> search.exclude(machine.id()));
+          mover.pending().forEach(pending -> search.exclude(pending.move().from()));
           candidates.forEach(
               (id, containers) -> {
-                if (!relocation.hasDoneEnough() && !relocation.receives(id)) {
-                  relocation.empty(id, containers, relocation::move);
+                if (!search.hasDoneEnough() && !search.receives(id)) {
+                  search.empty(id, containers, search::move);
                 }
               });
-          return relocation.moves();
+          return search.moves();
         });
   }
 
@@ -121,21 +148,18 @@ final class Goals implements Rebalancer {
 
   private List<MovePlan.Move> relieve(Map<String, String> staying) {
     Map<String, List<Movable>> busy = new LinkedHashMap<>();
-    parts.usage.measuredMachines().stream()
-        .flatMap(id -> parts.cluster.machine(id).stream())
-        .filter(machine -> parts.usage.isBusy(parts.usage.on(machine.id()), machine.machine()))
-        .sorted(
-            comparingDouble(
-                machine -> -Machines.share(parts.usage.on(machine.id()), machine.capacity())))
+    usage.measuredMachines().stream()
+        .flatMap(id -> cluster.machine(id).stream())
+        .filter(machine -> usage.isBusy(usage.on(machine.id()), machine.machine()))
+        .sorted(comparingDouble(machine -> -Shares.of(usage.on(machine.id()), machine.capacity())))
         .limit(MOST_MACHINES)
         .forEach(machine -> busy.put(machine.id(), heaviestFirst(machine)));
-    return Relocation.search(
-        parts,
-        relocation -> {
+    return finder.search(
+        search -> {
           busy.forEach(
               (id, containers) -> {
-                if (!relocation.hasDoneEnough()
-                    && !relocation.allOrNone(() -> lighten(relocation, id, containers))
+                if (!search.hasDoneEnough()
+                    && !search.allOrNone(() -> lighten(search, id, containers))
                     && !containers.isEmpty()) {
                   Movable heaviest = containers.get(0);
                   staying.put(
@@ -145,15 +169,15 @@ final class Goals implements Rebalancer {
                           : "no machine can take it without becoming busy");
                 }
               });
-          return relocation.moves();
+          return search.moves();
         });
   }
 
   private List<Movable> heaviestFirst(MachineStatus machine) {
     return machine.containers().stream()
-        .filter(each -> !parts.usage.of(each).equals(Resources.NONE))
-        .sorted(comparingDouble(each -> -Machines.share(parts.usage.of(each), machine.capacity())))
-        .map(each -> Movable.of(each, parts, false))
+        .filter(each -> !usage.of(each).equals(Resources.NONE))
+        .sorted(comparingDouble(each -> -Shares.of(usage.of(each), machine.capacity())))
+        .map(each -> finder.movable(each, false))
         .toList();
   }
 
@@ -161,41 +185,39 @@ final class Goals implements Rebalancer {
    * Moves the lightest container that is enough by itself, or else the heaviest, until the machine
    * is not busy.
    */
-  private boolean lighten(Relocation relocation, String id, List<Movable> heaviestFirst) {
+  private boolean lighten(MoveSearch search, String id, List<Movable> heaviestFirst) {
     List<Movable> left = new ArrayList<>(heaviestFirst);
     left.removeIf(Movable::isPinned);
-    while (relocation.isBusy(id, Resources.NONE)) {
-      if (left.isEmpty() || relocation.hasDoneEnough()) {
+    while (search.isBusy(id, Resources.NONE)) {
+      if (left.isEmpty() || search.hasDoneEnough()) {
         return false;
       }
       Movable next =
           Lists.reverse(left).stream()
-              .filter(
-                  each ->
-                      !relocation.isBusy(id, Resources.NONE.minus(parts.usage.of(each.record()))))
+              .filter(each -> !search.isBusy(id, Resources.NONE.minus(usage.of(each.record()))))
               .findFirst()
               .orElse(left.get(0));
       left.remove(next);
-      relocation.move(next);
+      search.move(next);
     }
     return true;
   }
 
   @Override
   public MovePlan restoreSpread() {
-    return plan(List.of(), staying -> new Skews(parts).even(staying));
+    return plan(
+        List.of(), staying -> new SpreadRestorer(cluster.snapshot(), finder, mover).even(staying));
   }
 
   @Override
   public void apply(MovePlan plan) {
     synchronized (lock) {
-      parts.agenda.advance();
-      plan.cordons().forEach(parts.cluster::cordon);
-      plan.cordons().forEach(id -> parts.setRetiring(id, false));
-      plan.moves().forEach(parts.mover::add);
+      agenda.advance();
+      plan.cordons().forEach(cluster::cordon);
+      plan.cordons().forEach(retiring::remove);
+      plan.moves().forEach(mover::add);
       if (!plan.cordons().isEmpty()) {
-        plan.staying()
-            .forEach((name, why) -> parts.outbox.notice(Notice.Kind.NOT_MOVED, name, why));
+        plan.staying().forEach((name, why) -> outbox.notice(Notice.Kind.NOT_MOVED, name, why));
       }
     }
   }
@@ -203,7 +225,7 @@ final class Goals implements Rebalancer {
   @Override
   public int pendingMoves() {
     synchronized (lock) {
-      return parts.mover.pending().size();
+      return mover.pending().size();
     }
   }
 }

@@ -1,9 +1,11 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.rebalance;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.core.WhatIf;
@@ -12,6 +14,8 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Spread;
 import dev.stowage.workloads.MovePlan;
+import dev.stowage.workloads.internal.runtime.MeasuredUse;
+import dev.stowage.workloads.internal.runtime.PolicyGuard;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,13 +26,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Finds moves in a what-if, each seeing the earlier ones. */
-final class Relocation {
-  static final int MOST_MOVES = 100;
+public final class MoveSearch {
+  public static final int MOST_MOVES = 100;
 
   /** A search that an index can serve counts 1, and one that asks every machine {@link #SCAN}. */
   private static final int MOST_EFFORT = 10_000;
@@ -40,7 +43,9 @@ final class Relocation {
 
   private record Found(MovePlan.Move move, Resources use, String application) {}
 
-  private final Parts parts;
+  private final Cluster cluster;
+  private final WhatIf whatIf;
+  private final MeasuredUse usage;
   private final Set<String> excluded = new HashSet<>();
   private final Deque<String> exclusions = new ArrayDeque<>();
   private final List<Found> found = new ArrayList<>();
@@ -50,40 +55,38 @@ final class Relocation {
 
   private final Multiset<String> restarted = HashMultiset.create();
   private final Multiset<String> receivers = HashMultiset.create();
-  private WhatIf whatIf;
+
   private int effort;
 
-  private Relocation(Parts parts, WhatIf whatIf) {
-    this.parts = parts;
+  MoveSearch(
+      Cluster cluster, WhatIf whatIf, MeasuredUse usage, List<MoveExecutor.Pending> underWay) {
+    this.cluster = cluster;
+    this.usage = usage;
     this.whatIf = whatIf;
-    for (Mover.Pending pending : parts.mover.pending()) {
+    for (MoveExecutor.Pending pending : underWay) {
       shift(pending.move(), pending.use(), 1);
     }
-    for (String id : parts.usage.measuredMachines()) {
+    for (String id : usage.measuredMachines()) {
       if (isBusy(id, Resources.NONE)) {
         exclude(id);
       }
     }
   }
 
-  static <T> T search(Parts parts, Function<Relocation, T> search) {
-    return parts.cluster.whatIf(whatIf -> search.apply(new Relocation(parts, whatIf)));
-  }
-
-  List<MovePlan.Move> moves() {
+  public List<MovePlan.Move> moves() {
     return found.stream().map(Found::move).toList();
   }
 
-  boolean hasDoneEnough() {
+  public boolean hasDoneEnough() {
     return found.size() >= MOST_MOVES || effort >= MOST_EFFORT;
   }
 
-  boolean receives(String machineId) {
+  public boolean receives(String machineId) {
     return receivers.contains(machineId);
   }
 
   /** Keeps moves off a machine. A cordon lets the policy's index do that. */
-  void exclude(String machineId) {
+  public void exclude(String machineId) {
     if (excluded.add(machineId)) {
       exclusions.push(machineId);
       whatIf.cordon(machineId);
@@ -92,33 +95,24 @@ final class Relocation {
 
   /** Whether a machine would be busy with some more use. */
   boolean isBusy(String machineId, Resources more) {
-    Machine machine = parts.machines.find(machineId);
-    return machine != null
-        && parts.usage.isBusy(
-            parts
-                .usage
-                .on(machineId)
-                .plus(shifted.getOrDefault(machineId, Resources.NONE))
-                .plus(more),
-            machine);
+    Resources use =
+        usage.on(machineId).plus(shifted.getOrDefault(machineId, Resources.NONE)).plus(more);
+    return !use.equals(Resources.NONE)
+        && cluster
+            .machine(machineId)
+            .filter(status -> usage.isBusy(use, status.machine()))
+            .isPresent();
   }
 
   /** Keeps the moves that an attempt finds only if it says so. */
   boolean allOrNone(BooleanSupplier attempt) {
-    WhatIf outer = whatIf;
+    WhatIf.Savepoint start = whatIf.savepoint();
     int before = found.size();
     int excludedBefore = exclusions.size();
-
-    Optional<Plan> kept =
-        parts.cluster.whatIf(
-            inner -> {
-              whatIf = inner;
-              return attempt.getAsBoolean() ? Optional.of(inner.pinned()) : Optional.empty();
-            });
-    whatIf = outer;
-    if (kept.isPresent() && outer.commit(kept.get()).isAccepted()) {
+    if (attempt.getAsBoolean()) {
       return true;
     }
+    whatIf.rollBackTo(start);
     while (found.size() > before) {
       count(found.remove(found.size() - 1), -1);
     }
@@ -129,7 +123,7 @@ final class Relocation {
   }
 
   /** Whether an attempt would succeed. Nothing of it is kept. */
-  boolean wouldWork(BooleanSupplier attempt) {
+  public boolean wouldWork(BooleanSupplier attempt) {
     boolean[] worked = {false};
     allOrNone(
         () -> {
@@ -140,7 +134,7 @@ final class Relocation {
   }
 
   /** Moves everything off a machine, which then takes nothing, or else leaves it as it was. */
-  boolean empty(String machineId, List<Movable> containers, Predicate<Movable> mover) {
+  public boolean empty(String machineId, List<Movable> containers, Predicate<Movable> mover) {
     return allOrNone(
         () -> {
           exclude(machineId);
@@ -149,11 +143,11 @@ final class Relocation {
   }
 
   /** Moves a container to where its policy would place it with all of its spreads kept. */
-  boolean move(Movable container) {
+  public boolean move(Movable container) {
     return move(container, id -> true);
   }
 
-  boolean move(Movable container, Predicate<String> allowed) {
+  public boolean move(Movable container, Predicate<String> allowed) {
     return targetFor(container, allowed).filter(to -> moveTo(container, to)).isPresent();
   }
 
@@ -167,7 +161,7 @@ final class Relocation {
 
   Optional<String> targetFor(Movable container, Predicate<String> allowed) {
     Request strict = strict(container.record());
-    Resources use = parts.usage.of(container.record());
+    Resources use = usage.of(container.record());
     Predicate<String> suits =
         id ->
             !excluded.contains(id)
@@ -180,12 +174,13 @@ final class Relocation {
       return best;
     }
     effort += 4 * SCAN;
-    List<String> suitable = parts.machines.all().stream().map(Machine::id).filter(suits).toList();
+    List<String> suitable =
+        cluster.snapshot().machines().stream().map(MachineStatus::id).filter(suits).toList();
     return ask(container, plan -> plan.placeAmong(strict, container.policy(), suitable));
   }
 
   /** Whether a container could be placed on a machine with all of its spreads kept. */
-  boolean suits(Movable container, String machineId) {
+  public boolean suits(Movable container, String machineId) {
     return ask(
             container,
             plan ->
@@ -196,16 +191,14 @@ final class Relocation {
   /** Where a container would go if it were not running. */
   private Optional<String> ask(Movable container, UnaryOperator<Plan.Builder> placing) {
     Plan plan = placing.apply(Plan.builder().stop(container.name())).build();
-    return Guard.placed(() -> parts.cluster.trial(plan).outcome()).map(Container::machineId);
+    return PolicyGuard.placed(() -> cluster.trial(plan).outcome()).map(Container::machineId);
   }
 
   /** If a move could break a preferred spread, restoring that would move it back. */
   private Request strict(Container container) {
     Request request = container.request();
     MachineView machine =
-        request.spreads().isEmpty()
-            ? null
-            : parts.cluster.machine(container.machineId()).orElse(null);
+        request.spreads().isEmpty() ? null : cluster.machine(container.machineId()).orElse(null);
     if (machine == null) {
       return request;
     }
@@ -218,7 +211,7 @@ final class Relocation {
     return strict.build();
   }
 
-  boolean moveTo(Movable container, String to) {
+  public boolean moveTo(Movable container, String to) {
     Request request = container.record().request();
     List<String> there = List.of(to);
     boolean startsFirst =
@@ -239,7 +232,7 @@ final class Relocation {
     Found move =
         new Found(
             new Planned(container.id(), container.record().machineId(), to, startsFirst),
-            parts.usage.of(container.record()),
+            usage.of(container.record()),
             container.application());
     found.add(move);
     count(move, 1);
@@ -247,14 +240,14 @@ final class Relocation {
   }
 
   private boolean pretend(Plan.Builder plan) {
-    return Guard.placed(() -> whatIf.commit(plan.build())).isPresent();
+    return PolicyGuard.placed(() -> whatIf.commit(plan.build())).isPresent();
   }
 
   /**
    * Pretends, until the search or the enclosing {@link #allOrNone} fails, that there is one more
    * machine.
    */
-  boolean add(Machine machine) {
+  public boolean add(Machine machine) {
     return whatIf.addMachine(machine).isAccepted();
   }
 

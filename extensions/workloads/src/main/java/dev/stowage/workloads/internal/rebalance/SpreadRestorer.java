@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.rebalance;
 
 import static java.util.Comparator.comparingInt;
 
@@ -26,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  * Finds like containers that lie unevenly, and moves them from the fullest domains. Its own counts
  * only say where to look; the ledger judges each move.
  */
-final class Skews {
+final class SpreadRestorer {
+  private final Snapshot snapshot;
+  private final MoveFinder finder;
+  private final MoveExecutor mover;
+
   /** How many containers one plan asks the scheduler about. */
   private static final int MOST_ASKED = 10_000;
 
@@ -36,14 +40,13 @@ final class Skews {
   private record Skew(
       Spread spread, Map<String, Integer> counts, ListMultimap<String, Movable> movable) {}
 
-  private final Parts parts;
-  private final Snapshot snapshot;
   private final Map<String, Long> domainCounts = new HashMap<>();
   private int asked;
 
-  Skews(Parts parts) {
-    this.parts = parts;
-    this.snapshot = parts.cluster.snapshot();
+  SpreadRestorer(Snapshot snapshot, MoveFinder finder, MoveExecutor mover) {
+    this.snapshot = snapshot;
+    this.finder = finder;
+    this.mover = mover;
   }
 
   List<MovePlan.Move> even(Map<String, String> staying) {
@@ -63,28 +66,27 @@ final class Skews {
     groups.forEach(
         (like, containers) -> {
           if (asked < MOST_ASKED
-              && containers.stream().noneMatch(each -> parts.mover.isMoving(each.name()))) {
+              && containers.stream().noneMatch(each -> mover.isMoving(each.name()))) {
             like.spreads.stream()
                 .flatMap(spread -> skewOf(spread, containers).stream())
                 .forEach(skews::add);
           }
         });
-    return Relocation.search(
-        parts,
-        relocation -> {
+    return finder.search(
+        search -> {
           Set<String> touched = new HashSet<>();
           for (Skew skew : skews) {
             List<String> names = skew.movable.values().stream().map(Movable::name).toList();
-            int before = relocation.moves().size();
+            int before = search.moves().size();
             // Moves for one spread change the counts of the next, which waits for another plan.
             if (Collections.disjoint(touched, names)) {
-              while (!relocation.hasDoneEnough() && moveOne(skew, relocation, staying)) {}
+              while (!search.hasDoneEnough() && moveOne(skew, search, staying)) {}
             }
-            if (relocation.moves().size() > before) {
+            if (search.moves().size() > before) {
               touched.addAll(names);
             }
           }
-          return relocation.moves();
+          return search.moves();
         });
   }
 
@@ -107,7 +109,7 @@ final class Skews {
       String domain = domainOf(container.machineId(), key);
       if (domain != null) {
         asked++;
-        movable.put(domain, Movable.of(container, parts, false));
+        movable.put(domain, finder.movable(container, false));
       }
     }
     return Optional.of(new Skew(spread, counts, movable));
@@ -130,7 +132,7 @@ final class Skews {
   }
 
   /** Says whether to go on. */
-  private boolean moveOne(Skew skew, Relocation relocation, Map<String, String> staying) {
+  private boolean moveOne(Skew skew, MoveSearch search, Map<String, String> staying) {
     String fullest =
         skew.movable.keySet().stream()
             .max(comparingInt(domain -> skew.counts.getOrDefault(domain, 0)))
@@ -144,16 +146,16 @@ final class Skews {
       there.clear();
       return true;
     }
-    if (relocation.suits(container, container.record().machineId())) {
+    if (search.suits(container, container.record().machineId())) {
       return false;
     }
     there.remove(container);
-    String to = relocation.targetFor(container, id -> true).orElse(null);
+    String to = search.targetFor(container, id -> true).orElse(null);
     String domain = to == null ? null : domainOf(to, skew.spread.topologyKey());
     if (to != null
         && domain != null
         && skew.counts.getOrDefault(domain, 0) + 1 < skew.counts.getOrDefault(fullest, 0)
-        && relocation.moveTo(container, to)) {
+        && search.moveTo(container, to)) {
       skew.counts.merge(fullest, -1, Integer::sum);
       skew.counts.merge(domain, 1, Integer::sum);
       return true;

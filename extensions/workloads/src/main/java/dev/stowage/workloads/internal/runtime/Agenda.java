@@ -1,93 +1,76 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** The time, what is due when, and which controllers have something to look at. */
-final class Agenda {
-  static final long NEVER = Long.MAX_VALUE;
-
+public final class Agenda {
   /** Runs an action at the one time that it was last set to. */
-  final class Alarm {
+  public final class Alarm {
     private final long number = alarmsMade++;
     private final Runnable action;
-    private long due = NEVER;
 
     private Alarm(Runnable action) {
       this.action = action;
     }
 
-    void setAt(long time) {
-      clear();
-      due = time;
-      alarms.add(this);
+    public void setAt(long time) {
+      alarms.set(this, time, number);
     }
 
-    void setIn(long millis) {
-      setAt(now + millis);
+    public void setIn(long millis) {
+      setAt(now() + millis);
     }
 
-    void clear() {
-      if (isSet()) {
-        alarms.remove(this);
-        due = NEVER;
-      }
+    public void clear() {
+      alarms.clear(this);
     }
 
-    boolean isSet() {
-      return due != NEVER;
+    public boolean isSet() {
+      return alarms.isSet(this);
     }
   }
 
-  private final InstantSource clock;
-  private final NavigableSet<Alarm> alarms =
-      new TreeSet<>(
-          Comparator.<Alarm>comparingLong(alarm -> alarm.due)
-              .thenComparingLong(alarm -> alarm.number));
+  private final MonotonicClock clock;
+  private final TimerQueue<Alarm> alarms = new TimerQueue<>();
   private Set<Controller> touched = new LinkedHashSet<>();
-  private long now;
+
   private long alarmsMade;
 
-  Agenda(InstantSource clock) {
-    this.clock = clock;
-    this.now = clock.millis();
+  public Agenda(InstantSource clock) {
+    this.clock = new MonotonicClock(clock);
   }
 
-  void advance() {
-    now = Math.max(now, clock.millis());
+  public void advance() {
+    clock.advance();
   }
 
-  long now() {
-    return now;
+  public long now() {
+    return clock.now();
   }
 
-  Alarm alarm(Runnable action) {
+  public Alarm alarm(Runnable action) {
     return new Alarm(action);
   }
 
-  void ringDue() {
-    while (!alarms.isEmpty() && alarms.first().due <= now) {
-      Alarm alarm = alarms.first();
-      alarm.clear();
-      alarm.action.run();
-    }
+  public void ringDue() {
+    alarms.takeDue(now(), alarm -> alarm.action.run());
   }
 
   void touch(Controller controller) {
     touched.add(controller);
   }
 
-  Set<Controller> takeTouched() {
+  public Set<Controller> takeTouched() {
     Set<Controller> taken = touched;
     touched = new LinkedHashSet<>();
     return taken;
   }
 
-  long nextDue() {
-    return !touched.isEmpty() ? now : alarms.isEmpty() ? NEVER : alarms.first().due;
+  public long nextDue() {
+    return touched.isEmpty() ? alarms.nextDue() : now();
   }
 }

@@ -1,21 +1,17 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.SetMultimap;
-import com.google.common.collect.TreeMultimap;
 import dev.stowage.core.Change;
-import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
-import dev.stowage.core.Snapshot;
+import dev.stowage.core.MachineStatus;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
-import dev.stowage.scheduler.internal.shared.Steerable;
-import dev.stowage.scheduler.internal.shared.Topology;
-import dev.stowage.spi.MachineView;
+import dev.stowage.scheduler.internal.shared.Mailbox;
 import dev.stowage.spi.Resources;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,76 +19,68 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the ledger: which machines share a rack or a zone, and where anything has changed. */
-final class Machines {
-  private final Steerable scheduler;
-  private final Topology topology;
-  private final Usage usage;
-  private final Inbox<List<Change>> inbox = new Inbox<>();
-  private final Map<ContainerId, Resources> useFromHeartbeats =
-      Collections.synchronizedMap(new LinkedHashMap<>());
-  private final Map<String, Machine> byId = new TreeMap<>();
-  private final SetMultimap<String, String> racks = TreeMultimap.create();
-  private final SetMultimap<String, String> zones = TreeMultimap.create();
-  private final Set<Runnable> awaitingRoom = new LinkedHashSet<>();
-  private Consumer<String> onChange = id -> {};
+/**
+ * Tells the controllers where the ledger has changed, and takes in what containers are measured to
+ * use.
+ */
+public final class LedgerWatcher {
+  /** Who wants to hear of machines. */
+  public interface Listener {
+    /** A machine is there at the start, is new or is described anew; or with null, it has gone. */
+    void machineChanged(String id, @Nullable Machine now);
 
-  /** Rises when room is freed, or a machine comes or is described anew. */
-  long roomVersion;
-
-  /** The capacity of the machine with the most CPU that there has been. */
-  Resources largest = Resources.NONE;
-
-  Machines(Steerable scheduler, Usage usage) {
-    this.scheduler = scheduler;
-    this.topology = scheduler.topology();
-    this.usage = usage;
-    scheduler.onMeasuredUse(useFromHeartbeats::put);
-    Cluster cluster = scheduler.cluster();
-    // The what-if holds the cluster's lock, so that no change falls between the two calls.
-    Snapshot snapshot =
-        cluster.whatIf(
-            unused -> {
-              cluster.addListener(inbox::add);
-              return cluster.snapshot();
-            });
-    snapshot.machines().forEach(status -> add(status.machine()));
+    void containersChanged(String machineId);
   }
 
-  /** Tells of each machine that there is, and from now on of each that changes, comes or goes. */
-  void watch(Consumer<String> watcher) {
-    onChange = watcher;
-    byId.keySet().forEach(watcher);
+  private final Scheduler scheduler;
+  private final MeasuredUse usage;
+  private final Mailbox<Change> changes = new Mailbox<>();
+  private final Map<ContainerId, Resources> useFromHeartbeats =
+      Collections.synchronizedMap(new LinkedHashMap<>());
+  private final List<Listener> listeners = new ArrayList<>();
+  private final Set<Runnable> awaitingRoom = new LinkedHashSet<>();
+  private long roomVersion;
+  private Resources largest = Resources.NONE;
+
+  public LedgerWatcher(Scheduler scheduler, MeasuredUse usage) {
+    this.scheduler = scheduler;
+    this.usage = usage;
+  }
+
+  /** Called before {@link #start}. */
+  public void addListener(Listener listener) {
+    listeners.add(listener);
+  }
+
+  public void start() {
+    List<MachineStatus> present = new ArrayList<>();
+    scheduler.control().subscribeToUse(useFromHeartbeats::put);
+    scheduler
+        .cluster()
+        .subscribe(
+            snapshot -> present.addAll(snapshot.machines()),
+            committed -> committed.forEach(changes::add));
+    present.forEach(status -> machineChanged(status.id(), status.machine()));
+  }
+
+  /** Rises when room is freed, or a machine comes or is described anew. */
+  public long roomVersion() {
+    return roomVersion;
+  }
+
+  /** The capacity of the machine with the most CPU that there has been. */
+  public Resources largest() {
+    return largest;
   }
 
   /** Runs an action once. */
-  void whenRoomFrees(Runnable action) {
+  public void whenRoomFrees(Runnable action) {
     awaitingRoom.add(action);
   }
 
-  @Nullable Machine find(String id) {
-    return byId.get(id);
-  }
-
-  Collection<Machine> all() {
-    return byId.values();
-  }
-
-  /** The ids of the machines in a ring around one, and perhaps some of the inner rings. */
-  Set<String> around(Machine centre, int ring) {
-    return switch (ring) {
-      case 0 -> Set.of(centre.id());
-      case 1 -> racks.get(topology.rackOf(centre));
-      case 2 -> zones.get(topology.zoneOf(centre));
-      default -> byId.keySet();
-    };
-  }
-
-  void reportUse(ContainerId container, Resources use) {
+  public void reportUse(ContainerId container, Resources use) {
     Optional<Container> record =
         scheduler.cluster().container(container.name()).filter(each -> each.state().takesRoom());
     // A recovered run has another incarnation in the ledger than on its machine.
@@ -107,13 +95,13 @@ final class Machines {
     }
   }
 
-  boolean isBehind() {
-    return !inbox.isEmpty();
+  public boolean isBehind() {
+    return !changes.isEmpty();
   }
 
-  void catchUp() {
+  public void catchUp() {
     long before = roomVersion;
-    inbox.drain(changes -> changes.forEach(this::follow));
+    changes.drain(this::follow);
     // From a copy, as the scheduler's lock must not be awaited while the map's is held.
     List.copyOf(useFromHeartbeats.keySet())
         .forEach(id -> reportUse(id, requireNonNull(useFromHeartbeats.remove(id))));
@@ -126,50 +114,25 @@ final class Machines {
 
   private void follow(Change change) {
     if (change instanceof Change.OfMachine machine) {
-      machine.before().ifPresent(this::remove);
-      machine.after().ifPresent(this::add);
       roomVersion += machine.after().isPresent() ? 1 : 0;
-      onChange.accept(machine.after().or(machine::before).orElseThrow().id());
+      machineChanged(
+          machine.after().or(machine::before).orElseThrow().id(), machine.after().orElse(null));
     } else if (change instanceof Change.OfContainer container) {
       Optional<Container> was = container.before().filter(each -> each.state().takesRoom());
       Optional<Container> now = container.after().filter(each -> each.state().takesRoom());
-      if (was.isPresent()) {
-        roomVersion++;
-        if (now.isEmpty()) {
-          usage.forget(ContainerId.of(was.get()));
-        }
+      roomVersion += was.isPresent() ? 1 : 0;
+      if (now.isEmpty()) {
+        was.map(ContainerId::of).ifPresent(usage::forget);
       }
-      now.or(() -> was).ifPresent(each -> onChange.accept(each.machineId()));
+      now.or(() -> was)
+          .ifPresent(
+              each -> listeners.forEach(listener -> listener.containersChanged(each.machineId())));
     }
   }
 
-  private void add(Machine machine) {
-    byId.put(machine.id(), machine);
-    largest = machine.capacity().milliCpu() > largest.milliCpu() ? machine.capacity() : largest;
-    if (!topology.rackOf(machine).isEmpty()) {
-      racks.put(topology.rackOf(machine), machine.id());
-    }
-    if (!topology.zoneOf(machine).isEmpty()) {
-      zones.put(topology.zoneOf(machine), machine.id());
-    }
-  }
-
-  private void remove(Machine machine) {
-    byId.remove(machine.id());
-    racks.remove(topology.rackOf(machine), machine.id());
-    zones.remove(topology.zoneOf(machine), machine.id());
-  }
-
-  /** The largest share of any resource that is reserved. */
-  static double fullness(MachineView machine) {
-    return share(machine.reserved(), machine.capacity());
-  }
-
-  static double share(Resources part, Resources whole) {
-    double most = 0;
-    for (String resource : whole.names()) {
-      most = Math.max(most, (double) part.get(resource) / whole.get(resource));
-    }
-    return most;
+  private void machineChanged(String id, @Nullable Machine now) {
+    largest =
+        now != null && now.capacity().milliCpu() > largest.milliCpu() ? now.capacity() : largest;
+    listeners.forEach(listener -> listener.machineChanged(id, now));
   }
 }

@@ -1,4 +1,4 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The CPU and memory that containers are measured to use, summed by machine. */
-final class Usage {
+public final class MeasuredUse {
   /** A use up to this always counts in full, whatever others report. */
   private static final long OWN = 1L << 46;
 
@@ -24,11 +24,11 @@ final class Usage {
   private final Map<String, Resources> byMachine = new TreeMap<>();
   private Resources spare = Resources.of(SHARED, SHARED);
 
-  Usage(double busyAbove) {
+  public MeasuredUse(double busyAbove) {
     this.busyAbove = busyAbove;
   }
 
-  void report(Container container, Resources use) {
+  public void report(Container container, Resources use) {
     ContainerId id = ContainerId.of(container);
     forget(id);
     Resources counted =
@@ -40,7 +40,7 @@ final class Usage {
     byMachine.merge(container.machineId(), counted, Resources::plus);
   }
 
-  void forget(ContainerId id) {
+  public void forget(ContainerId id) {
     Measure measure = measures.isEmpty() ? null : measures.remove(id);
     if (measure != null) {
       spare = spare.plus(beyondOwn(measure.use));
@@ -54,20 +54,20 @@ final class Usage {
   }
 
   /** Nothing, for a container that has not been measured. */
-  Resources of(Container container) {
+  public Resources of(Container container) {
     Measure measure = measures.get(ContainerId.of(container));
     return measure == null ? Resources.NONE : measure.use;
   }
 
-  Resources on(String machineId) {
+  public Resources on(String machineId) {
     return byMachine.getOrDefault(machineId, Resources.NONE);
   }
 
-  Set<String> measuredMachines() {
+  public Set<String> measuredMachines() {
     return byMachine.keySet();
   }
 
-  boolean isBusy(Resources use, Machine machine) {
-    return Machines.share(use, machine.capacity()) > busyAbove;
+  public boolean isBusy(Resources use, Machine machine) {
+    return Shares.of(use, machine.capacity()) > busyAbove;
   }
 }

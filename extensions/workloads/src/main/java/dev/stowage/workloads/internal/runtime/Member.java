@@ -1,19 +1,20 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Backoff;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.workloads.Run;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import dev.stowage.workloads.internal.records.WorkloadRecords.MemberRecord;
 import org.jspecify.annotations.Nullable;
 
 /** One container that a controller wants. It outlives failures and moves. */
-final class Member {
+public final class Member {
   /** From the least useful to the most. */
-  enum State {
+  public enum State {
     DOWN,
     WAITING,
     STARTING,
@@ -28,42 +29,44 @@ final class Member {
     }
   }
 
-  final Controller owner;
-  final String task;
-  final long number;
-  final Backoff backoff = new Backoff();
+  public final Controller owner;
+  public final String task;
+  public final long number;
 
-  Work work;
-  State state = State.DOWN;
-  @Nullable Container container;
-  long startedAt = Agenda.NEVER;
-  long share;
-  int failures;
-  boolean warned;
+  public Work work;
+  public State state = State.DOWN;
+  public @Nullable Container container;
+  public long startedAt = TimerQueue.NEVER;
+  public long share;
+  public int failures;
+  public boolean warned;
 
   /** Whether it waits because it was evicted or lost. */
-  boolean disrupted;
+  public boolean disrupted;
 
   /** What takes its place once ready. Its owner does not see that. */
-  @Nullable Member successor;
+  public @Nullable Member successor;
 
-  @Nullable Member predecessor;
+  public @Nullable Member predecessor;
 
   /** Ends its pause, or gives up on it as a successor. */
   Agenda.@Nullable Alarm alarm;
 
-  Member(Controller owner, String task, long number, Work work) {
+  /** Made at its first failure. */
+  @Nullable Backoff backoff;
+
+  public Member(Controller owner, String task, long number, Work work) {
     this.owner = owner;
     this.task = task;
     this.number = number;
     this.work = work;
   }
 
-  String name() {
+  public String name() {
     return work.name();
   }
 
-  String machineId() {
+  public String machineId() {
     return requireNonNull(container).machineId();
   }
 
@@ -71,7 +74,7 @@ final class Member {
     return ContainerId.of(requireNonNull(container));
   }
 
-  boolean isAvailable() {
+  public boolean isAvailable() {
     return state == State.READY && !warned;
   }
 
@@ -84,25 +87,18 @@ final class Member {
     return new Stay(id(), present, owner.name, task, share);
   }
 
-  Map<String, ?> fields() {
-    Map<String, Object> fields = new LinkedHashMap<>();
-    fields.put("work", work);
-    fields.put("task", task);
-    fields.put("number", number);
-    if (state == State.DOWN) {
-      fields.put("down", 1L);
-    }
-    if (failures > 0) {
-      fields.put("failures", (long) failures);
-    }
-    if (predecessor != null) {
-      fields.put("replaces", predecessor.name());
-    }
-    owner.describe(this, fields);
-    return fields;
+  MemberRecord record() {
+    return new MemberRecord(
+        work,
+        task,
+        number,
+        state == State.DOWN,
+        failures,
+        predecessor == null ? null : predecessor.name(),
+        owner.isOutdated(this));
   }
 
-  void clearAlarm() {
+  public void clearAlarm() {
     if (alarm != null) {
       alarm.clear();
       alarm = null;

@@ -1,18 +1,24 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.core.Container;
+import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
-import dev.stowage.scheduler.internal.shared.Steerable;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.shared.Backoff;
+import dev.stowage.scheduler.internal.shared.Mailbox;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.ContainerRuntime;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Run;
+import dev.stowage.workloads.internal.records.WorkloadRecords.MemberRecord;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,17 +29,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes the controllers' containers to the scheduler and the runtime, and brings back what happens.
  */
-final class Members {
+public final class MemberLifecycle {
   /** Rejections that pass by themselves, and so are no failure. */
   private static final Set<String> PASSING = Set.of("queue-full", "too-many-shapes");
 
   private static final long PAUSE_WHILE_FULL = 10_000;
 
-  private final Steerable scheduler;
+  /** A container that ran this long was healthy, and its failure is a first one. */
+  private static final long HEALTHY = 600_000;
+
+  private final Scheduler scheduler;
   private final ContainerRuntime runtime;
   private final Agenda agenda;
   private final Outbox outbox;
-  private final Memory memory;
+  private final DirtyRecords records;
+  private final Options options;
   private final Map<String, Member> submitted = new HashMap<>();
 
   /**
@@ -42,37 +52,43 @@ final class Members {
   private final Multiset<String> withdrawn = HashMultiset.create();
 
   /** Filled under the scheduler's lock, by any thread. */
-  private final Inbox<Event> inbox = new Inbox<>();
+  private final Mailbox<Event> inbox = new Mailbox<>();
 
   /** Told when a successor is ready, or its move cannot go on. */
   private Successions successions = new Successions() {};
 
   /** What becomes of moves. */
-  interface Successions {
+  public interface Successions {
     default void ready(Member successor) {}
 
     default void broken(Member predecessor, String why) {}
   }
 
-  Members(
-      Steerable scheduler, ContainerRuntime runtime, Agenda agenda, Outbox outbox, Memory memory) {
-    this.memory = memory;
+  public MemberLifecycle(
+      Scheduler scheduler,
+      ContainerRuntime runtime,
+      Agenda agenda,
+      Outbox outbox,
+      DirtyRecords records,
+      Options options) {
+    this.records = records;
+    this.options = options;
     this.scheduler = scheduler;
     this.runtime = runtime;
     this.agenda = agenda;
     this.outbox = outbox;
-    scheduler.addListener(inbox::add);
+    scheduler.control().subscribe(inbox::add);
   }
 
-  void tell(Successions successions) {
+  public void tell(Successions successions) {
     this.successions = successions;
   }
 
-  @Nullable Member find(String name) {
+  public @Nullable Member find(String name) {
     return submitted.get(name);
   }
 
-  @Nullable Member running(ContainerId id) {
+  public @Nullable Member running(ContainerId id) {
     Member member = find(id.name());
     return member != null && member.container != null && member.id().equals(id) ? member : null;
   }
@@ -82,8 +98,8 @@ final class Members {
     return scheduler.cluster().container(member.name()).map(member::run).orElseGet(member::run);
   }
 
-  void save(Member member) {
-    memory.note(Memory.MEMBER, member.name(), member::fields);
+  public void save(Member member) {
+    records.mark(MemberRecord.class, member.name(), member::record);
   }
 
   /**
@@ -107,7 +123,33 @@ final class Members {
     status.container().ifPresent(container -> started(member, container));
   }
 
-  void submit(Member member) {
+  /**
+   * Drops a restored member that was part of a move. The move is not made, and the original stays.
+   */
+  void abandon(MemberRecord successor) {
+    scheduler.cancel(successor.name());
+    records.delete(MemberRecord.class, successor.name());
+  }
+
+  /**
+   * Registers a workload as an application in a work's queue, or throws {@link
+   * IllegalArgumentException}.
+   */
+  public void register(String name, Work work, int budget) {
+    Application application =
+        work.queue().map(queue -> Application.of(name, queue)).orElse(Application.of(name));
+    Optional<Rejection> rejection =
+        scheduler.register(application.withDisruptionBudget(budget), event -> {});
+    if (rejection.isPresent()) {
+      throw new IllegalArgumentException(rejection.get().message());
+    }
+  }
+
+  public void unregister(String name) {
+    scheduler.unregister(name);
+  }
+
+  public void submit(Member member) {
     save(member);
     Optional<Rejection> rejection = scheduler.submit(member.work);
     if (rejection.isEmpty()) {
@@ -118,26 +160,43 @@ final class Members {
     } else {
       // By an alarm, as its owner is in the middle of something.
       String why = rejection.get().message().replace(member.name() + ": ", "");
-      member.startedAt = Agenda.NEVER;
+      member.startedAt = TimerQueue.NEVER;
       later(member, 0, () -> ended(member, false, why));
     }
   }
 
-  void submitIn(Member member, long millis) {
+  /** Submits a member that has failed again, after a pause. */
+  public void retry(Member member) {
+    member.backoff = member.backoff == null ? newBackoff() : member.backoff;
+    submitIn(member, pauseAfterFailureOf(member, member.backoff));
+  }
+
+  public Backoff newBackoff() {
+    return new Backoff(options.firstPause(), options.longestPause());
+  }
+
+  public long pauseAfterFailureOf(Member member, Backoff backoff) {
+    if (member.startedAt != TimerQueue.NEVER && agenda.now() - member.startedAt >= HEALTHY) {
+      backoff.reset();
+    }
+    return backoff.take().toMillis();
+  }
+
+  private void submitIn(Member member, long millis) {
     later(member, millis, () -> submit(member));
   }
 
-  void later(Member member, long millis, Runnable action) {
+  public void later(Member member, long millis, Runnable action) {
     member.clearAlarm();
     member.alarm = agenda.alarm(action);
     member.alarm.setIn(millis);
   }
 
   /** Starts members on chosen machines, all or none. */
-  Optional<Rejection> start(Map<Member, String> machineIds) {
+  public Optional<Rejection> start(Map<Member, String> machineIds) {
     Map<Work, String> work = new LinkedHashMap<>();
     machineIds.forEach((member, id) -> work.put(member.work, id));
-    Optional<Rejection> rejection = Guard.rejection(() -> scheduler.start(work));
+    Optional<Rejection> rejection = scheduler.control().start(work);
     if (rejection.isEmpty()) {
       machineIds.keySet().forEach(this::save);
       machineIds.keySet().forEach(this::enrol);
@@ -150,8 +209,8 @@ final class Members {
     set(member, Member.State.WAITING);
   }
 
-  Optional<Rejection> resize(Member member, Resources size) {
-    Optional<Rejection> rejection = scheduler.resize(member.id(), size);
+  public Optional<Rejection> resize(Member member, Resources size) {
+    Optional<Rejection> rejection = scheduler.control().resize(member.id(), size);
     if (rejection.isEmpty()) {
       member.work =
           member.work.toBuilder(member.work.request().toBuilder().resources(size).build()).build();
@@ -161,14 +220,14 @@ final class Members {
     return rejection;
   }
 
-  void update(Member member) {
+  public void update(Member member) {
     Run run = present(member);
     outbox.post(() -> runtime.update(run));
   }
 
   /** Stops a member, wherever it stands. Its owner is not told. */
-  void withdraw(Member member) {
-    memory.forget(Memory.MEMBER, member.name());
+  public void withdraw(Member member) {
+    records.delete(MemberRecord.class, member.name());
     member.clearAlarm();
     if (member.state != Member.State.DOWN) {
       scheduler.cancel(member.name());
@@ -179,7 +238,7 @@ final class Members {
   }
 
   /** Puts a successor's container in its predecessor's place, and stops the old one. */
-  void takeOver(Member member, Member successor) {
+  public void takeOver(Member member, Member successor) {
     withdraw(member);
     member.work = successor.work;
     member.container = successor.container;
@@ -215,7 +274,7 @@ final class Members {
     member.disrupted = false;
   }
 
-  void ready(ContainerId id) {
+  public void ready(ContainerId id) {
     Member member = running(id);
     if (member != null && member.state == Member.State.STARTING) {
       set(member, Member.State.READY);
@@ -225,7 +284,7 @@ final class Members {
     }
   }
 
-  void exited(ContainerId id, boolean success, String why) {
+  public void exited(ContainerId id, boolean success, String why) {
     Member member = running(id);
     if (member != null) {
       if (!scheduler.finish(id)) {
@@ -239,9 +298,9 @@ final class Members {
   }
 
   /** Stops a member that is not doing its job, as its failure. */
-  void fail(Member member, String why) {
+  public void fail(Member member, String why) {
     withdraw(member);
-    member.startedAt = Agenda.NEVER;
+    member.startedAt = TimerQueue.NEVER;
     ended(member, false, why);
   }
 
@@ -267,12 +326,12 @@ final class Members {
     }
   }
 
-  boolean isBehind() {
+  public boolean isBehind() {
     return !inbox.isEmpty();
   }
 
   /** Takes in all that the scheduler has done and noticed. */
-  void catchUp() {
+  public void catchUp() {
     scheduler.schedule(0);
     inbox.drain(this::follow);
   }
@@ -312,8 +371,19 @@ final class Members {
           successions.broken(member.predecessor, "its replacement was lost");
         }
       }
+      case EVICTION_DUE -> confirmEviction(member);
       case POLICY_FAILED -> member.owner.lastProblem = event.detail();
       default -> {}
+    }
+  }
+
+  /**
+   * The runtime is told of stops before any start that needs their room, so this can be confirmed
+   * at once.
+   */
+  private void confirmEviction(Member member) {
+    if (member.container != null) {
+      scheduler.control().confirmEviction(member.id());
     }
   }
 

@@ -1,5 +1,14 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
-/** The builder's settings. Times are in milliseconds, and shares run from 0 to 1. */
-record Options(
-    long firstPause, long longestPause, double busyAbove, double underUsed, long coolDown) {}
+import dev.stowage.workloads.MachineType;
+import java.time.Duration;
+import java.util.List;
+
+/** The builder's settings. The cool-down is in milliseconds, and shares run from 0 to 1. */
+public record Options(
+    Duration firstPause,
+    Duration longestPause,
+    double busyAbove,
+    double underUsed,
+    long coolDown,
+    List<MachineType> types) {}

@@ -1,14 +1,13 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.runtime;
 
+import dev.stowage.scheduler.internal.shared.Mailbox;
 import dev.stowage.workloads.Notice;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Keeps calls to the host until the controllers' state is whole, so that it may call back. */
-final class Outbox {
+public final class Outbox {
   private record Noticed(Kind kind, Instant time, String subject, String detail) implements Notice {
     @Override
     public String toString() {
@@ -18,29 +17,27 @@ final class Outbox {
 
   private final Agenda agenda;
   private final List<Consumer<Notice>> listeners;
-  private final Deque<Runnable> calls = new ArrayDeque<>();
+  private final Mailbox<Runnable> calls = new Mailbox<>();
 
-  Outbox(Agenda agenda, List<Consumer<Notice>> listeners) {
+  public Outbox(Agenda agenda, List<Consumer<Notice>> listeners) {
     this.agenda = agenda;
     this.listeners = listeners;
   }
 
-  void post(Runnable call) {
+  public void post(Runnable call) {
     calls.add(call);
   }
 
-  void notice(Notice.Kind kind, String subject, String detail) {
+  public void notice(Notice.Kind kind, String subject, String detail) {
     Notice notice = new Noticed(kind, Instant.ofEpochMilli(agenda.now()), subject, detail);
     listeners.forEach(listener -> post(() -> listener.accept(notice)));
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return calls.isEmpty();
   }
 
-  void deliver() {
-    for (Runnable call = calls.poll(); call != null; call = calls.poll()) {
-      call.run();
-    }
+  public void deliver() {
+    calls.drain(Runnable::run);
   }
 }

@@ -1,8 +1,9 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.service;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.workloads.internal.runtime.Member;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,17 +1,24 @@
-package dev.stowage.workloads.internal;
+package dev.stowage.workloads.internal.service;
 
 import com.google.common.primitives.Ints;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Memo;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Service;
 import dev.stowage.workloads.Workload;
+import dev.stowage.workloads.internal.records.WorkloadRecords.MemberRecord;
+import dev.stowage.workloads.internal.records.WorkloadRecords.OfController;
+import dev.stowage.workloads.internal.runtime.Agenda;
+import dev.stowage.workloads.internal.runtime.Controller;
+import dev.stowage.workloads.internal.runtime.Member;
+import dev.stowage.workloads.internal.runtime.MemberLifecycle;
+import dev.stowage.workloads.internal.runtime.Outbox;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 
 /** Keeps a service's replicas at the wanted number and template. */
-final class ServiceController extends Controller {
+public final class ServiceController extends Controller {
   private static final BigDecimal TOLERANCE = new BigDecimal("0.1");
 
   private final Replicas current = new Replicas();
@@ -21,22 +28,27 @@ final class ServiceController extends Controller {
   private int wanted;
   private int registeredBudget;
 
-  ServiceController(Parts parts, Service service) {
-    super(parts, service.name());
+  public ServiceController(
+      Service service,
+      MemberLifecycle lifecycle,
+      Agenda agenda,
+      Outbox outbox,
+      DirtyRecords records) {
+    super(service.name(), lifecycle, agenda, outbox, records);
     this.service = service;
     this.wanted = service.replicas();
-    register(service.template(), 0);
+    lifecycle.register(name, service.template(), 0);
   }
 
   @Override
-  Workload workload() {
+  public Workload workload() {
     return service;
   }
 
   @Override
-  void change(Workload workload) {
+  public void change(Workload workload) {
     Service next = (Service) workload;
-    register(next.template(), registeredBudget);
+    lifecycle.register(name, next.template(), registeredBudget);
     boolean sameTemplate = next.template().equals(service.template());
     service = next;
     wanted = Ints.constrainToRange(wanted, next.minReplicas(), next.maxReplicas());
@@ -60,23 +72,23 @@ final class ServiceController extends Controller {
   }
 
   @Override
-  long position() {
+  public long position() {
     return wanted;
   }
 
   @Override
-  void resume(long position) {
-    wanted = (int) position;
+  public void resume(OfController saved) {
+    wanted = (int) saved.counters().position();
   }
 
   @Override
-  void takeBack(Member member, Memo memo) {
+  public void takeBack(Member member, MemberRecord saved) {
     file(member);
   }
 
   /** In decimals, since in doubles 25 × (28 / 50) is just over 14. */
   @Override
-  void load(double reported) {
+  public void load(double reported) {
     int ready = available();
     BigDecimal load = BigDecimal.valueOf(reported);
     BigDecimal target =
@@ -97,7 +109,7 @@ final class ServiceController extends Controller {
     // While replicas are starting, a high load is no reason to have fewer, nor a low one to have
     // more.
     if (Integer.signum(proposed - wanted) == load.compareTo(target)) {
-      parts.outbox.notice(
+      outbox.notice(
           Notice.Kind.SCALED,
           name,
           "from %s to %s replicas, at a load of %s"
@@ -108,7 +120,7 @@ final class ServiceController extends Controller {
   }
 
   @Override
-  void reconcile(List<Runnable> proposals) {
+  public void reconcile(List<Runnable> proposals) {
     while (current.size() > wanted) {
       drop(current.leastMissed());
     }
@@ -120,7 +132,7 @@ final class ServiceController extends Controller {
       members.add(replica);
 
       current.put(replica);
-      parts.members.submit(replica);
+      lifecycle.submit(replica);
     }
     shareBudget();
   }
@@ -151,7 +163,7 @@ final class ServiceController extends Controller {
     }
     if (budget != registeredBudget) {
       registeredBudget = budget;
-      register(service.template(), budget);
+      lifecycle.register(name, service.template(), budget);
     }
   }
 
@@ -166,44 +178,44 @@ final class ServiceController extends Controller {
   }
 
   @Override
-  void changed(Member member) {
+  public void changed(Member member) {
     setOf(member).put(member);
   }
 
   @Override
-  void ended(Member member, boolean success) {
+  public void ended(Member member, boolean success) {
     changed(member);
-    retry(member);
+    lifecycle.retry(member);
   }
 
   @Override
-  Mobility mobility(Member member) {
+  public Mobility mobility(Member member) {
     return Mobility.ALWAYS;
   }
 
   @Override
-  int mostMoving() {
+  public int mostMoving() {
     return Math.max(1, service.surge());
   }
 
   @Override
-  int disruptionBudget() {
+  public int disruptionBudget() {
     return service.disruptionBudget();
   }
 
   @Override
-  int wanted() {
+  public int wanted() {
     return wanted;
   }
 
   @Override
-  boolean isSettled() {
+  public boolean isSettled() {
     return members.size() == wanted && current.available == wanted && moving == 0;
   }
 
   @Override
-  void delete() {
+  public void delete() {
     super.delete();
-    parts.scheduler.unregister(name);
+    lifecycle.unregister(name);
   }
 }

@@ -1,0 +1,92 @@
+package dev.stowage.scheduler;
+
+import dev.stowage.core.Subscription;
+import dev.stowage.spi.Resources;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * What a controller needs of a {@link Scheduler}. A controller is a part of the host that makes
+ * some decisions itself, such as where to start, move or resize work, or how many machines to
+ * order. What it decides is held to the same room, constraints and quotas as all other work.
+ *
+ * <p>Beside the codes of {@link Scheduler#submit}, a rejection here may be {@code no-room}, {@code
+ * ceiling}, {@code masters-share}, {@code not-running}, {@code disruption-budget} or {@code
+ * policy-failed}. A rejection changes nothing. As with all calls, the events are told at the next
+ * {@link Scheduler#schedule}.
+ *
+ * <p>Thread-safe, on the same terms as its scheduler.
+ */
+public interface Control {
+  /** Starts one piece of work on a machine, as {@link #start(Map)} does. */
+  default Optional<Rejection> start(Work work, String machineId) {
+    return start(Map.of(work, machineId));
+  }
+
+  /**
+   * Starts new or waiting work at once, ahead of its queue, on the given machines: all of it in the
+   * map's order, or none. Its policy may veto a machine. A gang must be given whole. New work that
+   * is rejected does not wait, and work that was waiting keeps its place.
+   */
+  Optional<Rejection> start(Map<Work, String> machineIds);
+
+  /**
+   * Evicts a run and starts its work afresh on a machine, in one commit and under a new id. It is
+   * rejected for a member of a gang, for warned work, and when its application's disruption budget
+   * is used up.
+   */
+  Optional<Rejection> move(ContainerId container, String machineId);
+
+  /**
+   * Changes a run's resources, GPUs aside, within its machine's room and its queues' limits. If the
+   * work has to wait again, it asks for what it first did.
+   */
+  Optional<Rejection> resize(ContainerId container, Resources resources);
+
+  /**
+   * Says that the host has stopped a run whose {@linkplain Event.Kind#EVICTION_DUE eviction was
+   * due}. Its room is freed, and its work waits again. A gang goes whole, so call this with any
+   * member once all have stopped. It also holds for a run that was spared meanwhile, or was never
+   * warned.
+   *
+   * @return false for a repeated or outdated report
+   * @see Scheduler.Builder#confirmEvictions
+   */
+  boolean confirmEviction(ContainerId container);
+
+  /**
+   * The waiting work that more machines could start, by priority and then age. Each list is one
+   * piece of work or a whole gang. Left out is what is preempting, what waits for a preferred
+   * machine, what its policy failed for, and what would pass a ceiling that is given as an amount.
+   * After a restart it is empty while machines may be about to report.
+   */
+  List<List<Work>> demand();
+
+  /**
+   * Adds a listener for all later events, which is told as the {@linkplain
+   * Scheduler.Builder#listener builder's} are.
+   */
+  Subscription subscribe(Consumer<Event> listener);
+
+  /**
+   * Adds a listener for the {@linkplain Heartbeat#withMeasuredUse use that heartbeats report}. It
+   * is told in the middle of a heartbeat, so it must not call the scheduler.
+   */
+  Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener);
+
+  /** The clock that the scheduler reads. */
+  InstantSource clock();
+
+  /** The policy for work that names none. */
+  String policy();
+
+  /** The machine label that names racks. */
+  String rackLabel();
+
+  /** The machine label that names zones. */
+  String zoneLabel();
+}

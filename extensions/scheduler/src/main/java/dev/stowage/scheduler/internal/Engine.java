@@ -1,0 +1,323 @@
+package dev.stowage.scheduler.internal;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.calendar.Backfill;
+import dev.stowage.scheduler.internal.calendar.Holds;
+import dev.stowage.scheduler.internal.calendar.StarvationGuard;
+import dev.stowage.scheduler.internal.health.Heartbeats;
+import dev.stowage.scheduler.internal.health.RunReconciler;
+import dev.stowage.scheduler.internal.lifecycle.Admission;
+import dev.stowage.scheduler.internal.lifecycle.Announcer;
+import dev.stowage.scheduler.internal.lifecycle.Applications;
+import dev.stowage.scheduler.internal.lifecycle.JobRestorer;
+import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
+import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.Locality;
+import dev.stowage.scheduler.internal.lifecycle.QueueChanges;
+import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.lifecycle.StateMachine;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.lifecycle.Warnings;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.persistence.Recorder;
+import dev.stowage.scheduler.internal.persistence.Restoration;
+import dev.stowage.scheduler.internal.placement.DirectPlacement;
+import dev.stowage.scheduler.internal.placement.NextJob;
+import dev.stowage.scheduler.internal.placement.Starter;
+import dev.stowage.scheduler.internal.preemption.Claimants;
+import dev.stowage.scheduler.internal.preemption.Claims;
+import dev.stowage.scheduler.internal.preemption.PossibleVictims;
+import dev.stowage.scheduler.internal.preemption.Preemption;
+import dev.stowage.scheduler.internal.preemption.TokenBuckets;
+import dev.stowage.scheduler.internal.preemption.VictimSearch;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.queue.UsageAccounting;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.SavedRecords;
+import dev.stowage.scheduler.internal.records.SchedulerRecords;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.status.DecisionTimer;
+import dev.stowage.scheduler.internal.status.Statuses;
+import dev.stowage.scheduler.internal.status.WaitReasons;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import dev.stowage.scheduler.internal.waiting.BacklogChanges;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds each part of a scheduler from those below it, and lists the phases of a round. Only the
+ * two ways in, {@link LockedScheduler} and {@link LockedControl}, see this class. It is their lock.
+ */
+final class Engine {
+  final Cluster cluster;
+  final Options options;
+  final MonotonicClock clock;
+  final Announcer announcer;
+  final Tasks tasks;
+  final Lifecycle lifecycle;
+  final Applications applications;
+  final Admission admission;
+  final RunReconciler runs;
+  final Heartbeats heartbeats;
+  final DirectPlacement direct;
+  final Statuses statuses;
+  final Recorder recorder;
+
+  private final BlockedShapeIndex blocked;
+  private final ParkedBuckets parked;
+  private final StateMachine states;
+  private final Reservations reservations;
+  private final QueueChanges queueChanges;
+  private final LedgerFollower follower;
+  private final Holds holds;
+  private final Claims claims;
+  private final Round round;
+
+  /**
+   * The revision at the end of the last round; -1 if that was cut short, or work has come since.
+   */
+  private long settledAt;
+
+  /**
+   * @param saved null without a store
+   */
+  Engine(
+      Cluster cluster,
+      InstantSource source,
+      Options options,
+      List<QueueSpec> specs,
+      List<Consumer<Event>> listeners,
+      LongSupplier ticker,
+      @Nullable SavedRecords saved) {
+    cluster.policy(options.policy());
+    this.cluster = cluster;
+    this.options = options;
+    clock = new MonotonicClock(source);
+    DirtyRecords records = new DirtyRecords();
+    ClusterCapacity capacity = new ClusterCapacity();
+
+    QueueTree queues = new QueueTree(options.mastersShare());
+    UsageAccounting accounting = new UsageAccounting(queues, clock);
+
+    BacklogChanges changes = new BacklogChanges();
+    blocked = new BlockedShapeIndex(cluster, options, changes);
+    parked = new ParkedBuckets(queues, blocked, changes);
+    Backlog backlog = new Backlog(queues, capacity, blocked, changes);
+
+    announcer = new Announcer(clock);
+    Locality locality = new Locality(cluster, clock, options, backlog);
+    states = new StateMachine(clock, options, backlog, locality, announcer);
+    tasks = new Tasks(accounting, backlog, parked, announcer);
+    Warnings warnings = new Warnings(accounting, states, announcer);
+    reservations =
+        new Reservations(cluster, accounting, backlog, blocked, parked, warnings, announcer);
+    lifecycle =
+        new Lifecycle(
+            cluster, clock, accounting, tasks, states, locality, reservations, warnings, announcer);
+    applications = new Applications(queues, lifecycle, announcer);
+    admission = new Admission(cluster, options, queues, accounting, applications, tasks, lifecycle);
+    queueChanges =
+        new QueueChanges(queues, capacity, accounting, backlog, parked, tasks, announcer);
+    follower =
+        new LedgerFollower(
+            capacity, queueChanges, blocked, tasks, lifecycle, reservations, announcer);
+
+    runs =
+        new RunReconciler(cluster, clock, options, queues, tasks, admission, lifecycle, follower);
+    heartbeats = new Heartbeats(cluster, clock, options, follower, runs, announcer, records);
+
+    NextJob nextJob = new NextJob(queues, changes, blocked, parked);
+    Starter starter =
+        new Starter(
+            cluster,
+            options,
+            capacity,
+            nextJob,
+            backlog,
+            blocked,
+            lifecycle,
+            reservations,
+            announcer);
+    direct = new DirectPlacement(cluster, queues, tasks, admission, lifecycle);
+
+    holds =
+        new Holds(
+            cluster, clock, queues, backlog, tasks, reservations, follower, starter, announcer);
+    StarvationGuard guard =
+        new StarvationGuard(
+            options,
+            queues,
+            capacity,
+            changes,
+            backlog,
+            blocked,
+            parked,
+            reservations,
+            nextJob,
+            holds);
+    Backfill backfill = new Backfill(cluster, clock, queues, changes, reservations, starter);
+
+    PossibleVictims victims = new PossibleVictims(queues, states, reservations, warnings);
+    Claimants claimants =
+        new Claimants(clock, queues, changes, blocked, parked, states, victims, announcer);
+    claims =
+        new Claims(
+            cluster,
+            clock,
+            options,
+            queues,
+            changes,
+            states,
+            lifecycle,
+            reservations,
+            warnings,
+            announcer,
+            starter,
+            claimants);
+    VictimSearch search =
+        new VictimSearch(cluster, queues, blocked, tasks, states, reservations, warnings, victims);
+    TokenBuckets rate = new TokenBuckets(clock, capacity, options.preemptionRate());
+    Preemption preemption =
+        new Preemption(
+            cluster,
+            options,
+            changes,
+            reservations,
+            follower,
+            announcer,
+            starter,
+            holds,
+            claimants,
+            search,
+            claims,
+            rate);
+
+    DecisionTimer timer = new DecisionTimer(ticker);
+    statuses =
+        new Statuses(
+            clock,
+            queues,
+            backlog,
+            tasks,
+            new WaitReasons(queues, capacity, backlog, blocked, locality, claimants),
+            timer);
+    recorder = new Recorder(records, tasks, applications, guard);
+
+    round =
+        new Round(
+            List.of(
+                this::followLedger, // Decides nothing: later phases then see all that has changed.
+                heartbeats, // Drops a silent machine.
+                runs, // Takes back a start that was not confirmed.
+                locality, // Lets a job go farther from its preferred machines.
+                this::useReservedRoom,
+                guard::yieldToHigherPriority,
+                nextJob, // Finds whose turn it is, and sets aside a job that cannot start.
+                preemption::stepBeforeStarts,
+                guard, // Holds room for a refused job that the next one would pass.
+                starter, // Starts the next job.
+                backfill,
+                claims, // Evicts, after the starts so that a claimant that has found room spares
+                        // its victims.
+                preemption), // Searches again, as the starts may have made borrowers.
+            timer);
+
+    listeners.forEach(announcer::subscribe);
+    List.of(runs, heartbeats, recorder).forEach(announcer::addListener);
+    List<SchedulerRecords.Queues> stored =
+        saved == null ? List.of() : saved.of(SchedulerRecords.Queues.class);
+    queueChanges.reconfigure(stored.isEmpty() ? specs : stored.get(0).queues(), List.of());
+    follower.follow(cluster);
+    if (saved != null) {
+      Restoration restoration = new Restoration(queues, backlog, parked, tasks, starter, guard);
+      restoration.restoreWork(
+          saved,
+          applications,
+          new JobRestorer(cluster, clock, admission, tasks, states, reservations, warnings),
+          records,
+          recorder);
+      if (stored.isEmpty()) {
+        recorder.queuesChanged(specs);
+      }
+      heartbeats.restore(saved.of(SchedulerRecords.WatchedMachine.class));
+      followLedger();
+      saved.of(SchedulerRecords.NextInLine.class).forEach(restoration::resume);
+    }
+    settledAt = tasks.all().isEmpty() ? announcer.revision() : -1;
+  }
+
+  /** Makes a host's call under the lock, once the clock has been read and the ledger followed. */
+  synchronized <T> T call(Supplier<T> call) {
+    clock.advance();
+    follower.catchUp();
+    return call.get();
+  }
+
+  void run(Runnable call) {
+    call(
+        () -> {
+          call.run();
+          return true;
+        });
+  }
+
+  /** Follows the ledger, and finds which waiting work its changes have made ready. */
+  boolean followLedger() {
+    follower.catchUp();
+    blocked.wake();
+    parked.letOut();
+    return false;
+  }
+
+  /** Looks at one claim or hold whose room may have come free. */
+  private boolean useReservedRoom() {
+    Reservation due = reservations.takeDue();
+    if (due != null && due.isClaim) {
+      claims.startOrGiveUp(due);
+    } else if (due != null) {
+      holds.startOrReplan(due);
+    }
+    return due != null;
+  }
+
+  Optional<Rejection> submit(List<Work> work) {
+    settledAt = -1;
+    return admission.submit(work);
+  }
+
+  void reconfigure(List<QueueSpec> specs) {
+    queueChanges.reconfigure(specs, applications.all());
+    recorder.queuesChanged(specs);
+    reservations.claims().forEach(claims::review);
+    Optional.ofNullable(reservations.hold()).ifPresent(holds::releaseIfAtCeiling);
+  }
+
+  void runRound(int mostStarts) {
+    long enough = states.starts() + mostStarts;
+    recorder.roundBegins();
+    settledAt = -1;
+    if (round.run(() -> states.starts() >= enough)) {
+      settledAt = announcer.revision();
+    }
+    lifecycle.forgetRestarts();
+  }
+
+  long nextDue() {
+    boolean pending =
+        settledAt != announcer.revision() || follower.isBehind() || announcer.anyUntold();
+    return pending ? clock.now() : round.nextDue();
+  }
+}

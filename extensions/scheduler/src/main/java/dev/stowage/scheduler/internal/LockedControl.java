@@ -1,0 +1,104 @@
+package dev.stowage.scheduler.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Subscription;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Control;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.spi.Resources;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The controllers' way in, under the same lock as {@link LockedScheduler}. */
+final class LockedControl implements Control {
+  private final Engine engine;
+  private final InstantSource clock;
+
+  LockedControl(Engine engine, InstantSource clock) {
+    this.engine = engine;
+    this.clock = clock;
+  }
+
+  @Override
+  public Optional<Rejection> start(Map<Work, String> machineIds) {
+    return engine.call(() -> engine.direct.start(machineIds));
+  }
+
+  @Override
+  public Optional<Rejection> move(ContainerId container, String machineId) {
+    return engine.call(() -> engine.direct.move(container, machineId));
+  }
+
+  @Override
+  public Optional<Rejection> resize(ContainerId container, Resources resources) {
+    return engine.call(() -> engine.direct.resize(container, resources));
+  }
+
+  @Override
+  public boolean confirmEviction(ContainerId container) {
+    return engine.call(
+        () -> {
+          Task task = engine.tasks.running(container);
+          if (task != null) {
+            engine.lifecycle.evict(task.job);
+          }
+          return task != null;
+        });
+  }
+
+  @Override
+  public List<List<Work>> demand() {
+    return engine.call(
+        () -> engine.heartbeats.awaitsReports() ? List.of() : engine.statuses.demand());
+  }
+
+  @Override
+  public Subscription subscribe(Consumer<Event> listener) {
+    requireNonNull(listener, "listener");
+    return subscription(() -> engine.announcer.subscribe(listener));
+  }
+
+  @Override
+  public Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener) {
+    requireNonNull(listener, "listener");
+    return subscription(() -> engine.runs.subscribe(listener));
+  }
+
+  private Subscription subscription(Supplier<Runnable> subscribe) {
+    Runnable end = engine.call(subscribe);
+    return () -> {
+      synchronized (engine) {
+        end.run();
+      }
+    };
+  }
+
+  @Override
+  public InstantSource clock() {
+    return clock;
+  }
+
+  @Override
+  public String policy() {
+    return engine.options.policy();
+  }
+
+  @Override
+  public String rackLabel() {
+    return engine.options.topology().rackLabel();
+  }
+
+  @Override
+  public String zoneLabel() {
+    return engine.options.topology().zoneLabel();
+  }
+}

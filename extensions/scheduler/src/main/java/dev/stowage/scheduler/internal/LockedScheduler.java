@@ -1,0 +1,146 @@
+package dev.stowage.scheduler.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Control;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Figures;
+import dev.stowage.scheduler.Heartbeat;
+import dev.stowage.scheduler.Orders;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.model.Rejected;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.Durable;
+import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The way in: takes the lock, reads the clock, follows the ledger, and hands over to a concern. */
+final class LockedScheduler implements Scheduler, Durable {
+  private final Engine engine;
+  private final Control control;
+
+  LockedScheduler(Engine engine, InstantSource clock) {
+    this.engine = engine;
+    this.control = new LockedControl(engine, clock);
+  }
+
+  @Override
+  public Optional<Rejection> submit(List<Work> work) {
+    return engine.call(() -> engine.submit(work));
+  }
+
+  @Override
+  public Optional<Rejection> adopt(Work work, String machineId) {
+    return engine.call(() -> engine.admission.adopt(work, machineId, OptionalLong.empty()));
+  }
+
+  @Override
+  public boolean cancel(String name) {
+    return engine.call(
+        () -> {
+          Task task = engine.tasks.find(name);
+          if (task != null) {
+            engine.lifecycle.end(task, Event.Kind.CANCELLED, "");
+          }
+          return task != null;
+        });
+  }
+
+  @Override
+  public boolean finish(ContainerId container) {
+    return engine.call(() -> engine.lifecycle.finish(container, false));
+  }
+
+  @Override
+  public Optional<Rejection> register(Application application, Consumer<Event> listener) {
+    synchronized (engine) {
+      try {
+        engine.applications.register(application, requireNonNull(listener, "listener"));
+        return Optional.empty();
+      } catch (Rejected rejected) {
+        return Optional.of(rejected.of(application.id()));
+      }
+    }
+  }
+
+  @Override
+  public boolean unregister(String applicationId) {
+    return engine.call(() -> engine.applications.unregister(applicationId));
+  }
+
+  @Override
+  public List<Orders> heartbeats(List<Heartbeat> reports) {
+    return engine.call(() -> reports.stream().map(engine.heartbeats::receive).toList());
+  }
+
+  @Override
+  public void reconfigure(List<QueueSpec> queues) {
+    engine.run(() -> engine.reconfigure(queues));
+  }
+
+  @Override
+  public void schedule(int starts) {
+    checkArgument(starts >= 0, "the number of starts cannot be negative: %s", starts);
+    engine.run(
+        () -> {
+          if (starts > 0) {
+            engine.runRound(starts);
+          }
+          engine.announcer.tell();
+        });
+  }
+
+  @Override
+  public Optional<Instant> nextWake() {
+    synchronized (engine) {
+      long due = engine.nextDue();
+      return due == TimerQueue.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(due));
+    }
+  }
+
+  @Override
+  public Optional<WorkStatus> status(String name) {
+    return engine.call(
+        () -> {
+          engine.followLedger();
+          return engine.statuses.of(name);
+        });
+  }
+
+  @Override
+  public Figures figures() {
+    return engine.call(engine.statuses::figures);
+  }
+
+  @Override
+  public Control control() {
+    return control;
+  }
+
+  @Override
+  public Cluster cluster() {
+    return engine.cluster;
+  }
+
+  @Override
+  public void takeChanges(BiConsumer<DirtyRecords.Key, @Nullable StateRecord> taker) {
+    engine.run(() -> engine.recorder.take(taker));
+  }
+}

@@ -1,0 +1,208 @@
+package dev.stowage.scheduler.internal.health;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Heartbeat;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.lifecycle.Admission;
+import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
+import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Phase;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets what a machine runs against what it should, and takes back the starts that it does not
+ * confirm.
+ */
+public final class RunReconciler implements Phase, LifecycleListener {
+  private final Cluster cluster;
+  private final MonotonicClock clock;
+  private final Options options;
+  private final QueueTree queues;
+  private final Tasks tasks;
+  private final Admission admission;
+  private final Lifecycle lifecycle;
+  private final LedgerFollower follower;
+
+  private final Set<String> watched = new HashSet<>();
+  private final TimerQueue<Task> unconfirmed = new TimerQueue<>();
+  private final Map<Object, BiConsumer<ContainerId, Resources>> useListeners =
+      new LinkedHashMap<>();
+
+  public RunReconciler(
+      Cluster cluster,
+      MonotonicClock clock,
+      Options options,
+      QueueTree queues,
+      Tasks tasks,
+      Admission admission,
+      Lifecycle lifecycle,
+      LedgerFollower follower) {
+    this.cluster = cluster;
+    this.clock = clock;
+    this.options = options;
+    this.queues = queues;
+    this.tasks = tasks;
+    this.admission = admission;
+    this.lifecycle = lifecycle;
+    this.follower = follower;
+  }
+
+  /** Adds a listener for measured use, and gives what removes it. */
+  public Runnable subscribe(BiConsumer<ContainerId, Resources> listener) {
+    Object subscription = new Object();
+    useListeners.put(subscription, listener);
+    return () -> useListeners.remove(subscription);
+  }
+
+  void watch(String machineId) {
+    watched.add(machineId);
+    tasks.on(machineId).stream().filter(task -> !task.run().confirmed()).forEach(this::granted);
+  }
+
+  void unwatch(String machineId) {
+    watched.remove(machineId);
+  }
+
+  @Override
+  public void granted(Task task) {
+    if (watched.contains(task.run().machineId())) {
+      unconfirmed.set(task, clock.now() + options.startTimeout());
+    }
+  }
+
+  @Override
+  public void stopped(Task task) {
+    unconfirmed.clear(task);
+  }
+
+  void finish(List<ContainerId> ended) {
+    ended.forEach(id -> lifecycle.finish(id, true));
+  }
+
+  /** Takes in what a machine runs, and gives what it should stop. */
+  List<ContainerId> reconcile(String machineId, Heartbeat report) {
+    boolean unused =
+        !report.running().isEmpty() && tasks.on(machineId).isEmpty() && isUnused(machineId);
+    List<ContainerId> stops = new ArrayList<>();
+    Set<Task> seen = new HashSet<>();
+    for (ContainerId id : report.running()) {
+      Work described = report.work().get(id);
+      if (described != null
+          && options.adoptUnknown()
+          && tasks.find(id.name()) == null
+          && cluster.container(id.name()).isEmpty()) {
+        admission.adopt(described, machineId, OptionalLong.of(id.incarnation()));
+      }
+      Task task = tasks.find(id.name());
+      if (task != null
+          && ((task.runsAs(id) && task.run().machineId().equals(machineId))
+              || (unused && recover(task, id, machineId)))) {
+        seen.add(task);
+        confirm(task, id, report.measuredUse().get(id));
+      } else if (task != null || !belongsToOthers(id, machineId)) {
+        stops.add(id);
+      }
+    }
+    List<Task> vanished = new ArrayList<>();
+    for (Task task : tasks.on(machineId)) {
+      if (task.run().confirmed() && !seen.contains(task)) {
+        vanished.add(task);
+      }
+    }
+    vanished.forEach(this::vanished);
+    return Collections.unmodifiableList(stops);
+  }
+
+  /** The containers that a machine has yet to report. */
+  List<Container> unconfirmedOn(String machineId) {
+    return tasks.on(machineId).stream()
+        .map(Task::run)
+        .filter(run -> !run.confirmed())
+        .map(Task.Run::placed)
+        .toList();
+  }
+
+  private void confirm(Task task, ContainerId id, @Nullable Resources use) {
+    tasks.reported(task, use);
+    unconfirmed.clear(task);
+    if (use != null) {
+      List.copyOf(useListeners.values()).forEach(listener -> listener.accept(id, use));
+    }
+  }
+
+  private void vanished(Task task) {
+    // It may have gone with another member of its gang.
+    if (task.isRunning() && task.job.state() == JobState.EVICTING) {
+      lifecycle.evict(task.job);
+    } else if (task.isRunning()) {
+      lifecycle.lose(task, "it vanished from " + task.run().machineId(), false);
+    }
+  }
+
+  private boolean isUnused(String machineId) {
+    return cluster
+        .machine(machineId)
+        .filter(machine -> Dimension.asked(machine.reserved()) == 0)
+        .isPresent();
+  }
+
+  private boolean recover(Task task, ContainerId id, String machineId) {
+    Task.LastRun last = task.lastRun();
+    boolean recovered =
+        last != null
+            && !last.evicted()
+            && last.placed().incarnation() == id.incarnation()
+            && last.placed().machineId().equals(machineId)
+            && cluster
+                .free(machineId)
+                .filter(free -> Dimension.fits(task.amounts(), free))
+                .isPresent()
+            && queues.ceilingAgainst(task.job) == null
+            && lifecycle.recover(task);
+    follower.catchUp();
+    return recovered;
+  }
+
+  private boolean belongsToOthers(ContainerId id, String machineId) {
+    return cluster
+        .container(id.name())
+        .filter(record -> record.state().takesRoom() && record.machineId().equals(machineId))
+        .isPresent();
+  }
+
+  /** Takes back one start that is overdue. */
+  @Override
+  public boolean step() {
+    Task late = unconfirmed.firstDue(clock.now());
+    if (late != null) {
+      lifecycle.lose(late, late.run().machineId() + " did not confirm its start", true);
+    }
+    return late != null;
+  }
+
+  @Override
+  public long nextDue() {
+    return unconfirmed.nextDue();
+  }
+}

@@ -1,0 +1,184 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.PolicyException;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.Refusal;
+import dev.stowage.core.Request;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Rejected;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.queue.UsageAccounting;
+import dev.stowage.spi.Resources;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Turns work into tasks. It takes a submission whole, or says why not. */
+public final class Admission {
+  private final Cluster cluster;
+  private final String defaultPolicy;
+  private final QueueTree queues;
+  private final UsageAccounting accounting;
+  private final Applications applications;
+  private final Tasks tasks;
+  private final Lifecycle lifecycle;
+
+  public Admission(
+      Cluster cluster,
+      Options options,
+      QueueTree queues,
+      UsageAccounting accounting,
+      Applications applications,
+      Tasks tasks,
+      Lifecycle lifecycle) {
+    this.cluster = cluster;
+    this.defaultPolicy = options.policy();
+    this.queues = queues;
+    this.accounting = accounting;
+    this.applications = applications;
+    this.tasks = tasks;
+    this.lifecycle = lifecycle;
+  }
+
+  public Optional<Rejection> submit(List<Work> work) {
+    SubmissionValidator validator = new SubmissionValidator();
+    Map<String, Task> admitted = new LinkedHashMap<>();
+    Map<String, Job> newGangs = new HashMap<>();
+    for (Work each : work) {
+      try {
+        if (isNew(
+            each,
+            admitted.containsKey(each.name())
+                ? admitted.get(each.name())
+                : tasks.find(each.name()))) {
+          admitted.put(each.name(), admit(each, validator, newGangs));
+        }
+      } catch (Rejected rejected) {
+        return Optional.of(rejected.of(each.name()));
+      }
+    }
+    admitted.values().forEach(lifecycle::submit);
+    return Optional.empty();
+  }
+
+  private boolean isNew(Work work, @Nullable Task sameName) throws Rejected {
+    if (sameName != null
+        ? !sameName.work.equals(work)
+        : cluster.container(work.name()).filter(each -> each.state().takesRoom()).isPresent()) {
+      throw new Rejected(ReasonCodes.NAME_IN_USE, "other work has this name");
+    }
+    return sameName == null;
+  }
+
+  private Task admit(Work work, SubmissionValidator validator, Map<String, Job> newGangs)
+      throws Rejected {
+    Request request = booked(work);
+    ApplicationState app = applications.of(work, work.queue().orElse(null));
+    validator.checkCaps(work, request, app, queues.leafOf(app));
+    String policy = policyOf(work);
+    String gang = work.gang().orElse(null);
+    if (gang == null) {
+      return new Task(work, request, policy, new Job(work, app));
+    }
+    Job known = tasks.findGang(gang);
+    Job job = known != null ? known : newGangs.computeIfAbsent(gang, name -> new Job(work, app));
+    validator.checkMember(work, request, app, job);
+    return new Task(work, request, policy, job);
+  }
+
+  /**
+   * Takes in work that is seen to run.
+   *
+   * @param knownAs the incarnation by which its machine knows it, if that is not the ledger's
+   */
+  public Optional<Rejection> adopt(Work work, String machineId, OptionalLong knownAs) {
+    try {
+      Request request = booked(work);
+      ApplicationState app = applications.of(work, work.queue().orElse(null));
+      Task known = tasks.find(work.name());
+      if (work.master()
+          && app.hasMaster
+          && (known == null || !known.job.master || known.job.app != app)) {
+        throw SubmissionValidator.secondMaster();
+      }
+      if (cluster.free(machineId).isEmpty()) {
+        throw new Rejected(ReasonCodes.UNKNOWN_MACHINE, "the cluster has no machine " + machineId);
+      }
+      Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
+      Resources more =
+          known == null || !known.isRunning()
+              ? task.amounts()
+              : task.amounts().minus(known.amounts());
+      if (!accounting.countable(more).equals(more)) {
+        throw new Rejected("overflow", "with all that runs already, sums could overflow");
+      }
+      if (lifecycle.adopt(task, machineId, knownAs) instanceof Refusal refusal) {
+        throw new Rejected(refusal.reasons().get(0).code(), refusal.reasons().get(0).message());
+      }
+      return Optional.empty();
+    } catch (Rejected rejected) {
+      return Optional.of(rejected.of(work.name()));
+    }
+  }
+
+  private Job jobToJoin(Work work, ApplicationState app, @Nullable Task replaced) throws Rejected {
+    Job gang = work.gang().map(tasks::findGang).orElse(null);
+    if (gang == null || (gang.tasks().size() == 1 && gang.first() == replaced)) {
+      return new Job(work, app);
+    }
+    if (gang.app != app || !gang.isRunning()) {
+      throw new Rejected(
+          "gang-mismatch",
+          "the rest of " + gang.name() + " waits, or has another queue or application");
+    }
+    Resources others =
+        replaced != null && replaced.job == gang
+            ? gang.amounts().minus(replaced.amounts())
+            : gang.amounts();
+    SubmissionValidator.checkSummable(
+        others.plus(Dimension.only(work.request().resources())), "its gang");
+    return gang;
+  }
+
+  /**
+   * A task that was admitted before, and so is not checked. A policy that has gone gives way to the
+   * scheduler's.
+   */
+  Task readmit(Work work, String queue) throws Rejected {
+    ApplicationState app = applications.of(work, work.application().isPresent() ? null : queue);
+    Job job = work.gang().map(tasks::findGang).orElseGet(() -> new Job(work, app));
+    String policy;
+    try {
+      policy = policyOf(work);
+    } catch (Rejected gone) {
+      policy = defaultPolicy;
+    }
+    return new Task(work, cluster.asBooked(work.request()), policy, job);
+  }
+
+  private Request booked(Work work) throws Rejected {
+    Request request = cluster.asBooked(work.request());
+    SubmissionValidator.checkSummable(request.resources(), "it");
+    return request;
+  }
+
+  private String policyOf(Work work) throws Rejected {
+    try {
+      work.policy().ifPresent(cluster::policy);
+      return work.policy().orElse(defaultPolicy);
+    } catch (IllegalArgumentException | PolicyException unusable) {
+      throw new Rejected("unknown-policy", String.valueOf(unusable.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import dev.stowage.core.Container;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.shared.Mailbox;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells of changes: at once to the {@link LifecycleListener}s, and to the host's listeners as
+ * {@link Event}s, which are kept until the scheduler's state is whole again.
+ */
+public final class Announcer {
+  private record Happened(
+      Kind kind, long millis, String subject, @Nullable Container run, String detail)
+      implements Event {
+    @Override
+    public Instant time() {
+      return Instant.ofEpochMilli(millis);
+    }
+
+    @Override
+    public Optional<Container> container() {
+      return Optional.ofNullable(run);
+    }
+
+    @Override
+    public String toString() {
+      return kind
+          + " "
+          + subject
+          + (run == null ? "" : " on " + run.machineId())
+          + (detail.isEmpty() ? "" : ": " + detail);
+    }
+  }
+
+  private record Delivery(Event event, Consumer<Event> listener) {}
+
+  private final MonotonicClock clock;
+  private final List<LifecycleListener> inside = new ArrayList<>();
+  private final List<Consumer<Event>> listeners = new ArrayList<>();
+  private final Mailbox<Delivery> untold = new Mailbox<>();
+  private long revision;
+
+  public Announcer(MonotonicClock clock) {
+    this.clock = clock;
+  }
+
+  public void addListener(LifecycleListener listener) {
+    inside.add(listener);
+  }
+
+  <T> void announce(BiConsumer<LifecycleListener, T> news, T subject) {
+    for (int i = 0; i < inside.size(); i++) {
+      news.accept(inside.get(i), subject);
+    }
+  }
+
+  /**
+   * Differs from an earlier answer once the cluster, the work or the queues have changed in a way
+   * that could turn a failed search into a success. The scheduler's own holds do not count, or
+   * failures could bring one another on.
+   */
+  public long revision() {
+    return revision;
+  }
+
+  void revise() {
+    revision++;
+  }
+
+  /** Adds a host's listener, and gives what removes it along with all that it has yet to hear. */
+  public Runnable subscribe(Consumer<Event> listener) {
+    Consumer<Event> whileSubscribed =
+        new Consumer<>() {
+          @Override
+          public void accept(Event event) {
+            if (listeners.contains(this)) {
+              listener.accept(event);
+            }
+          }
+        };
+    listeners.add(whileSubscribed);
+    return () -> listeners.remove(whileSubscribed);
+  }
+
+  public void event(Event.Kind kind, Task task, String detail) {
+    Task.LastRun ended = kind == Event.Kind.FINISHED ? task.lastRun() : null;
+    Container run = task.isRunning() ? task.run().placed() : ended == null ? null : ended.placed();
+    post(new Happened(kind, clock.now(), task.name(), run, detail), task.job.app.listener);
+  }
+
+  public void machineLost(String id, String detail) {
+    post(new Happened(Event.Kind.MACHINE_LOST, clock.now(), id, null, detail), null);
+  }
+
+  private void post(Event event, @Nullable Consumer<Event> application) {
+    for (Consumer<Event> listener : listeners) {
+      untold.add(new Delivery(event, listener));
+    }
+    if (application != null) {
+      untold.add(new Delivery(event, application));
+    }
+  }
+
+  public boolean anyUntold() {
+    return !untold.isEmpty();
+  }
+
+  public void tell() {
+    untold.drain(next -> next.listener.accept(next.event));
+  }
+}

@@ -1,0 +1,147 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Change;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.shared.Mailbox;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the scheduler up to date with the ledger's changes, whoever made them. */
+public final class LedgerFollower {
+  private final ClusterCapacity capacity;
+  private final QueueChanges queues;
+  private final BlockedShapeIndex blocked;
+  private final Tasks tasks;
+  private final Lifecycle lifecycle;
+  private final Reservations reservations;
+  private final Announcer announcer;
+
+  /** Filled under the cluster's lock, by any thread. */
+  private final Mailbox<Change> changes = new Mailbox<>();
+
+  private boolean machinesChanged;
+
+  public LedgerFollower(
+      ClusterCapacity capacity,
+      QueueChanges queues,
+      BlockedShapeIndex blocked,
+      Tasks tasks,
+      Lifecycle lifecycle,
+      Reservations reservations,
+      Announcer announcer) {
+    this.capacity = capacity;
+    this.queues = queues;
+    this.blocked = blocked;
+    this.tasks = tasks;
+    this.lifecycle = lifecycle;
+    this.reservations = reservations;
+    this.announcer = announcer;
+  }
+
+  public void follow(Cluster cluster) {
+    cluster.subscribe(
+        snapshot -> snapshot.machines().forEach(each -> capacity.count(each.machine(), 1)),
+        committed -> committed.forEach(changes::add));
+    queues.resize();
+  }
+
+  public boolean isBehind() {
+    return !changes.isEmpty();
+  }
+
+  public void catchUp() {
+    changes.drain(this::follow);
+    if (machinesChanged) {
+      machinesChanged = false;
+      queues.resize();
+      blocked.machinesChanged();
+    }
+  }
+
+  private void follow(Change change) {
+    try {
+      if (change instanceof Change.OfContainer container) {
+        follow(container.before().orElse(null), container.after().orElse(null));
+      } else if (change instanceof Change.OfMachine machine) {
+        follow(machine);
+      }
+    } catch (RuntimeException | Error fromAJournal) {
+      changes.putBack(change);
+      throw fromAJournal;
+    }
+  }
+
+  private void follow(Change.OfMachine change) {
+    String id = change.after().or(change::before).orElseThrow().id();
+    Machine now = change.after().orElse(null);
+    // First, since it is the only part that can throw.
+    announcer.announce((listener, machineId) -> listener.machineChanged(machineId, now), id);
+    change.before().ifPresent(machine -> capacity.count(machine, -1));
+    if (now != null) {
+      capacity.count(now, 1);
+      blocked.roomFreed(id);
+      reservations.machineChanged(id);
+    }
+    machinesChanged = true;
+    announcer.revise();
+  }
+
+  private void follow(@Nullable Container before, @Nullable Container after) {
+    Container was = before != null && before.state().takesRoom() ? before : null;
+    Container now = after != null && after.state().takesRoom() ? after : null;
+    boolean sameRoom =
+        was != null
+            && now != null
+            && was.request().equals(now.request())
+            && was.devices().equals(now.devices());
+    Task task = was == null ? null : tasks.find(was.name());
+    if (was != null && task != null) {
+      // First, since it is the only part that can throw.
+      followOwn(task, was, after);
+    }
+    if (was != null && !sameRoom) {
+      blocked.roomFreed(was.machineId());
+      blocked.neighbourChanged(was.request(), true);
+      reservations.roomFreed(was.machineId(), task == null ? null : task.job);
+    }
+    if (now != null && !sameRoom) {
+      blocked.neighbourChanged(now.request(), false);
+    }
+    Container latest = requireNonNull(after == null ? before : after);
+    boolean isHold = latest.state() == ContainerState.HELD_AHEAD;
+    // Not for a hold ahead, as those come and go with the very tries that this brings on.
+    if (now != null && !isHold) {
+      blocked.roomTaken(now.machineId());
+    }
+    if (!isHold || tasks.find(latest.name()) == null) {
+      announcer.revise();
+    }
+  }
+
+  /** What the scheduler did itself it has already noted, so only others' changes match here. */
+  private void followOwn(Task task, Container was, @Nullable Container after) {
+    Container hold = task.hold();
+    if (hold != null && hold.incarnation() == was.incarnation()) {
+      reservations.withdraw(
+          requireNonNull(task.job.reservation()),
+          "the room held for " + task.job.name() + " has gone");
+      announcer.revise();
+    } else if (task.isRunning() && task.run().record().incarnation() == was.incarnation()) {
+      if (after == null) {
+        lifecycle.lose(task, "machine " + was.machineId() + " is gone", false);
+      } else if (!after.state().takesRoom()) {
+        lifecycle.ended(task, Event.Kind.FINISHED, "stopped on the cluster");
+      } else if (!after.request().resources().equals(was.request().resources())) {
+        lifecycle.resized(task, after);
+      }
+    }
+  }
+}

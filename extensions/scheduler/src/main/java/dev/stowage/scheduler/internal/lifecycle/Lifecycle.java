@@ -1,0 +1,296 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Plan;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.ReportedContainer;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.UsageAccounting;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+/**
+ * What can happen to work, from its submission to its end. Where the ledger changes too it goes
+ * first, so that a journal that throws leaves the two in step.
+ */
+public final class Lifecycle {
+  private final Cluster cluster;
+  private final MonotonicClock clock;
+  private final UsageAccounting accounting;
+  private final Tasks tasks;
+  private final StateMachine states;
+  private final Locality locality;
+  private final Reservations reservations;
+  private final Warnings warnings;
+  private final Announcer announcer;
+
+  /** Those with work that was disrupted and has started again in this round. */
+  private final List<ApplicationState> restarting = new ArrayList<>();
+
+  public Lifecycle(
+      Cluster cluster,
+      MonotonicClock clock,
+      UsageAccounting accounting,
+      Tasks tasks,
+      StateMachine states,
+      Locality locality,
+      Reservations reservations,
+      Warnings warnings,
+      Announcer announcer) {
+    this.cluster = cluster;
+    this.clock = clock;
+    this.accounting = accounting;
+    this.tasks = tasks;
+    this.states = states;
+    this.locality = locality;
+    this.reservations = reservations;
+    this.warnings = warnings;
+    this.announcer = announcer;
+  }
+
+  /** Takes in a task that has been admitted. Its job waits once it has all its members. */
+  void submit(Task task) {
+    Job job = task.job;
+    enrol(task);
+    if (job.tasks().size() == job.size()) {
+      states.arrive(job);
+      states.enqueue(job);
+    }
+  }
+
+  private void enrol(Task task) {
+    if (task.job.tasks().isEmpty()) {
+      task.job.setWaitingSince(clock.now());
+    }
+    tasks.add(task);
+  }
+
+  /** A job's containers, given by name, have been placed, and any holds of its own are gone. */
+  public void started(Job job, Function<String, Container> placed) {
+    states.start(job);
+    reservations.usedUp(job);
+    for (Task task : job.tasks()) {
+      grant(task, placed.apply(task.name()));
+    }
+  }
+
+  private void grant(Task task, Container container) {
+    run(task, container, container, false);
+    accounting.countStart(task.job);
+    announcer.announce(LifecycleListener::granted, task);
+    announcer.event(Event.Kind.STARTED, task, "");
+  }
+
+  private void run(Task task, Container placed, Container record, boolean confirmed) {
+    ApplicationState app = task.job.app;
+    if (task.isDisrupted() && app.disruptionBudget() != Integer.MAX_VALUE && app.restarted++ == 0) {
+      restarting.add(app);
+    }
+    long endsBy =
+        task.work.timeLimit().map(limit -> clock.now() + limit.toMillis()).orElse(TimerQueue.NEVER);
+    tasks.beginRun(task, new Task.Run(placed, record, endsBy, confirmed, null));
+  }
+
+  /**
+   * Restarts count against their budgets until the round is over, and their applications can hear.
+   */
+  public void forgetRestarts() {
+    if (!restarting.isEmpty()) {
+      restarting.forEach(app -> app.restarted = 0);
+      restarting.clear();
+      announcer.revise();
+    }
+  }
+
+  /** Gives a gang's members of one kind the first choice of room from now on. */
+  public void placeFirst(Task task) {
+    task.job.placeFirst(task);
+  }
+
+  /** A lone task's container has been stopped, and another placed for it. */
+  public void moved(Task task, Container placed) {
+    announcer.event(Event.Kind.EVICTED, task, "moved to " + placed.machineId());
+    accounting.countEviction(task.job);
+    stopped(task);
+    task.job.setWaitingSince(clock.now());
+    started(task.job, name -> placed);
+  }
+
+  /** Takes back a lone task that was lost, and says whether the ledger agreed. */
+  public boolean recover(Task task) {
+    Container lost = requireNonNull(task.lastRun()).placed();
+    reservations.releaseFor(task.job, " was found running");
+    if (!(cluster.adopt(task.booked, lost.machineId(), lost.devices())
+        instanceof Accepted adopted)) {
+      return false;
+    }
+    states.start(task.job);
+    run(task, lost, adopted.container(), false);
+    announcer.event(Event.Kind.RECOVERED, task, "");
+    return true;
+  }
+
+  /** Takes in a task that is seen to run, in place of any of its name, if the ledger agrees. */
+  Outcome adopt(Task task, String machineId, OptionalLong knownAs) {
+    Job job = task.job;
+    Task known = tasks.find(task.name());
+    Plan.Builder plan = Plan.builder();
+    if (known != null) {
+      reservations.releaseFor(known.job, " was found running");
+      reservations.releaseClaimsOn(known.job);
+      if (known.isRunning() && !known.run().machineId().equals(machineId)) {
+        plan.stop(task.name());
+      }
+    }
+    reservations.releaseClaimsOn(job);
+    announcer.revise();
+    Outcome outcome = cluster.commit(plan.adopt(task.booked, machineId).build());
+    if (outcome instanceof Accepted accepted) {
+      if (known != null) {
+        forget(known);
+      }
+      if (!job.isRunning()) {
+        states.arrive(job);
+      }
+      enrol(task);
+      job.setSize(job.tasks().size());
+      states.start(job);
+      Container record = accepted.container();
+      run(task, ReportedContainer.of(record, knownAs.orElse(record.incarnation())), record, true);
+      announcer.event(Event.Kind.RECOVERED, task, "");
+    }
+    return outcome;
+  }
+
+  /**
+   * Frees the room of a run that has ended; false if the report is of another run.
+   *
+   * @param unprompted whether it is known not to have been stopped, so that it counts even if
+   *     evicted
+   */
+  public boolean finish(ContainerId id, boolean unprompted) {
+    Task task = tasks.find(id.name());
+    if (task == null) {
+      return false;
+    }
+    Task.LastRun last = task.lastRun();
+    boolean known =
+        task.runsAs(id)
+            || (last != null
+                && last.placed().incarnation() == id.incarnation()
+                && (unprompted || !last.evicted()));
+    if (known) {
+      end(task, Event.Kind.FINISHED, "");
+    }
+    return known;
+  }
+
+  /** Stops a task if it runs, and forgets it. */
+  public void end(Task task, Event.Kind kind, String detail) {
+    if (task.isRunning()) {
+      cluster.commit(stopping(task));
+    }
+    ended(task, kind, detail);
+  }
+
+  /** Forgets a task whose container, if it had one, has left the ledger. */
+  void ended(Task task, Event.Kind kind, String detail) {
+    reservations.releaseFor(task.job, " no longer waits");
+    announcer.event(kind, task, detail);
+    announcer.revise();
+    forget(task);
+  }
+
+  /** Forgets a task with no event. */
+  public void forget(Task task) {
+    Job job = task.job;
+    if (task.isRunning()) {
+      stopped(task);
+      job.setSize(job.size() - 1);
+    } else if (job.state() == JobState.WAITING) {
+      states.withdraw(job);
+    }
+    tasks.remove(task);
+    if (job.tasks().isEmpty()) {
+      warnings.gone(job);
+      states.move(job, JobState.ENDED);
+    }
+  }
+
+  /** Stops a running job, which waits again. Unless it was spared meanwhile, it is a victim. */
+  public void evict(Job job) {
+    Reservation claim = Iterables.getFirst(job.neededBy(), null);
+    requeue(
+        job, Event.Kind.EVICTED, task -> claim == null ? "by its host" : Warnings.reason(claim));
+    job.setReclaims(
+        job.reclaims() + (claim == null || claim.job.app.queue.equals(job.app.queue) ? 0 : 1));
+    accounting.countEviction(job);
+    states.enqueue(job);
+  }
+
+  /**
+   * Makes a running task wait again, and the rest of its gang with it.
+   *
+   * @param elsewhere whether it should keep off its machine for a while
+   */
+  public void lose(Task task, String why, boolean elsewhere) {
+    String machineId = task.run().machineId();
+    requeue(task.job, Event.Kind.LOST, each -> each == task ? why : "its gang lost " + task.name());
+    if (elsewhere) {
+      locality.avoid(task, machineId);
+    }
+    states.enqueue(task.job);
+  }
+
+  private void requeue(Job job, Event.Kind kind, Function<Task, String> why) {
+    // One plan each, since a container may have gone with its machine.
+    cluster.commitAll(job.tasks().stream().map(Lifecycle::stopping).toList());
+    for (Task task : job.tasks()) {
+      Task.LastRun last = new Task.LastRun(task.run().placed(), kind == Event.Kind.EVICTED);
+      announcer.event(kind, task, why.apply(task));
+      stopped(task);
+      job.resize(task, Dimension.only(task.booked.resources()));
+      task.setDisrupted(true);
+      task.setLastRun(job.gang == null ? last : null);
+    }
+    warnings.gone(job);
+  }
+
+  private static Plan stopping(Task task) {
+    return Plan.builder()
+        .expect(task.name(), task.run().record().incarnation())
+        .stop(task.name())
+        .remove(task.name())
+        .build();
+  }
+
+  private void stopped(Task task) {
+    warnings.countIfWarned(task, -1);
+    tasks.endRun(task);
+    reservations.victimStopped(task.job);
+    announcer.announce(LifecycleListener::stopped, task);
+  }
+
+  /** The host has resized a running container on the cluster. */
+  void resized(Task task, Container record) {
+    warnings.countIfWarned(task, -1);
+    tasks.resize(task, record);
+    warnings.countIfWarned(task, 1);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import dev.stowage.core.Machine;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Task;
+import org.jspecify.annotations.Nullable;
+
+/** How the packages above hear of changes, as they happen. */
+public interface LifecycleListener {
+  /** Something that is stored of each of its tasks has changed. */
+  default void jobChanged(Job job) {}
+
+  /** It has come or gone, or something that is stored of it alone has changed. */
+  default void taskChanged(Task task) {}
+
+  /** It has been given a container, which its machine has yet to start. */
+  default void granted(Task task) {}
+
+  /** It no longer has a container. */
+  default void stopped(Task task) {}
+
+  /** A machine is new or is described anew; or with null, it has gone. */
+  default void machineChanged(String id, @Nullable Machine now) {}
+
+  default void applicationChanged(String id) {}
+}

@@ -1,0 +1,157 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one place where a job changes {@linkplain JobState state}. Each state has an index of its
+ * jobs, and a move takes the job out of the old state's and puts it into the new one's.
+ */
+public final class StateMachine {
+  private final MonotonicClock clock;
+  private final long grace;
+  private final Backlog backlog;
+  private final Locality locality;
+  private final Announcer announcer;
+
+  /** By leaf, the running jobs that allow preemption. */
+  private final Map<String, NavigableSet<Job>> evictable = new HashMap<>();
+
+  private final TimerQueue<Job> warned = new TimerQueue<>();
+  private long arrivals;
+  private long starts;
+  private long warnings;
+
+  public StateMachine(
+      MonotonicClock clock,
+      Options options,
+      Backlog backlog,
+      Locality locality,
+      Announcer announcer) {
+    this.clock = clock;
+    this.grace = options.grace();
+    this.backlog = backlog;
+    this.locality = locality;
+    this.announcer = announcer;
+  }
+
+  /**
+   * A leaf's running jobs that allow preemption and are not warned, in {@link Job#VICTIM_ORDER}.
+   */
+  public NavigableSet<Job> evictableIn(String leaf) {
+    return evictable.computeIfAbsent(leaf, key -> new TreeSet<>(Job.VICTIM_ORDER));
+  }
+
+  /** The first warned job whose grace period is over. */
+  public @Nullable Job firstOutOfGrace() {
+    return warned.firstDue(clock.now());
+  }
+
+  public long nextEndOfGrace() {
+    return warned.nextDue();
+  }
+
+  /** How many jobs have started. */
+  public long starts() {
+    return starts;
+  }
+
+  /** A job has all its members, which fixes its age. */
+  void arrive(Job job) {
+    job.setArrival(new Job.Stamp(++arrivals, clock.now()));
+  }
+
+  void enqueue(Job job) {
+    move(
+        job,
+        JobState.WAITING,
+        () -> {
+          job.settleTerms();
+          job.setWaitingSince(clock.now());
+        });
+  }
+
+  /** A waiting job is about to lose a member. */
+  void withdraw(Job job) {
+    backlog.retryWithout(job);
+    move(job, JobState.GATHERING);
+  }
+
+  void start(Job job) {
+    start(job, starts + 1);
+  }
+
+  /** With a start number of its own, for a job that is restored. */
+  void start(Job job, long number) {
+    starts = Math.max(starts, number);
+    move(
+        job,
+        JobState.RUNNING,
+        () -> {
+          job.settleTerms();
+          job.setStartNumber(number);
+        });
+  }
+
+  void warn(Job job) {
+    move(
+        job,
+        JobState.WARNED,
+        () -> job.setEviction(new Job.Stamp(++warnings, clock.now() + grace)));
+  }
+
+  /** Gives a restored warning its old place and its old time, unless a new one would end sooner. */
+  void backdateWarning(Job job, long number, long evictAt) {
+    warnings = Math.max(warnings, number);
+    job.setEviction(new Job.Stamp(number, Math.min(evictAt, job.eviction().millis())));
+    warned.set(job, job.eviction().millis());
+  }
+
+  /** Goes on counting from restored jobs. */
+  void countArrivalsFrom(long arrival) {
+    arrivals = Math.max(arrivals, arrival);
+  }
+
+  /** For the moves that change nothing else. */
+  void move(Job job, JobState next) {
+    move(job, next, () -> {});
+  }
+
+  /** The change runs while the job is in no index, so it may touch what orders it there. */
+  private void move(Job job, JobState next, Runnable change) {
+    switch (job.state()) {
+      case WAITING -> {
+        backlog.remove(job);
+        locality.end(job);
+      }
+      case RUNNING -> evictableIn(job.app.queue).remove(job);
+      case WARNED -> warned.clear(job);
+      case GATHERING, EVICTING, ENDED -> {}
+    }
+    job.moveTo(next);
+    change.run();
+    switch (next) {
+      case WAITING -> {
+        locality.begin(job);
+        backlog.add(job);
+      }
+      case RUNNING -> {
+        if (job.preemptible()) {
+          evictableIn(job.app.queue).add(job);
+        }
+      }
+      case WARNED -> warned.set(job, job.eviction().millis());
+      case GATHERING, EVICTING, ENDED -> {}
+    }
+    announcer.announce(LifecycleListener::jobChanged, job);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import dev.stowage.core.Container;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.UsageAccounting;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
+import dev.stowage.spi.Resources;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Every task that waits or runs, by name and by machine, counted in its queues' accounts. */
+public final class Tasks {
+  private final UsageAccounting accounting;
+  private final Backlog backlog;
+  private final ParkedBuckets parked;
+  private final Announcer announcer;
+
+  private final Map<String, Task> byName = new LinkedHashMap<>();
+  private final Map<String, Job> gangs = new HashMap<>();
+  private final Map<String, Set<Task>> byMachine = new HashMap<>();
+  private final NavigableSet<Task> limited =
+      new TreeSet<>(
+          Comparator.<Task>comparingLong(task -> task.run().endsBy())
+              .thenComparingLong(task -> task.run().placed().incarnation()));
+  private long submissions;
+
+  public Tasks(
+      UsageAccounting accounting, Backlog backlog, ParkedBuckets parked, Announcer announcer) {
+    this.accounting = accounting;
+    this.backlog = backlog;
+    this.parked = parked;
+    this.announcer = announcer;
+  }
+
+  public @Nullable Task find(String name) {
+    return byName.get(name);
+  }
+
+  /** The task that runs under an id. */
+  public @Nullable Task running(ContainerId id) {
+    Task task = find(id.name());
+    return task != null && task.runsAs(id) ? task : null;
+  }
+
+  @Nullable Job findGang(String name) {
+    return gangs.get(name);
+  }
+
+  /** In the order of submission. */
+  public Collection<Task> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  /** Those that run on a machine, as they started. */
+  public Set<Task> on(String machineId) {
+    return Collections.unmodifiableSet(byMachine.getOrDefault(machineId, Set.of()));
+  }
+
+  /** Those that run and declare a time limit, the first to end first. */
+  public Iterable<Task> byTimeLimit() {
+    return Collections.unmodifiableSet(limited);
+  }
+
+  /** Adds a task to its job, as one that waits. */
+  void add(Task task) {
+    add(task, submissions + 1);
+  }
+
+  void add(Task task, long number) {
+    Job job = task.job;
+    submissions = Math.max(submissions, number);
+    task.setNumber(number);
+    byName.put(task.name(), task);
+    job.add(task);
+    if (job.gang != null) {
+      gangs.put(job.gang, job);
+    }
+    if (job.app.spec != null) {
+      job.app.tasks.add(task);
+      job.app.hasMaster |= job.master;
+    }
+    accounting.countWaiting(task, 1);
+    announcer.announce(LifecycleListener::taskChanged, task);
+  }
+
+  /** Takes a task that does not run out of its job. */
+  void remove(Task task) {
+    Job job = task.job;
+    accounting.countWaiting(task, -1);
+    task.setDisrupted(false);
+    job.remove(task);
+    byName.remove(task.name());
+    job.app.tasks.remove(task);
+    job.app.hasMaster &= !job.master;
+    if (job.gang != null && job.tasks().isEmpty()) {
+      gangs.remove(job.gang);
+    }
+    announcer.announce(LifecycleListener::taskChanged, task);
+  }
+
+  void beginRun(Task task, Task.Run run) {
+    task.setRun(run);
+    task.setLastRun(null);
+    task.setDisrupted(false);
+    byMachine.computeIfAbsent(run.machineId(), id -> new LinkedHashSet<>()).add(task);
+    if (run.endsBy() != TimerQueue.NEVER) {
+      limited.add(task);
+    }
+    count(task, 1);
+  }
+
+  void endRun(Task task) {
+    byMachine.computeIfPresent(
+        task.run().machineId(),
+        (id, there) -> there.remove(task) && there.isEmpty() ? null : there);
+    limited.remove(task);
+    count(task, -1);
+    parked.madeWay(task.job);
+    task.setRun(null);
+  }
+
+  /** Gives a running task the size that the ledger has for it, as far as that can be counted. */
+  void resize(Task task, Container record) {
+    Task.Run run = task.run();
+    boolean disrupted = task.isDisrupted();
+    endRun(task);
+    begin(
+        task, new Task.Run(run.placed(), record, run.endsBy(), run.confirmed(), run.measuredUse()));
+    task.setDisrupted(disrupted);
+  }
+
+  /** Begins a run whose size may not be the one that was asked for. */
+  void begin(Task task, Task.Run run) {
+    task.job.resize(task, accounting.countable(run.record().request().resources()));
+    beginRun(task, run);
+  }
+
+  private void count(Task task, int running) {
+    accounting.countWaiting(task, -running);
+    accounting.countRunning(task, running);
+    backlog.reshare(task.job.app);
+  }
+
+  /** A machine reports a running task, perhaps with what it uses. */
+  public void reported(Task task, @Nullable Resources use) {
+    Task.Run run = task.run();
+    if (use != null || !run.confirmed()) {
+      task.setRun(
+          new Task.Run(
+              run.placed(),
+              run.record(),
+              run.endsBy(),
+              true,
+              use == null ? run.measuredUse() : use));
+    }
+    if (!run.confirmed()) {
+      announcer.announce(LifecycleListener::taskChanged, task);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.stowage.scheduler.internal.persistence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.internal.calendar.StarvationGuard;
+import dev.stowage.scheduler.internal.lifecycle.Applications;
+import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.SchedulerRecords;
+import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.records.WorkRecord;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Hears of each change, and makes the records that a store must keep beside the ledger. */
+public final class Recorder implements LifecycleListener {
+  private final DirtyRecords records;
+  private final Tasks tasks;
+  private final Applications applications;
+  private final StarvationGuard guard;
+
+  /** Apart, so that a gang that changes often is walked once. */
+  private Set<Job> changedJobs = new LinkedHashSet<>();
+
+  public Recorder(
+      DirtyRecords records, Tasks tasks, Applications applications, StarvationGuard guard) {
+    this.records = records;
+    this.tasks = tasks;
+    this.applications = applications;
+    this.guard = guard;
+  }
+
+  @Override
+  public void jobChanged(Job job) {
+    if (records.isTracking()) {
+      changedJobs.add(job);
+    }
+  }
+
+  @Override
+  public void taskChanged(Task task) {
+    taskChanged(task.name());
+  }
+
+  void taskChanged(String name) {
+    records.mark(
+        WorkRecord.class,
+        name,
+        () -> Optional.ofNullable(tasks.find(name)).map(Recorder::recordOf).orElse(null));
+  }
+
+  @Override
+  public void applicationChanged(String id) {
+    records.mark(
+        SchedulerRecords.Registration.class,
+        id,
+        () -> {
+          ApplicationState app = applications.find(id);
+          return app == null
+              ? null
+              : new SchedulerRecords.Registration(requireNonNull(app.spec), app.queue);
+        });
+  }
+
+  public void queuesChanged(List<QueueSpec> queues) {
+    records.put(new SchedulerRecords.Queues(List.copyOf(queues)));
+  }
+
+  public void roundBegins() {
+    records.mark(SchedulerRecords.NextInLine.class, "", guard::record);
+  }
+
+  public void take(BiConsumer<DirtyRecords.Key, @Nullable StateRecord> taker) {
+    changedJobs.forEach(job -> job.tasks().forEach(this::taskChanged));
+    changedJobs = new LinkedHashSet<>();
+    records.take(taker);
+  }
+
+  private static WorkRecord recordOf(Task task) {
+    Job job = task.job;
+    return new WorkRecord(
+        task.work,
+        job.app.queue,
+        task.number(),
+        job.arrival().number(),
+        job.arrival().millis(),
+        job.waitingSince(),
+        job.size(),
+        job.reclaims(),
+        task.isRunning() ? running(job, task.run()) : waiting(task));
+  }
+
+  private static WorkRecord.Stage running(Job job, Task.Run run) {
+    WorkRecord.Warning warning =
+        job.isWarned()
+            ? new WorkRecord.Warning(
+                job.eviction().millis(),
+                job.eviction().number(),
+                job.neededBy().stream().map(claim -> claim.job.first().name()).toList())
+            : null;
+    return new WorkRecord.Running(
+        job.startNumber(),
+        run.machineId(),
+        run.record().incarnation(),
+        run.placed().incarnation(),
+        run.endsBy(),
+        run.confirmed(),
+        warning);
+  }
+
+  private static WorkRecord.Stage waiting(Task task) {
+    Task.LastRun last = task.lastRun();
+    Reservation reservation = task == task.job.first() ? task.job.reservation() : null;
+    return new WorkRecord.Waiting(
+        task.isDisrupted(),
+        last == null
+            ? null
+            : new WorkRecord.LastRun(
+                last.placed().incarnation(),
+                last.placed().machineId(),
+                last.placed().devices(),
+                last.evicted()),
+        reservation == null ? null : held(reservation));
+  }
+
+  private static WorkRecord.HeldRoom held(Reservation reservation) {
+    return reservation.isClaim
+        ? new WorkRecord.Claim(
+            reservation.victims().stream()
+                .flatMap(victim -> victim.tasks().stream())
+                .map(Task::name)
+                .toList())
+        : new WorkRecord.Hold(
+            reservation.window().until(),
+            reservation.window().machineIds().stream().sorted().toList());
+  }
+}

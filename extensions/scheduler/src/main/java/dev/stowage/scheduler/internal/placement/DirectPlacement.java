@@ -1,0 +1,184 @@
+package dev.stowage.scheduler.internal.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Plan;
+import dev.stowage.core.PolicyException;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.Refusal;
+import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.lifecycle.Admission;
+import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.SubmissionValidator;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Rejected;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.Account;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.spi.Resources;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Carries out what a host has decided for itself, within the limits that hold for all work. */
+public final class DirectPlacement {
+  private final Cluster cluster;
+  private final QueueTree queues;
+  private final Tasks tasks;
+  private final Admission admission;
+  private final Lifecycle lifecycle;
+
+  public DirectPlacement(
+      Cluster cluster, QueueTree queues, Tasks tasks, Admission admission, Lifecycle lifecycle) {
+    this.cluster = cluster;
+    this.queues = queues;
+    this.tasks = tasks;
+    this.admission = admission;
+    this.lifecycle = lifecycle;
+  }
+
+  public Optional<Rejection> start(Map<Work, String> machineIds) {
+    List<Work> work = List.copyOf(machineIds.keySet());
+    List<Work> fresh = work.stream().filter(each -> tasks.find(each.name()) == null).toList();
+    machineIds.values().forEach(id -> requireNonNull(id, "a machine's id"));
+    Optional<Rejection> rejection = admission.submit(work);
+    if (rejection.isPresent()) {
+      return rejection;
+    }
+    Map<Task, String> assigned = new LinkedHashMap<>();
+    machineIds.forEach((each, id) -> assigned.put(known(each), id));
+    try {
+      return startAll(assigned);
+    } finally {
+      fresh.stream().map(this::known).filter(task -> !task.isRunning()).forEach(lifecycle::forget);
+    }
+  }
+
+  private Task known(Work work) {
+    return requireNonNull(tasks.find(work.name()));
+  }
+
+  private Optional<Rejection> startAll(Map<Task, String> assigned) {
+    List<Job> jobs = assigned.keySet().stream().map(task -> task.job).distinct().toList();
+    Map<Account, Resources> added = new HashMap<>();
+    Plan.Builder plan = Plan.builder();
+    String subject = "";
+    try {
+      for (Job job : jobs) {
+        subject = job.first().name();
+        checkWaitsWhole(job, assigned.keySet());
+        for (Account account : queues.accountsOf(job)) {
+          checkCeiling(account, job, added.merge(account, job.amounts(), Resources::plus));
+        }
+        Optional.ofNullable(job.reservation()).ifPresent(own -> own.releasedIn(plan));
+      }
+      assigned.forEach((task, id) -> plan.placeAmong(task.request(), task.policy, List.of(id)));
+      Outcome outcome = commit(plan);
+      subject = outcome instanceof Refusal refusal ? refusal.subject() : subject;
+      Function<String, Container> placed = Starter.latestByName(accepted(outcome));
+      jobs.forEach(job -> lifecycle.started(job, placed));
+      return Optional.empty();
+    } catch (Rejected rejected) {
+      return Optional.of(rejected.of(subject));
+    }
+  }
+
+  private static void checkWaitsWhole(Job job, Set<Task> given) throws Rejected {
+    if (job.isRunning()) {
+      throw new Rejected(ReasonCodes.NAME_IN_USE, "it runs already");
+    }
+    if (job.state() == JobState.GATHERING || !given.containsAll(job.tasks())) {
+      throw new Rejected(
+          "gang-mismatch", "not all of the members of " + job.name() + " were given");
+    }
+  }
+
+  public Optional<Rejection> move(ContainerId id, String machineId) {
+    return change(
+        id,
+        (task, plan) -> {
+          if (task.job.gang != null) {
+            throw new Rejected("gang-mismatch", "a member of a gang cannot move alone");
+          }
+          if (task.job.isWarned() || task.job.app.disruptionsAllowed() == 0) {
+            throw new Rejected(
+                "disruption-budget", "it is warned, or its application has no disruption to spare");
+          }
+          plan.stop(id.name())
+              .placeAmong(task.run().record().request(), task.policy, List.of(machineId));
+          lifecycle.moved(task, accepted(commit(plan)).container());
+        });
+  }
+
+  public Optional<Rejection> resize(ContainerId id, Resources resources) {
+    return change(
+        id,
+        (task, plan) -> {
+          SubmissionValidator.checkSummable(resources, "it");
+          Resources growth =
+              Dimension.each(each -> Math.max(0, each.of(resources) - each.of(task.amounts())));
+          for (Account account : queues.accountsOf(task.job)) {
+            checkCeiling(account, task.job, growth);
+          }
+          for (QueueNode queue : queues.leafOf(task.job).lineage) {
+            SubmissionValidator.checkSize(queue, resources);
+          }
+          accepted(commit(plan.resize(id.name(), resources)));
+        });
+  }
+
+  private interface ChangeOfRun {
+    void make(Task task, Plan.Builder plan) throws Rejected;
+  }
+
+  private Optional<Rejection> change(ContainerId id, ChangeOfRun change) {
+    try {
+      Task task = tasks.running(id);
+      if (task == null) {
+        throw new Rejected("not-running", "this run has ended");
+      }
+      change.make(task, Plan.builder().expect(task.name(), task.run().record().incarnation()));
+      return Optional.empty();
+    } catch (Rejected rejected) {
+      return Optional.of(rejected.of(id.name()));
+    }
+  }
+
+  private Outcome commit(Plan.Builder plan) throws Rejected {
+    try {
+      return cluster.commit(plan.build());
+    } catch (PolicyException broken) {
+      throw new Rejected("policy-failed", String.valueOf(broken.getMessage()));
+    }
+  }
+
+  private static Accepted accepted(Outcome outcome) throws Rejected {
+    if (outcome instanceof Refusal refusal) {
+      throw new Rejected("no-room", refusal.reasons().get(0).message());
+    }
+    return outcome.orThrow();
+  }
+
+  private static void checkCeiling(Account account, Job job, Resources more) throws Rejected {
+    if (!account.admits(job, more)) {
+      throw account.queue == null
+          ? new Rejected("masters-share", "it would take the masters over their share")
+          : new Rejected(
+              "ceiling", "it would take queue " + account.queue.path + " over its ceiling");
+    }
+  }
+}

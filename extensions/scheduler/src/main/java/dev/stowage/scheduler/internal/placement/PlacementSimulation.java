@@ -1,0 +1,109 @@
+package dev.stowage.scheduler.internal.placement;
+
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Plan;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.WhatIf;
+import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.spi.Resources;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Assigns a job's tasks to machines in a what-if, by pretending that containers have gone. */
+public final class PlacementSimulation {
+  private final Cluster cluster;
+  private final WhatIf whatIf;
+  private final List<Assignment> assignments = new ArrayList<>();
+  private final Set<String> gone = new HashSet<>();
+  private final Deque<Task> unassigned = new ArrayDeque<>();
+  private final Map<String, Boolean> suits = new HashMap<>();
+
+  public PlacementSimulation(Cluster cluster, WhatIf whatIf) {
+    this.cluster = cluster;
+    this.whatIf = whatIf;
+  }
+
+  public List<Assignment> assignments() {
+    return assignments;
+  }
+
+  /** Turns to some tasks with one need. */
+  public void begin(List<Task> kind) {
+    unassigned.addAll(kind);
+    suits.clear();
+  }
+
+  /** Whether those are all assigned. */
+  public boolean done() {
+    return unassigned.isEmpty();
+  }
+
+  public boolean isGone(Task task) {
+    return gone.contains(task.name());
+  }
+
+  public void exclude(String machineId) {
+    suits.put(machineId, false);
+  }
+
+  /** Assigns as many as fit without anything more going. */
+  public void assignToFreeRoom() {
+    while (!done()
+        && whatIf.place(unassigned.element().request(), unassigned.element().policy)
+            instanceof Accepted accepted) {
+      assigned(accepted.container());
+    }
+  }
+
+  /** Whether the next task's amounts would fit if this much more were freed. */
+  public boolean mightFit(String machineId, Resources freed) {
+    // What is freed may have gone already, so it is taken from the task and not added to the room.
+    Resources more = unassigned.element().amounts().minus(freed);
+    Resources free = cluster.free(machineId).orElse(null);
+    int asked = Dimension.asked(unassigned.element().amounts());
+    return free != null
+        && Dimension.ALL.stream()
+            .allMatch(each -> (asked >> each.index() & 1) == 0 || each.of(more) <= each.of(free))
+        && suits(machineId);
+  }
+
+  /** Whether the next task could go there if it were empty. */
+  public boolean suits(String machineId) {
+    return suits.computeIfAbsent(
+        machineId,
+        id ->
+            cluster.verdict(unassigned.element().request(), id).reasons().stream()
+                .noneMatch(
+                    reason -> reason.lasting() || reason.code().equals(ReasonCodes.CORDONED)));
+  }
+
+  /** Stops some containers if the next task then fits a machine, and assigns all that then fit. */
+  public boolean assign(String machineId, List<Container> going) {
+    Task task = unassigned.element();
+    Plan.Builder plan = Plan.builder();
+    going.stream().map(Container::name).filter(name -> !gone.contains(name)).forEach(plan::stop);
+    if (!(whatIf.commit(plan.placeAmong(task.request(), task.policy, List.of(machineId)).build())
+        instanceof Accepted accepted)) {
+      return false;
+    }
+    going.forEach(container -> gone.add(container.name()));
+    assigned(accepted.container());
+    assignToFreeRoom();
+    return true;
+  }
+
+  private void assigned(Container container) {
+    assignments.add(
+        new Assignment(unassigned.remove(), container.machineId(), container.devices()));
+  }
+}

@@ -1,0 +1,253 @@
+package dev.stowage.scheduler.internal.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
+import dev.stowage.core.Plan;
+import dev.stowage.core.PolicyException;
+import dev.stowage.core.ReasonCodes;
+import dev.stowage.core.Refusal;
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.lifecycle.Announcer;
+import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Phase;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.scheduler.internal.waiting.GangShortfall;
+import dev.stowage.scheduler.internal.waiting.Shape;
+import dev.stowage.scheduler.internal.waiting.WaitingJob;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Starts jobs, each whole or not at all. As a phase, it tries the {@link NextJob}. */
+public final class Starter implements Phase {
+  /** How often to decide again when another thread changes the cluster before the commit. */
+  private static final int TRIES = 3;
+
+  /** Work on a gang with more members than this is spared where it can be. */
+  public static final int SMALL_GANG = 64;
+
+  private final Cluster cluster;
+  private final ClusterCapacity capacity;
+  private final NextJob nextJob;
+  private final Backlog backlog;
+  private final BlockedShapeIndex blocked;
+  private final Lifecycle lifecycle;
+  private final Reservations reservations;
+  private final Announcer announcer;
+  private final JobPlacer placer;
+
+  public Starter(
+      Cluster cluster,
+      Options options,
+      ClusterCapacity capacity,
+      NextJob nextJob,
+      Backlog backlog,
+      BlockedShapeIndex blocked,
+      Lifecycle lifecycle,
+      Reservations reservations,
+      Announcer announcer) {
+    this.cluster = cluster;
+    this.capacity = capacity;
+    this.nextJob = nextJob;
+    this.backlog = backlog;
+    this.blocked = blocked;
+    this.lifecycle = lifecycle;
+    this.reservations = reservations;
+    this.announcer = announcer;
+    this.placer = new JobPlacer(cluster, capacity, options.topology().rackLabel());
+  }
+
+  @Override
+  public boolean step() {
+    WaitingJob next = nextJob.get();
+    if (next == null) {
+      return false;
+    }
+    Reservation held = next.job.reservation();
+    if (held != null && !held.isClaim) {
+      // The holder is tried where its hold can be planned afresh if it fails.
+      reservations.markDue(held);
+    } else {
+      start(next.job, next.bucket.shape);
+    }
+    return true;
+  }
+
+  /**
+   * Starts a job where its policy prefers, or else notes that its shape is refused. Says whether it
+   * waits no more.
+   */
+  public boolean start(Job job) {
+    return start(job, backlog.bucketOf(job).shape);
+  }
+
+  private boolean start(Job job, Shape shape) {
+    if (blocked.fallsShort(shape)) {
+      blocked.refuse(shape, false, false);
+      return false;
+    }
+    JobPlacer.Attempt failed = place(job, List.of());
+    if (failed != null && job.state() == JobState.WAITING) {
+      refuse(job, shape, failed);
+    }
+    return job.state() != JobState.WAITING;
+  }
+
+  /** Starts a job in room that is held for other tasks, whose holds stay. */
+  public boolean backfill(Job job, List<Task> holders) {
+    place(job, holders);
+    return job.state() != JobState.WAITING;
+  }
+
+  /** Starts a job in the room that is held for it, if that is free. */
+  public boolean confirm(Job job) {
+    if (blocked.fallsShort(backlog.bucketOf(job).shape)) {
+      return false;
+    }
+    Plan.Builder plan = Plan.builder();
+    job.tasks().forEach(task -> plan.confirm(task.name()));
+    return started(job, cluster.commit(plan.build()), List.of());
+  }
+
+  /**
+   * Finds out whether a restored job is refused, and starts nothing. Untried, it would seem about
+   * to pass others.
+   */
+  public void probe(Job job) {
+    Shape shape = backlog.bucketOf(job).shape;
+    JobPlacer.Attempt attempt = guarded(job, () -> bestAttempt(job, List.of()));
+    if (attempt != null && attempt.plan() == null && !isConflict(attempt)) {
+      refuse(job, shape, attempt);
+    } else if (attempt != null) {
+      blocked.open(shape);
+    }
+  }
+
+  private void refuse(Job job, Shape shape, JobPlacer.Attempt attempt) {
+    Refusal refusal = attempt.refusal();
+    boolean never =
+        (refusal != null
+                && refusal.kind() == Refusal.Kind.NEVER
+                && job.reach() == Job.Reach.ANYWHERE)
+            || (job.tasks().size() > 1 && !capacity.isEnoughFor(job));
+    blocked.refuse(
+        shape,
+        never,
+        refusal != null && refusal.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO));
+    if (!never && job.tasks().size() > SMALL_GANG) {
+      job.kinds().stream()
+          .filter(kind -> kind.contains(attempt.refused()))
+          .forEach(kind -> blocked.track(shape, new GangShortfall(kind, attempt.placed())));
+    }
+  }
+
+  /** Null if it started, or its policy threw. */
+  private JobPlacer.@Nullable Attempt place(Job job, List<Task> holders) {
+    for (int i = 0; i < TRIES; i++) {
+      JobPlacer.Attempt attempt =
+          guarded(job, () -> isSimple(job, holders) ? placeAtOnce(job) : bestAttempt(job, holders));
+      Plan plan = attempt == null ? null : attempt.plan();
+      if (attempt != null && isConflict(attempt) && attempt.refused() != null) {
+        lifecycle.end(
+            attempt.refused(), Event.Kind.REJECTED, requireNonNull(attempt.refusal()).message());
+      }
+      if (plan == null) {
+        return attempt;
+      }
+      if (!Boolean.FALSE.equals(guarded(job, () -> started(job, cluster.commit(plan), holders)))) {
+        return null;
+      }
+    }
+    return JobPlacer.Attempt.failed(null);
+  }
+
+  private static boolean isConflict(JobPlacer.Attempt attempt) {
+    return attempt.refusal() != null && attempt.refusal().kind() == Refusal.Kind.CONFLICT;
+  }
+
+  /**
+   * Whether one call of the ledger decides it. A policy that learns would hear of each refusal that
+   * way, and should hear of a job only once.
+   */
+  private boolean isSimple(Job job, List<Task> holders) {
+    return job.tasks().size() == 1
+        && holders.isEmpty()
+        && job.reservation() == null
+        && job.first().work.preferredMachines().isEmpty()
+        && !cluster.policyLearns(job.first().policy);
+  }
+
+  private JobPlacer.@Nullable Attempt placeAtOnce(Job job) {
+    Task task = job.first();
+    Outcome outcome = cluster.place(task.request(), task.policy);
+    return started(job, outcome, List.of())
+        ? null
+        : new JobPlacer.Attempt(null, (Refusal) outcome, task, List.of());
+  }
+
+  private JobPlacer.Attempt bestAttempt(Job job, List<Task> holders) {
+    JobPlacer.Attempt first = placer.byPolicy(job, holders);
+    Task refused = first.refused();
+    // Nothing is gained if its very first member found no room.
+    if (refused == null || job.kinds().size() == 1 || first.placed().isEmpty()) {
+      return first;
+    }
+    JobPlacer.Attempt next = placer.tightly(job, holders);
+    if (next.plan() == null) {
+      lifecycle.placeFirst(refused);
+      next = placer.byPolicy(job, holders);
+    }
+    return next.plan() == null ? first : next;
+  }
+
+  private boolean started(Job job, Outcome outcome, List<Task> holders) {
+    if (!(outcome instanceof Accepted accepted)) {
+      return false;
+    }
+    if (!holders.isEmpty()) {
+      reservations.heldAgain(holders.get(0).job, accepted.containers());
+    }
+    lifecycle.started(
+        job,
+        job.tasks().size() == 1 && holders.isEmpty()
+            ? name -> accepted.container()
+            : latestByName(accepted));
+    return true;
+  }
+
+  static Function<String, Container> latestByName(Accepted accepted) {
+    Map<String, Container> latest = new HashMap<>();
+    accepted.containers().forEach(container -> latest.put(container.name(), container));
+    return name -> requireNonNull(latest.get(name));
+  }
+
+  /**
+   * Asks something of a job's policy. If that throws, only the job's shape suffers, and this is
+   * null.
+   */
+  public <T> @Nullable T guarded(Job job, Supplier<@Nullable T> question) {
+    try {
+      return question.get();
+    } catch (PolicyException broken) {
+      String message = String.valueOf(broken.getMessage());
+      blocked.fail(backlog.bucketOf(job).shape, job, message);
+      announcer.event(Event.Kind.POLICY_FAILED, job.first(), message);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.stowage.scheduler.internal.preemption;
+
+import dev.stowage.scheduler.internal.lifecycle.Announcer;
+import dev.stowage.scheduler.internal.lifecycle.Retries;
+import dev.stowage.scheduler.internal.lifecycle.StateMachine;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.queue.Account;
+import dev.stowage.scheduler.internal.queue.Bounds;
+import dev.stowage.scheduler.internal.queue.FairOrder;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.waiting.BacklogChanges;
+import dev.stowage.scheduler.internal.waiting.BacklogOrder;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
+import dev.stowage.scheduler.internal.waiting.ShapeBucket;
+import dev.stowage.scheduler.internal.waiting.WaitingJob;
+import dev.stowage.spi.Resources;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.NavigableSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The stuck jobs for which a search for victims is due, the one that is owed most first. */
+public final class Claimants {
+  private final QueueTree queues;
+  private final BlockedShapeIndex blocked;
+  private final ParkedBuckets parked;
+  private final StateMachine states;
+  private final PossibleVictims victims;
+  private final Announcer announcer;
+
+  private final BacklogOrder stuck;
+  private final Retries<ShapeBucket> retries;
+  private final Set<ShapeBucket> throttled = new HashSet<>();
+
+  /** Parents with a guarantee whose use has changed, which bears on every leaf under them. */
+  private final Set<QueueNode> changedParents = new LinkedHashSet<>();
+
+  /** The jobs whose claim came to nothing at one revision, and would again. */
+  private final Set<Job> fell = new HashSet<>();
+
+  private long fellAt;
+
+  public Claimants(
+      MonotonicClock clock,
+      QueueTree queues,
+      BacklogChanges changes,
+      BlockedShapeIndex blocked,
+      ParkedBuckets parked,
+      StateMachine states,
+      PossibleVictims victims,
+      Announcer announcer) {
+    this.queues = queues;
+    this.blocked = blocked;
+    this.parked = parked;
+    this.states = states;
+    this.victims = victims;
+    this.announcer = announcer;
+    retries = new Retries<>(clock, announcer, this::retryChanged);
+    stuck =
+        new BacklogOrder(
+            queues,
+            changes,
+            this::isStuck,
+            Account::projected,
+            (leaf, bounds) -> bounds.mayPass(owedIn(leaf)));
+    queues.watchUse(this::useChanged);
+  }
+
+  private boolean isStuck(ShapeBucket bucket) {
+    return !bucket.isUntried()
+        && bucket.shape.contends()
+        && bucket.head().job.mayPreempt()
+        && !retries.isPending(bucket);
+  }
+
+  private void retryChanged(ShapeBucket bucket) {
+    throttled.remove(bucket);
+    stuck.reconsider(bucket);
+  }
+
+  private void useChanged(QueueNode leaf) {
+    for (QueueNode above = leaf.parent;
+        above != null && above.parent != null;
+        above = above.parent) {
+      if (Dimension.asked(above.guarantee()) != 0) {
+        changedParents.add(above);
+      }
+    }
+  }
+
+  private void reconsiderUnder(QueueNode queue) {
+    stuck.reconsider(queue);
+    queue.children().forEach(this::reconsiderUnder);
+  }
+
+  /**
+   * A quick test that rules out most of a leaf's work: it has no guarantee to spare, and outranks
+   * nothing.
+   */
+  private Bounds.Filter owedIn(QueueNode leaf) {
+    NavigableSet<Job> own = states.evictableIn(leaf.path);
+    return (bounds, size) ->
+        (!own.isEmpty() && own.first().priority() < bounds.topPriority())
+            || isGuaranteed(leaf, size.asked(), size.amounts());
+  }
+
+  private static boolean isGuaranteed(QueueNode leaf, int asked, Resources amounts) {
+    for (QueueNode queue = leaf; queue.parent != null; queue = queue.parent) {
+      if (Dimension.asked(queue.guarantee()) != 0
+          && queue.covers(asked, queue.account.projected().plus(amounts))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Null if no search is due. */
+  @Nullable WaitingJob next() {
+    retries.update();
+    victims.update();
+    if (victims.anyFor(null)) {
+      changedParents.forEach(this::reconsiderUnder);
+      changedParents.clear();
+    }
+    FairOrder.Winner<WaitingJob> next = stuck.pick(new Due());
+    return next == null ? null : next.bid();
+  }
+
+  private final class Due implements BacklogOrder.Filter {
+    @Override
+    public boolean mayPass(Bounds bounds, Bounds.Size size) {
+      return !blocked.allPass(bounds)
+          && (victims.anyFor(null) || victims.anyBelow(bounds.topPriority()));
+    }
+
+    @Override
+    public Bounds.Filter within(QueueNode leaf) {
+      Bounds.Filter owed = owedIn(leaf);
+      return (bounds, size) ->
+          !blocked.allPass(bounds)
+              && (victims.anyFor(leaf) || victims.anyBelow(bounds.topPriority()))
+              && owed.mayPass(bounds, size);
+    }
+
+    @Override
+    public boolean passes(ShapeBucket bucket) {
+      Job job = bucket.head().job;
+      NavigableSet<Job> own = states.evictableIn(bucket.queue.path);
+      return !blocked.passes(bucket)
+          && !parked.mayBeLetOut(bucket)
+          && !(fellAt == announcer.revision() && fell.contains(job))
+          && (!job.master || queues.masters.admits(job))
+          && (isGuaranteed(bucket.queue, bucket.head().asked(), job.amounts())
+              || (!own.isEmpty() && PreemptionRules.outranks(job, own.first())));
+    }
+  }
+
+  /**
+   * @param effort the total of this pass's failed searches, which sets the retry delay
+   */
+  void failed(ShapeBucket bucket, long effort) {
+    retries.failed(bucket, effort);
+  }
+
+  /** Only the preemption rate stood in its way. */
+  void throttle(ShapeBucket bucket, long until) {
+    retries.postpone(bucket, until);
+    throttled.add(bucket);
+  }
+
+  public boolean isThrottled(ShapeBucket bucket) {
+    retries.update();
+    return throttled.contains(bucket);
+  }
+
+  /** A job's claim, found at a revision, has come to nothing. Until the next, so would another. */
+  void claimFell(Job job, long revision) {
+    if (revision == announcer.revision()) {
+      if (fellAt != revision) {
+        fell.clear();
+        fellAt = revision;
+      }
+      fell.add(job);
+    }
+  }
+
+  long nextDue() {
+    return retries.nextDue(ShapeBucket::isEmpty);
+  }
+}

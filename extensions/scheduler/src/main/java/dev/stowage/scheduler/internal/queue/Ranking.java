@@ -1,0 +1,197 @@
+package dev.stowage.scheduler.internal.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ComparisonChain;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.spi.Resources;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link FairOrder} for one set of contested resources. Each queue's children are kept sorted
+ * by the best rank that any of their work could give them, with the {@link Bounds} of that work. So
+ * a pick looks at few of them, and a change to a leaf moves only the queues on its way to the root.
+ */
+final class Ranking<B extends Bid> {
+  private record Entry(QueueNode queue, Bounds bounds, Standing.Rank atBest)
+      implements Comparable<Entry> {
+    @Override
+    public int compareTo(Entry that) {
+      return ComparisonChain.start()
+          .compare(atBest.tier(), that.atBest.tier())
+          .compare(atBest.fill(), that.atBest.fill())
+          .compare(bounds.oldest(), that.bounds.oldest())
+          .compare(queue.index, that.queue.index)
+          .result();
+    }
+  }
+
+  private static final SummaryTree.Summary<Entry, Bounds> BOUNDS =
+      new SummaryTree.Summary<>(0, Entry::bounds, Bounds::and);
+
+  final int contested;
+  private final QueueTree queues;
+  private final FairOrder.Leaves<B> leaves;
+
+  // The standing of a run of siblings if all of their work passes a filter, and if none does.
+  private final SummaryTree.Summary<Entry, Standing<B>> ifAllPass;
+  private final SummaryTree.Summary<Entry, Standing<B>> ifNonePass;
+
+  // By the queues' indexes.
+  private final List<QueueNode> all;
+  private final List<SummaryTree<Entry>> children;
+  private final @Nullable Entry[] entries;
+  private final BitSet stale = new BitSet();
+
+  Ranking(QueueTree queues, FairOrder.Leaves<B> leaves, int contested) {
+    this.queues = queues;
+    this.leaves = leaves;
+    this.contested = contested;
+    ifAllPass = summary(1, new FairOrder.Query<>(Bounds.Filter.ALL, leaves::first));
+    ifNonePass = summary(2, new FairOrder.Query<>((bounds, size) -> false, leaf -> null));
+    all = List.copyOf(queues.all());
+    children =
+        all.stream().map(queue -> new SummaryTree<Entry>(Comparator.naturalOrder())).toList();
+    entries = new Entry[all.size()];
+    stale.set(1, all.size());
+  }
+
+  private SummaryTree.Summary<Entry, Standing<B>> summary(int slot, FairOrder.Query<B> query) {
+    return new SummaryTree.Summary<>(slot, entry -> standing(entry.queue, query), Standing::and);
+  }
+
+  void changed(QueueNode leaf) {
+    stale.set(leaf.index);
+  }
+
+  /** Files the changed queues anew. Children come after their parents in the tree, so go first. */
+  void refresh() {
+    for (int i = stale.length() - 1; i > 0; i = stale.previousSetBit(i - 1)) {
+      QueueNode queue = all.get(i);
+      int parent = requireNonNull(queue.parent).index;
+      Entry before = entries[i];
+      if (before != null) {
+        children.get(parent).remove(before);
+      }
+      Entry after = entryOf(queue);
+      entries[i] = after;
+      children.get(parent).add(after);
+      stale.set(parent);
+    }
+    stale.clear();
+  }
+
+  private Entry entryOf(QueueNode queue) {
+    if (!queue.isLeaf()) {
+      // Its share depends on which of its children bid, so no better bound is known.
+      return new Entry(
+          queue, requireNonNull(children.get(queue.index).all()).get(BOUNDS), Standing.Rank.FIRST);
+    }
+    Bounds bounds = leaves.bounds(queue);
+    Standing.Rank best = Standing.Rank.LAST;
+    for (Bounds.Size size : bounds.smallest()) {
+      Standing.Rank rank = rank(queue, shareOf(queue), size.amounts(), size.asked());
+      best = rank.compare(best) < 0 ? rank : best;
+    }
+    return new Entry(queue, bounds, best);
+  }
+
+  private Shares shareOf(QueueNode leaf) {
+    return Shares.of(leaves.use(leaf), queues.root.guarantee);
+  }
+
+  private Standing.Rank rank(QueueNode queue, Shares used, Resources bid, int asked) {
+    return Standing.Rank.of(queue, used, bid, asked, contested, queues.root.guarantee);
+  }
+
+  /** Adds the resources that the bids under a queue ask for to those that are known to be. */
+  int asked(QueueNode queue, FairOrder.Query<B> query, int known) {
+    if (queue.isLeaf()) {
+      B bid = query.bidOf().apply(queue);
+      return bid == null ? known : known | bid.asked();
+    }
+    int[] found = {known};
+    Predicate<Bounds> mayAskForMore =
+        bounds -> bounds.mayPass(query.filter(), ~found[0] & Dimension.EVERY);
+    children
+        .get(queue.index)
+        .find(
+            run -> mayAskForMore.test(run.get(BOUNDS)),
+            child -> {
+              found[0] =
+                  mayAskForMore.test(child.bounds) ? asked(child.queue, query, found[0]) : found[0];
+              return false;
+            });
+    return found[0];
+  }
+
+  /** The best of the root's children. Their sums are left incomplete, as nothing is above them. */
+  Standing<B> best(FairOrder.Query<B> query) {
+    class Search {
+      Standing<B> best = Standing.none();
+
+      /** Whether no child that is left can be owed more, so that only an older bid can win. */
+      boolean level;
+
+      boolean enters(SummaryTree.Run<Entry> run) {
+        Bounds bounds = run.get(BOUNDS);
+        return !(level && bounds.oldest() > requireNonNull(best.bid()).arrival())
+            && bounds.mayPass(query.filter());
+      }
+
+      boolean isDoneAt(Entry child) {
+        int order = child.atBest.compare(best.rank());
+        if (order <= 0 && child.bounds.mayPass(query.filter())) {
+          Standing<B> next = standing(child.queue, query);
+          level |= order == 0 && next.rank().compare(best.rank()) == 0 && next.bid() != null;
+          best = best.and(next);
+        }
+        return order > 0;
+      }
+    }
+    Search search = new Search();
+    children.get(queues.root.index).find(search::enters, search::isDoneAt);
+    return search.best;
+  }
+
+  Standing<B> standing(QueueNode queue, FairOrder.Query<B> query) {
+    if (queue.isLeaf()) {
+      B bid = query.bidOf().apply(queue);
+      return standing(queue, shareOf(queue), bid, bid == null ? 0 : bid.asked(), false);
+    }
+    Standing<B> below = sumOfChildren(queue, query);
+    return standing(queue, below.parentsUse(), below.bid(), below.asked(), below.tied());
+  }
+
+  private Standing<B> standing(
+      QueueNode queue, Shares used, @Nullable B bid, int asked, boolean tied) {
+    return bid == null
+        ? Standing.idle(used)
+        : Standing.bidding(bid, asked, rank(queue, used, bid.amounts(), asked), tied, used);
+  }
+
+  private Standing<B> sumOfChildren(QueueNode parent, FairOrder.Query<B> query) {
+    class Sum {
+      Standing<B> sum = Standing.none();
+
+      boolean enters(SummaryTree.Run<Entry> run) {
+        boolean none = !run.get(BOUNDS).mayPass(query.filter());
+        boolean alike = none || query.filter().allPass(run.get(BOUNDS));
+        sum = alike ? sum.and(run.get(none ? ifNonePass : ifAllPass)) : sum;
+        return !alike;
+      }
+
+      boolean add(Entry child) {
+        sum = sum.and(standing(child.queue, query));
+        return false;
+      }
+    }
+    Sum children = new Sum();
+    this.children.get(parent.index).find(children::enters, children::add);
+    return children.sum;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.stowage.scheduler.internal.queue;
+
+import dev.stowage.core.RequestShape;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.spi.Resources;
+import java.util.List;
+
+/** The only writer of what queues and applications use. A sign is 1 to count, and -1 to undo it. */
+public final class UsageAccounting {
+  /** Leaves room to add a few of the largest jobs, as a search for victims does. */
+  private static final long MOST_COUNTED = Long.MAX_VALUE - (1L << 58);
+
+  private final QueueTree queues;
+  private final MonotonicClock clock;
+
+  public UsageAccounting(QueueTree queues, MonotonicClock clock) {
+    this.queues = queues;
+    this.clock = clock;
+  }
+
+  public void countWaiting(Task task, int sign) {
+    task.job.app.waiting += sign;
+    for (QueueNode queue : queues.leafOf(task.job).lineage) {
+      queue.totals.waiting += sign;
+      countShape(queue, task, sign);
+    }
+  }
+
+  /** For after the queues have changed, which forgets their shapes. */
+  public void recountShape(Task waiting) {
+    queues.leafOf(waiting.job).lineage.forEach(queue -> countShape(queue, waiting, 1));
+  }
+
+  private static void countShape(QueueNode queue, Task task, int sign) {
+    if (queue.shapes != null) {
+      RequestShape shape = task.booked.shape();
+      queue.shapes.setCount(shape, queue.shapes.count(shape) + sign);
+    }
+  }
+
+  public void countRunning(Task task, int sign) {
+    Resources amounts = Dimension.signed(task.amounts(), sign);
+    task.job.app.use = task.job.app.use.plus(amounts);
+    for (Account account : accountsToChange(task.job)) {
+      if (account.queue != null) {
+        account.queue.totals.accrue(account.use, clock.now());
+        account.queue.totals.running += sign;
+      }
+      account.use = account.use.plus(amounts);
+    }
+  }
+
+  /** Counts a running task that has been warned. */
+  public void countLeaving(Task task, int sign) {
+    for (Account account : accountsToChange(task.job)) {
+      account.leaving = account.leaving.plus(Dimension.signed(task.amounts(), sign));
+    }
+  }
+
+  public void countReserved(Reservation reservation, int sign) {
+    Resources amounts = Dimension.signed(reservation.job.amounts(), sign);
+    for (Account account : accountsToChange(reservation.job)) {
+      if (reservation.isClaim) {
+        account.claimed = account.claimed.plus(amounts);
+      } else {
+        account.held = account.held.plus(amounts);
+      }
+    }
+  }
+
+  private List<Account> accountsToChange(Job job) {
+    queues.useChanged(queues.leafOf(job));
+    return queues.accountsOf(job);
+  }
+
+  public void countStart(Job job) {
+    queues.leafOf(job).totals.waits.record(clock.now() - job.waitingSince());
+  }
+
+  public void countEviction(Job job) {
+    queues.leafOf(job).lineage.forEach(queue -> queue.totals.evictions += job.tasks().size());
+  }
+
+  /**
+   * As much of some more use as can be added up. Ceilings keep the scheduler's own starts far below
+   * this; only what is adopted, or resized on the cluster, can reach it.
+   */
+  public Resources countable(Resources more) {
+    Resources total = queues.root.account.committed();
+    return Dimension.each(
+        each -> Math.min(each.of(more), Math.max(0, MOST_COUNTED - each.of(total))));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.stowage.scheduler.internal.records;
+
+import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.QueueSpec;
+import java.util.List;
+
+/** The records of a scheduler, but for each task's {@link WorkRecord}. */
+public final class SchedulerRecords {
+  private SchedulerRecords() {}
+
+  /** The queues under the root. */
+  public record Queues(List<QueueSpec> queues) implements StateRecord {
+    @Override
+    public String name() {
+      return "";
+    }
+  }
+
+  /**
+   * What carries over from one round to the next.
+   *
+   * @param passes how many jobs have passed the hold since it was planned
+   * @param overdue a task of the job whose turn it was, or empty
+   */
+  public record NextInLine(int passes, String overdue) implements StateRecord {
+    @Override
+    public String name() {
+      return "";
+    }
+  }
+
+  /** An application, with the path of its queue. */
+  public record Registration(Application application, String queue) implements StateRecord {
+    @Override
+    public String name() {
+      return application.id();
+    }
+  }
+
+  /** A machine that sends heartbeats, as it last described itself. */
+  public record WatchedMachine(Machine described, boolean tellsEpochs) implements StateRecord {
+    @Override
+    public String name() {
+      return described.id();
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.stowage.scheduler.internal.records;
+
+import dev.stowage.scheduler.Work;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task, with what is known of its job. Times are in milliseconds.
+ *
+ * @param number its place among all submissions
+ * @param arrival its job's place among all arrivals
+ * @param size how many members its job still needs
+ * @param reclaims how often its job has been evicted for another queue
+ */
+public record WorkRecord(
+    Work work,
+    String queue,
+    long number,
+    long arrival,
+    long arrivedAt,
+    long waitingSince,
+    int size,
+    int reclaims,
+    Stage stage)
+    implements StateRecord {
+
+  @Override
+  public String name() {
+    return work.name();
+  }
+
+  public sealed interface Stage {}
+
+  /**
+   * It has a container.
+   *
+   * @param start its job's place among all starts
+   * @param incarnation the ledger's
+   * @param knownAs the incarnation by which its machine knows it
+   */
+  public record Running(
+      long start,
+      String machine,
+      long incarnation,
+      long knownAs,
+      long endsBy,
+      boolean confirmed,
+      @Nullable Warning warning)
+      implements Stage {}
+
+  /** It is to be evicted for some jobs, each named by its first task. */
+  public record Warning(long evictAt, long number, List<String> neededBy) {}
+
+  /** It has no container. Only a job's first task tells of the room that is held for it. */
+  public record Waiting(boolean disrupted, @Nullable LastRun lastRun, @Nullable HeldRoom held)
+      implements Stage {}
+
+  /** A run that was lost or evicted, of which its machine may still report. */
+  public record LastRun(long incarnation, String machine, List<Integer> devices, boolean evicted) {}
+
+  public sealed interface HeldRoom {}
+
+  /** It is preempting these tasks. */
+  public record Claim(List<String> victims) implements HeldRoom {}
+
+  /** It is next in line. */
+  public record Hold(long expectedAt, List<String> openToBackfill) implements HeldRoom {}
+}

@@ -1,0 +1,125 @@
+package dev.stowage.scheduler.internal.status;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.stowage.scheduler.internal.lifecycle.Locality;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.preemption.Claimants;
+import dev.stowage.scheduler.internal.queue.Account;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.waiting.Backlog;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.scheduler.internal.waiting.Shape;
+import dev.stowage.scheduler.internal.waiting.ShapeBucket;
+
+/** Says why a job waits. Each reason, with its code, is in {@link #of}. */
+public final class WaitReasons {
+  record Why(String code, String message) {}
+
+  static final String GANG_INCOMPLETE = "gang-incomplete";
+
+  private final QueueTree queues;
+  private final ClusterCapacity capacity;
+  private final Backlog backlog;
+  private final BlockedShapeIndex blocked;
+  private final Locality locality;
+  private final Claimants claimants;
+
+  public WaitReasons(
+      QueueTree queues,
+      ClusterCapacity capacity,
+      Backlog backlog,
+      BlockedShapeIndex blocked,
+      Locality locality,
+      Claimants claimants) {
+    this.queues = queues;
+    this.capacity = capacity;
+    this.backlog = backlog;
+    this.blocked = blocked;
+    this.locality = locality;
+    this.claimants = claimants;
+  }
+
+  /** The first reason that applies. */
+  Why of(Job job) {
+    if (job.state() == JobState.GATHERING) {
+      return new Why(
+          GANG_INCOMPLETE,
+          job.name() + " has " + job.tasks().size() + " of its " + job.size() + " members");
+    }
+    ShapeBucket bucket = backlog.bucketOf(job);
+    boolean refused = blocked.isRefused(bucket);
+    String failure = bucket.shape.failure();
+    if (failure != null && refused) {
+      return new Why("policy-failed", failure);
+    }
+    Reservation reservation = job.reservation();
+    if (reservation != null) {
+      return whileReserved(reservation);
+    }
+    if (refused && locality.keepsOff(job)) {
+      return new Why(
+          "keeping-off",
+          "for now it keeps off a machine that failed to start it, and no other can take it");
+    }
+    if (bucket.shape.state() == Shape.State.NEVER
+        || (!blocked.passes(bucket) && !capacity.isEnoughFor(job))) {
+      return new Why(
+          "never-fits",
+          "the present machines could not take "
+              + (job.gang == null ? "it" : "its gang")
+              + " even when empty");
+    }
+    Account ceiling = queues.ceilingAgainst(job);
+    if (ceiling != null) {
+      return atCeiling(ceiling);
+    }
+    if (!refused) {
+      return new Why("not-tried", "it will be tried at the next call of schedule");
+    }
+    return switch (job.reach()) {
+      case MACHINE -> new Why("locality", "it is waiting for a preferred machine");
+      case RACK -> new Why("locality", "it is waiting for a preferred machine's rack");
+      case ANYWHERE -> lacksRoom(job, bucket);
+    };
+  }
+
+  private static Why atCeiling(Account ceiling) {
+    return ceiling.queue == null
+        ? new Why("masters-share", "masters already use " + ceiling.use() + " of their share")
+        : new Why(
+            "ceiling",
+            "it would take queue "
+                + ceiling.queue.path
+                + " over its ceiling; the queue uses or holds "
+                + ceiling.committed());
+  }
+
+  private Why lacksRoom(Job job, ShapeBucket bucket) {
+    // Victims are sought for a bucket's first job, and a lower priority behind it may have none.
+    boolean throttled =
+        job.priority() == bucket.head().job.priority() && claimants.isThrottled(bucket);
+    return new Why(
+        "no-room",
+        (job.gang == null ? "no machine can take it now" : "no room was found for all of its gang")
+            + (throttled ? ", and the preemption rate holds back evictions for it" : ""));
+  }
+
+  private static Why whileReserved(Reservation reservation) {
+    String where = String.join(", ", reservation.machines.keySet());
+    if (!reservation.isClaim) {
+      return new Why("next-in-line", "room is held for it as it frees on " + where);
+    }
+    String first = reservation.victims().stream().limit(3).map(Job::name).collect(joining(", "));
+    int more = reservation.victims().size() - 3;
+    return new Why(
+        "preempting",
+        "room is held for it on "
+            + where
+            + (first.isEmpty() ? "" : "; yet to go: " + first)
+            + (more > 0 ? " and " + more + " more" : ""));
+  }
+}

@@ -1,0 +1,196 @@
+package dev.stowage.scheduler.internal.waiting;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.ClusterCapacity;
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Files the waiting jobs by shape and queue, in the order of their turns. */
+public final class Backlog {
+  /** An application with more buckets is moved only once its share has changed by the slack. */
+  private static final int FEW_BUCKETS = 32;
+
+  private static final double SLACK = 0.05;
+
+  private final QueueTree queues;
+  private final ClusterCapacity capacity;
+  private final BlockedShapeIndex blocked;
+  private final BacklogChanges changes;
+
+  private final Map<Job, WaitingJob> entries = new HashMap<>();
+  private final Map<Shape.Key, Shape> shapes = new HashMap<>();
+  private final SetMultimap<QueueNode, ShapeBucket> byLeaf = LinkedHashMultimap.create();
+
+  /** In the queues that go by share. All of one application's buckets have one share. */
+  private final SetMultimap<ApplicationState, ApplicationBucket> byApplication =
+      LinkedHashMultimap.create();
+
+  /** Kept until a leaf's order changes, as a host may ask about all of its jobs. */
+  private final Map<QueueNode, Map<Job, Integer>> positions = new HashMap<>();
+
+  public Backlog(
+      QueueTree queues,
+      ClusterCapacity capacity,
+      BlockedShapeIndex blocked,
+      BacklogChanges changes) {
+    this.queues = queues;
+    this.capacity = capacity;
+    this.blocked = blocked;
+    this.changes = changes;
+  }
+
+  /** The bucket of a job that waits. */
+  public ShapeBucket bucketOf(Job job) {
+    return requireNonNull(entries.get(job)).bucket;
+  }
+
+  /** In the order in which they were made. */
+  public Set<ShapeBucket> bucketsOf(QueueNode leaf) {
+    return byLeaf.get(leaf);
+  }
+
+  /** A job's place in its leaf, from 1. One that is not in the backlog comes last. */
+  public int positionOf(Job job) {
+    Map<Job, Integer> numbered = positions.computeIfAbsent(queues.leafOf(job), this::number);
+    return numbered.getOrDefault(job, numbered.size() + 1);
+  }
+
+  private Map<Job, Integer> number(QueueNode leaf) {
+    Map<Job, Integer> numbered = new HashMap<>();
+    bucketsOf(leaf).stream()
+        .flatMap(ShapeBucket::jobs)
+        .sorted(comparing(each -> each.turn.withShare(each.siblings.share)))
+        .forEachOrdered(each -> numbered.put(each.job, numbered.size() + 1));
+    return numbered;
+  }
+
+  public void add(Job job) {
+    QueueNode leaf = queues.leafOf(job);
+    QueueSpec.Order order = leaf.spec().order();
+    Shape shape = shapes.computeIfAbsent(Shape.Key.of(job), key -> new Shape(key, job));
+    ShapeBucket bucket = shape.buckets.get(leaf);
+    if (bucket == null) {
+      bucket = new ShapeBucket(leaf, shape);
+      shape.buckets.put(leaf, bucket);
+      byLeaf.put(leaf, bucket);
+      blocked.beginWatching(bucket);
+    }
+    WaitingJob entry =
+        new WaitingJob(
+            job,
+            siblingsIn(bucket, Turn.isByShare(order) ? job.app : null),
+            Turn.of(job, order, capacity));
+    entries.put(job, entry);
+    refile(
+        entry.siblings,
+        () -> {
+          entry.siblings.jobs.add(entry);
+          if (entry.timeLimit != TimerQueue.NEVER) {
+            entry.bucket.limited.add(entry);
+          }
+        });
+  }
+
+  private ApplicationBucket siblingsIn(ShapeBucket bucket, @Nullable ApplicationState byShareOf) {
+    return bucket.byApplication.computeIfAbsent(
+        requireNonNullElse(byShareOf, bucket.queue.anonymous),
+        app -> {
+          ApplicationBucket made = new ApplicationBucket(bucket, app);
+          if (byShareOf != null) {
+            Set<ApplicationBucket> others = byApplication.get(app);
+            made.share = others.isEmpty() ? shareOf(app) : others.iterator().next().share;
+            others.add(made);
+          }
+          return made;
+        });
+  }
+
+  public void remove(Job job) {
+    WaitingJob entry = requireNonNull(entries.remove(job));
+    ApplicationBucket siblings = entry.siblings;
+    ShapeBucket bucket = entry.bucket;
+    refile(
+        siblings,
+        () -> {
+          siblings.jobs.remove(entry);
+          bucket.limited.remove(entry);
+        });
+    if (siblings.jobs.isEmpty()) {
+      bucket.byApplication.remove(siblings.app);
+      byApplication.remove(siblings.app, siblings);
+    }
+    if (bucket.isEmpty()) {
+      byLeaf.remove(bucket.queue, bucket);
+      bucket.shape.buckets.remove(bucket.queue);
+    }
+    if (bucket.shape.buckets.isEmpty()) {
+      blocked.discard(bucket.shape);
+      shapes.remove(bucket.shape.key);
+    }
+  }
+
+  /** A job is about to be withdrawn. If its policy threw, the rest of its shape may fare better. */
+  public void retryWithout(Job job) {
+    Shape shape = bucketOf(job).shape;
+    if (shape.failure != null && shape.failure.job() == job) {
+      blocked.open(shape);
+    }
+  }
+
+  /** Files a job anew around a change to what its shape is made from. */
+  public void change(Job job, Runnable change) {
+    remove(job);
+    change.run();
+    add(job);
+  }
+
+  private void refile(ApplicationBucket siblings, Runnable change) {
+    ShapeBucket bucket = siblings.bucket;
+    if (!siblings.jobs.isEmpty()) {
+      bucket.inOrder.remove(siblings);
+    }
+    change.run();
+    if (!siblings.jobs.isEmpty()) {
+      bucket.inOrder.add(siblings);
+    }
+    positions.remove(bucket.queue);
+    changes.changed(bucket);
+  }
+
+  /** Moves an application's jobs after its use has changed. */
+  public void reshare(ApplicationState app) {
+    if (!byApplication.containsKey(app)) {
+      return;
+    }
+    Set<ApplicationBucket> buckets = byApplication.get(app);
+    double filed = buckets.iterator().next().share;
+    double share = shareOf(app);
+    if (share != filed
+        && (buckets.size() <= FEW_BUCKETS || Math.abs(share - filed) >= SLACK * filed)) {
+      buckets.forEach(each -> refile(each, () -> each.share = share));
+    }
+  }
+
+  /** For after the cluster's capacity has changed, of which shares are a part. */
+  public void reshareAll() {
+    byApplication.keySet().forEach(this::reshare);
+  }
+
+  private double shareOf(ApplicationState app) {
+    return Dimension.dominantShare(app.use, capacity.total());
+  }
+}

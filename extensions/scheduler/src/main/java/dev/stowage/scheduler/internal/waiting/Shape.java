@@ -1,0 +1,105 @@
+package dev.stowage.scheduler.internal.waiting;
+
+import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.Bounds;
+import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Waiting jobs that the cluster would answer alike, so that one refusal stands for them all. */
+public final class Shape {
+  public enum State {
+    /** It is new, or something other than freed room may have helped it. */
+    UNTRIED,
+    /** It was refused. It is tried again when a machine frees enough room. */
+    REFUSED,
+    /** No present machine could take it. */
+    NEVER
+  }
+
+  /**
+   * @param counts how many tasks have each need
+   * @param near the machines that it must be on or near, unless it may go anywhere
+   * @param claiming whether room is being freed for it
+   * @param holder the job, if what it holds makes its answer its own
+   */
+  record Key(
+      List<Task.Need> needs,
+      List<Integer> counts,
+      boolean master,
+      boolean mayPreempt,
+      Job.Reach reach,
+      List<String> near,
+      boolean claiming,
+      @Nullable Job holder) {
+
+    static Key of(Job job) {
+      boolean claiming = job.claim() != null;
+      boolean alone = job.tasks().size() == 1;
+      return new Key(
+          alone
+              ? List.of(job.first().need())
+              : job.kinds().stream().map(kind -> kind.get(0).need()).toList(),
+          alone ? List.of(1) : job.kinds().stream().map(List::size).toList(),
+          job.master,
+          job.mayPreempt(),
+          job.reach(),
+          job.reach() == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
+          claiming,
+          job.reservation() != null && !(claiming && alone) ? job : null);
+    }
+  }
+
+  /** What its policy threw when it was last tried, and for which job. */
+  record Failure(String message, Job job) {}
+
+  final Key key;
+
+  final List<Bounds.Size> sizes;
+  final Resources largest;
+  final Map<QueueNode, ShapeBucket> buckets = new LinkedHashMap<>();
+
+  // Kept by BlockedShapeIndex.
+  State state = State.UNTRIED;
+  @Nullable Failure failure;
+  boolean vetoed;
+  boolean awaitsRoom;
+  boolean wasParked;
+  final List<Runnable> unwatch = new ArrayList<>(0);
+
+  /** The first {@link FreedRoom} number that its refusal does not account for. */
+  long checkedTo;
+
+  Shape(Key key, Job job) {
+    this.key = key;
+    int asked = Dimension.asked(job.amounts());
+    sizes =
+        job.kinds().stream().map(kind -> new Bounds.Size(kind.get(0).amounts(), asked)).toList();
+    largest = sizes.stream().map(Bounds.Size::amounts).reduce(Resources.NONE, Dimension::max);
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /** What its policy threw when it was last tried. */
+  public @Nullable String failure() {
+    return failure == null ? null : failure.message;
+  }
+
+  /** Whether more machines, a hold or preemption could get it room. */
+  public boolean lacksOnlyRoom() {
+    return failure == null && key.reach == Job.Reach.ANYWHERE && !key.claiming;
+  }
+
+  /** Whether room may be made for it on the present machines. */
+  public boolean contends() {
+    return state != State.NEVER && lacksOnlyRoom();
+  }
+}
