@@ -2,7 +2,6 @@ package dev.stowage.spi;
 
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +81,7 @@ public final class GpuRequest {
 
   @Override
   public int hashCode() {
-    return Objects.hash(devices, milliPerDevice, models);
+    return (devices * 31 + milliPerDevice) * 31 + models.hashCode();
   }
 
   @Override

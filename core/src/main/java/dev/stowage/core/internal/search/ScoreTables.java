@@ -28,6 +28,9 @@ final class ScoreTables implements Rankings {
   /** Whether a table's key is the whole shape, and the policy promises that of its veto too. */
   private final boolean cachesVeto;
 
+  /** What the parts read in the usual case, when they are all cached and all apply. */
+  private final Set<RequestField> readByAll;
+
   private final IndexCache<TableKey, ScoreTable> tables = new IndexCache<>(this::bytesOf);
 
   ScoreTables(PlacementPolicy policy, List<ScorePart> declared, Topology topology) {
@@ -38,6 +41,7 @@ final class ScoreTables implements Rankings {
         byShape && declared.isEmpty() ? List.of(ScorePart.of(policy.name(), 1, policy)) : declared;
     cachesVeto = byShape && all.stream().anyMatch(part -> part.fields().isEmpty());
     parts = cachesVeto ? all.stream().map(ScoreTables::byWholeShape).toList() : all;
+    readByAll = fieldsOf(parts);
   }
 
   private static ScorePart byWholeShape(ScorePart part) {
@@ -48,7 +52,7 @@ final class ScoreTables implements Rankings {
 
   private Set<RequestField> fieldsOf(List<ScorePart> cached) {
     Set<RequestField> read = EnumSet.noneOf(RequestField.class);
-    cached.forEach(part -> read.addAll(part.fields().orElseThrow()));
+    cached.forEach(part -> read.addAll(part.fields().orElse(Set.of())));
     return cachesVeto ? EnumSet.allOf(RequestField.class) : read;
   }
 
@@ -75,7 +79,11 @@ final class ScoreTables implements Rankings {
     }
     ScoreTable table =
         tables.find(
-            TableKey.of(filter, cached, request, fieldsOf(cached)),
+            TableKey.of(
+                filter,
+                cached,
+                request,
+                cached.size() == parts.size() ? readByAll : fieldsOf(cached)),
             key -> new ScoreTable(topology.machines(filter), request, fitTest(request), cached));
     if (table == null) {
       return null;

@@ -12,7 +12,6 @@ import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.queue.Bounds;
-import dev.stowage.scheduler.internal.queue.FairOrder;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
@@ -71,7 +70,7 @@ public final class Backfill implements Phase {
         || hold.window().until() <= clock.now()) {
       return false;
     }
-    FairOrder.Winner<WaitingJob> next = limited.pick(new FitsWindow(hold));
+    WaitingJob next = limited.pick(new FitsWindow(hold));
     if (next == null) {
       return false;
     }
@@ -81,8 +80,8 @@ public final class Backfill implements Phase {
                 task ->
                     hold.window().machineIds().contains(requireNonNull(task.hold()).machineId()))
             .toList();
-    if (!starter.backfill(next.bid().job, holders)) {
-      refusedInRound.add(next.bid().bucket);
+    if (!starter.backfill(next.job, holders)) {
+      refusedInRound.add(next.bucket);
     }
     return true;
   }

@@ -10,7 +10,6 @@ import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.placement.NextJob;
 import dev.stowage.scheduler.internal.queue.Bounds;
-import dev.stowage.scheduler.internal.queue.FairOrder;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.records.SchedulerRecords;
 import dev.stowage.scheduler.internal.waiting.Backlog;
@@ -114,17 +113,15 @@ public final class StarvationGuard implements Phase {
     return next != null;
   }
 
-  private FairOrder.@Nullable Winner<WaitingJob> nextInLine() {
-    return enabled && reservations.hold() == null && blocked.anyRefused()
-        ? contenders.pick(mayHold)
-        : null;
+  private boolean mayMakeHold() {
+    return enabled && reservations.hold() == null && blocked.anyRefused();
   }
 
   private @Nullable ShapeBucket toProtectFrom(WaitingJob passing) {
-    FairOrder.Winner<WaitingJob> next = nextInLine();
-    if (next != null && competes(next.bid().bucket, passing)) {
+    WaitingJob next = mayMakeHold() ? contenders.pick(mayHold) : null;
+    if (next != null && competes(next.bucket, passing)) {
       // Between level queues a hold would favour one arbitrarily, so the next free room decides.
-      ShapeBucket bucket = next.bid().bucket;
+      ShapeBucket bucket = next.bucket;
       return contenders.areLevel(mayHold, bucket.queue, passing.bucket.queue) ? null : bucket;
     }
     ShapeBucket left =
@@ -145,8 +142,8 @@ public final class StarvationGuard implements Phase {
 
   @Override
   public void endRound() {
-    FairOrder.Winner<WaitingJob> next = nextInLine();
-    overdue = next == null || next.tied() ? null : next.bid().job;
+    WaitingJob next = mayMakeHold() ? contenders.pickUnlessTied(mayHold) : null;
+    overdue = next == null ? null : next.job;
   }
 
   /** A phase that ends the hold if a higher priority in its queue is refused. */

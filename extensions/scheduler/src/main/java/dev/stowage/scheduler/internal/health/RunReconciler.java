@@ -19,8 +19,10 @@ import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +37,14 @@ import org.jspecify.annotations.Nullable;
  * confirm.
  */
 public final class RunReconciler implements Phase, LifecycleListener {
+  private record Grant(Task task, long incarnation, long due) {
+    boolean isUnconfirmed() {
+      return task.isRunning()
+          && task.run().record().incarnation() == incarnation
+          && !task.run().confirmed();
+    }
+  }
+
   private final Cluster cluster;
   private final MonotonicClock clock;
   private final Options options;
@@ -45,7 +55,13 @@ public final class RunReconciler implements Phase, LifecycleListener {
   private final LedgerFollower follower;
 
   private final Set<String> watched = new HashSet<>();
-  private final TimerQueue<Task> unconfirmed = new TimerQueue<>();
+
+  /**
+   * Starts fall due in the order in which they were made. Most are confirmed by then, and are
+   * passed over.
+   */
+  private final Deque<Grant> grants = new ArrayDeque<>();
+
   private final Map<Object, BiConsumer<ContainerId, Resources>> useListeners =
       new LinkedHashMap<>();
 
@@ -87,13 +103,9 @@ public final class RunReconciler implements Phase, LifecycleListener {
   @Override
   public void granted(Task task) {
     if (watched.contains(task.run().machineId())) {
-      unconfirmed.set(task, clock.now() + options.startTimeout());
+      grants.add(
+          new Grant(task, task.run().record().incarnation(), clock.now() + options.startTimeout()));
     }
-  }
-
-  @Override
-  public void stopped(Task task) {
-    unconfirmed.clear(task);
   }
 
   void finish(List<ContainerId> ended) {
@@ -145,7 +157,7 @@ public final class RunReconciler implements Phase, LifecycleListener {
 
   private void confirm(Task task, ContainerId id, @Nullable Resources use) {
     tasks.reported(task, use);
-    unconfirmed.clear(task);
+
     if (use != null) {
       List.copyOf(useListeners.values()).forEach(listener -> listener.accept(id, use));
     }
@@ -194,15 +206,19 @@ public final class RunReconciler implements Phase, LifecycleListener {
   /** Takes back one start that is overdue. */
   @Override
   public boolean step() {
-    Task late = unconfirmed.firstDue(clock.now());
-    if (late != null) {
-      lifecycle.lose(late, late.run().machineId() + " did not confirm its start", true);
+    if (nextDue() > clock.now()) {
+      return false;
     }
-    return late != null;
+    Task late = grants.element().task;
+    lifecycle.lose(late, late.run().machineId() + " did not confirm its start", true);
+    return true;
   }
 
   @Override
   public long nextDue() {
-    return unconfirmed.nextDue();
+    while (!grants.isEmpty() && !grants.element().isUnconfirmed()) {
+      grants.remove();
+    }
+    return grants.isEmpty() ? TimerQueue.NEVER : grants.element().due;
   }
 }

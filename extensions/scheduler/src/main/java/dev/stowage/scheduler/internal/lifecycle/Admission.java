@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
+import com.google.common.collect.Maps;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.ReasonCodes;
@@ -17,7 +18,6 @@ import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.spi.Resources;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +33,8 @@ public final class Admission {
   private final Applications applications;
   private final Tasks tasks;
   private final Lifecycle lifecycle;
+
+  private int made;
 
   public Admission(
       Cluster cluster,
@@ -53,15 +55,11 @@ public final class Admission {
 
   public Optional<Rejection> submit(List<Work> work) {
     SubmissionValidator validator = new SubmissionValidator();
-    Map<String, Task> admitted = new LinkedHashMap<>();
+    Map<String, Task> admitted = Maps.newLinkedHashMapWithExpectedSize(work.size());
     Map<String, Job> newGangs = new HashMap<>();
     for (Work each : work) {
       try {
-        if (isNew(
-            each,
-            admitted.containsKey(each.name())
-                ? admitted.get(each.name())
-                : tasks.find(each.name()))) {
+        if (isNew(each, admitted.getOrDefault(each.name(), tasks.find(each.name())))) {
           admitted.put(each.name(), admit(each, validator, newGangs));
         }
       } catch (Rejected rejected) {
@@ -89,12 +87,13 @@ public final class Admission {
     String policy = policyOf(work);
     String gang = work.gang().orElse(null);
     if (gang == null) {
-      return new Task(work, request, policy, new Job(work, app));
+      return new Task(work, request, policy, new Job(work, app, made), made++);
     }
     Job known = tasks.findGang(gang);
-    Job job = known != null ? known : newGangs.computeIfAbsent(gang, name -> new Job(work, app));
+    Job job =
+        known != null ? known : newGangs.computeIfAbsent(gang, name -> new Job(work, app, made));
     validator.checkMember(work, request, app, job);
-    return new Task(work, request, policy, job);
+    return new Task(work, request, policy, job, made++);
   }
 
   /**
@@ -115,7 +114,7 @@ public final class Admission {
       if (cluster.free(machineId).isEmpty()) {
         throw new Rejected(ReasonCodes.UNKNOWN_MACHINE, "the cluster has no machine " + machineId);
       }
-      Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known));
+      Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known), made++);
       Resources more =
           known == null || !known.isRunning()
               ? task.amounts()
@@ -135,7 +134,7 @@ public final class Admission {
   private Job jobToJoin(Work work, ApplicationState app, @Nullable Task replaced) throws Rejected {
     Job gang = work.gang().map(tasks::findGang).orElse(null);
     if (gang == null || (gang.tasks().size() == 1 && gang.first() == replaced)) {
-      return new Job(work, app);
+      return new Job(work, app, made);
     }
     if (gang.app != app || !gang.isRunning()) {
       throw new Rejected(
@@ -157,14 +156,14 @@ public final class Admission {
    */
   Task readmit(Work work, String queue) throws Rejected {
     ApplicationState app = applications.of(work, work.application().isPresent() ? null : queue);
-    Job job = work.gang().map(tasks::findGang).orElseGet(() -> new Job(work, app));
+    Job job = work.gang().map(tasks::findGang).orElseGet(() -> new Job(work, app, made));
     String policy;
     try {
       policy = policyOf(work);
     } catch (Rejected gone) {
       policy = defaultPolicy;
     }
-    return new Task(work, cluster.asBooked(work.request()), policy, job);
+    return new Task(work, cluster.asBooked(work.request()), policy, job, made++);
   }
 
   private Request booked(Work work) throws Rejected {

@@ -142,7 +142,7 @@ public final class JobRestorer {
   }
 
   private void resume(Job job, WorkRecord first, List<Saved> members) {
-    job.setArrival(new Job.Stamp(first.arrival(), first.arrivedAt()));
+    job.setArrival(first.arrival(), first.arrivedAt());
     job.setReclaims(first.reclaims());
     job.setSize(first.stage() instanceof WorkRecord.Running ? members.size() : first.size());
     if (first.stage() instanceof WorkRecord.Running ran

@@ -103,7 +103,7 @@ public final class Lifecycle {
       restarting.add(app);
     }
     long endsBy =
-        task.work.timeLimit().map(limit -> clock.now() + limit.toMillis()).orElse(TimerQueue.NEVER);
+        task.timeLimit() == TimerQueue.NEVER ? TimerQueue.NEVER : clock.now() + task.timeLimit();
     tasks.beginRun(task, new Task.Run(placed, record, endsBy, confirmed, null));
   }
 
@@ -284,7 +284,6 @@ public final class Lifecycle {
     warnings.countIfWarned(task, -1);
     tasks.endRun(task);
     reservations.victimStopped(task.job);
-    announcer.announce(LifecycleListener::stopped, task);
   }
 
   /** The host has resized a running container on the cluster. */

@@ -16,9 +16,6 @@ public interface LifecycleListener {
   /** It has been given a container, which its machine has yet to start. */
   default void granted(Task task) {}
 
-  /** It no longer has a container. */
-  default void stopped(Task task) {}
-
   /** A machine is new or is described anew; or with null, it has gone. */
   default void machineChanged(String id, @Nullable Machine now) {}
 

@@ -61,9 +61,13 @@ public final class Locality implements Phase {
 
   /** Called once a job has left the backlog. */
   void end(Job job) {
-    widening.clear(job);
-    job.setReach(Job.Reach.ANYWHERE);
-    job.tasks().forEach(this::stopAvoiding);
+    if (job.reach() != Job.Reach.ANYWHERE) {
+      widening.clear(job);
+      job.setReach(Job.Reach.ANYWHERE);
+    }
+    if (avoiding.nextDue() != TimerQueue.NEVER) {
+      job.tasks().forEach(this::stopAvoiding);
+    }
   }
 
   private void stopAvoiding(Task task) {

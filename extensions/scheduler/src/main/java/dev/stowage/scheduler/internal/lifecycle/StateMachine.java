@@ -3,13 +3,12 @@ package dev.stowage.scheduler.internal.lifecycle;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
 import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.SortedJobs;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ public final class StateMachine {
   private final Announcer announcer;
 
   /** By leaf, the running jobs that allow preemption. */
-  private final Map<String, NavigableSet<Job>> evictable = new HashMap<>();
+  private final Map<String, SortedJobs<Job>> evictable = new HashMap<>();
 
   private final TimerQueue<Job> warned = new TimerQueue<>();
   private long arrivals;
@@ -47,8 +46,8 @@ public final class StateMachine {
   /**
    * A leaf's running jobs that allow preemption and are not warned, in {@link Job#VICTIM_ORDER}.
    */
-  public NavigableSet<Job> evictableIn(String leaf) {
-    return evictable.computeIfAbsent(leaf, key -> new TreeSet<>(Job.VICTIM_ORDER));
+  public SortedJobs<Job> evictableIn(String leaf) {
+    return evictable.computeIfAbsent(leaf, key -> new SortedJobs<>(Job.VICTIM_ORDER));
   }
 
   /** The first warned job whose grace period is over. */
@@ -67,7 +66,7 @@ public final class StateMachine {
 
   /** A job has all its members, which fixes its age. */
   void arrive(Job job) {
-    job.setArrival(new Job.Stamp(++arrivals, clock.now()));
+    job.setArrival(++arrivals, clock.now());
   }
 
   void enqueue(Job job) {
@@ -106,14 +105,14 @@ public final class StateMachine {
     move(
         job,
         JobState.WARNED,
-        () -> job.setEviction(new Job.Stamp(++warnings, clock.now() + grace)));
+        () -> job.setWarning(new Job.Warning(++warnings, clock.now() + grace)));
   }
 
   /** Gives a restored warning its old place and its old time, unless a new one would end sooner. */
   void backdateWarning(Job job, long number, long evictAt) {
     warnings = Math.max(warnings, number);
-    job.setEviction(new Job.Stamp(number, Math.min(evictAt, job.eviction().millis())));
-    warned.set(job, job.eviction().millis());
+    job.setWarning(new Job.Warning(number, Math.min(evictAt, job.warning().evictAt())));
+    warned.set(job, job.warning().evictAt());
   }
 
   /** Goes on counting from restored jobs. */
@@ -149,7 +148,7 @@ public final class StateMachine {
           evictableIn(job.app.queue).add(job);
         }
       }
-      case WARNED -> warned.set(job, job.eviction().millis());
+      case WARNED -> warned.set(job, job.warning().evictAt());
       case GATHERING, EVICTING, ENDED -> {}
     }
     announcer.announce(LifecycleListener::jobChanged, job);

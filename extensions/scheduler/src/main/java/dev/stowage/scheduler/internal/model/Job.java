@@ -25,9 +25,9 @@ public final class Job {
     ANYWHERE
   }
 
-  /** A place in the order of such events, and the time that goes with it. */
-  public record Stamp(long number, long millis) {
-    static final Stamp NONE = new Stamp(0, 0);
+  /** A warning's place among them all, and the end of its grace period. */
+  public record Warning(long number, long evictAt) {
+    static final Warning NONE = new Warning(0, 0);
   }
 
   /** The lowest priority first, then the newest. */
@@ -43,7 +43,7 @@ public final class Job {
   public final int declaredSize;
 
   private final int hash;
-  private final Collection<Task> tasks;
+  private Collection<Task> tasks;
   private JobState state = JobState.GATHERING;
   private int size;
   private Resources amounts = Resources.NONE;
@@ -52,24 +52,26 @@ public final class Job {
   private boolean preemptible;
   private boolean mayPreempt;
 
-  private Stamp arrival = Stamp.NONE;
+  private long arrival;
+  private long arrivedAt;
   private long waitingSince;
   private Reach reach = Reach.ANYWHERE;
   private @Nullable Reservation reservation;
 
   private long startNumber;
-  private Stamp eviction = Stamp.NONE;
+  private Warning warning = Warning.NONE;
   private List<Reservation> neededBy = List.of();
   private int reclaims;
 
-  public Job(Work first, ApplicationState app) {
+  /** A hash that rises by one from job to job keeps neighbours together in a table of very many. */
+  public Job(Work first, ApplicationState app, int hash) {
     this.app = app;
     this.gang = first.gang().orElse(null);
     this.master = first.master();
     this.declaredSize = first.gangSize();
     this.size = declaredSize;
-    this.hash = first.name().hashCode();
-    this.tasks = size == 1 ? new ArrayList<>(1) : new LinkedHashSet<>();
+    this.hash = hash;
+    this.tasks = gang == null ? List.of() : new LinkedHashSet<>();
   }
 
   public JobState state() {
@@ -89,7 +91,7 @@ public final class Job {
   }
 
   public Task first() {
-    return tasks.iterator().next();
+    return tasks instanceof List<Task> lone ? lone.get(0) : tasks.iterator().next();
   }
 
   public String name() {
@@ -117,9 +119,13 @@ public final class Job {
     return mayPreempt;
   }
 
-  /** When it first had all its members. */
-  public Stamp arrival() {
+  /** Its place among the jobs, by when each first had all its members. */
+  public long arrival() {
     return arrival;
+  }
+
+  public long arrivedAt() {
+    return arrivedAt;
   }
 
   public long waitingSince() {
@@ -143,9 +149,9 @@ public final class Job {
     return startNumber;
   }
 
-  /** While it is warned, the number of its warning and the end of its grace period. */
-  public Stamp eviction() {
-    return eviction;
+  /** While it is warned. */
+  public Warning warning() {
+    return warning;
   }
 
   /** The claims that need it gone, the oldest first. */
@@ -176,7 +182,6 @@ public final class Job {
     return kinds;
   }
 
-  /** The first identity hash of an object is a call into the VM, and a job is hashed often. */
   @Override
   public int hashCode() {
     return hash;
@@ -188,13 +193,22 @@ public final class Job {
   }
 
   public void add(Task task) {
-    tasks.add(task);
+    if (gang == null) {
+      tasks = List.of(task);
+    } else {
+      tasks.add(task);
+    }
     amounts = tasks.size() == 1 ? task.amounts() : amounts.plus(task.amounts());
     kinds = null;
   }
 
   public void remove(Task task) {
-    tasks.remove(task);
+    if (gang == null) {
+      tasks = List.of();
+    } else {
+      tasks.remove(task);
+    }
+
     amounts = amounts.minus(task.amounts());
     kinds = null;
   }
@@ -230,8 +244,9 @@ public final class Job {
     this.size = size;
   }
 
-  public void setArrival(Stamp arrival) {
-    this.arrival = arrival;
+  public void setArrival(long number, long millis) {
+    arrival = number;
+    arrivedAt = millis;
   }
 
   public void setWaitingSince(long millis) {
@@ -250,8 +265,8 @@ public final class Job {
     startNumber = number;
   }
 
-  public void setEviction(Stamp eviction) {
-    this.eviction = eviction;
+  public void setWarning(Warning warning) {
+    this.warning = warning;
   }
 
   public void setNeededBy(List<Reservation> claims) {

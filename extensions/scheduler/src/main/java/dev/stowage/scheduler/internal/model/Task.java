@@ -7,7 +7,10 @@ import dev.stowage.core.Request;
 import dev.stowage.core.RequestShape;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One container's worth of work, from its submission until it ends. */
@@ -48,6 +51,7 @@ public final class Task {
   /** The work's request as the cluster books it. */
   public final Request booked;
 
+  private final int hash;
   private Request request;
   private Resources amounts;
   private long number;
@@ -56,7 +60,9 @@ public final class Task {
   private @Nullable Container hold;
   private boolean disrupted;
 
-  public Task(Work work, Request booked, String policy, Job job) {
+  /** The hash is as for a {@link Job}. */
+  public Task(Work work, Request booked, String policy, Job job, int hash) {
+    this.hash = hash;
     this.work = work;
     this.booked = booked;
     this.request = booked;
@@ -80,6 +86,12 @@ public final class Task {
 
   public Resources amounts() {
     return amounts;
+  }
+
+  /** In milliseconds; {@link TimerQueue#NEVER} if it declares none. */
+  public long timeLimit() {
+    Optional<Duration> limit = work.timeLimit();
+    return limit.isPresent() ? limit.get().toMillis() : TimerQueue.NEVER;
   }
 
   /** Its place among the submissions. */
@@ -117,7 +129,7 @@ public final class Task {
 
   @Override
   public int hashCode() {
-    return name().hashCode();
+    return hash;
   }
 
   public void setNumber(long number) {

@@ -92,8 +92,8 @@ public final class Recorder implements LifecycleListener {
         task.work,
         job.app.queue,
         task.number(),
-        job.arrival().number(),
-        job.arrival().millis(),
+        job.arrival(),
+        job.arrivedAt(),
         job.waitingSince(),
         job.size(),
         job.reclaims(),
@@ -104,8 +104,8 @@ public final class Recorder implements LifecycleListener {
     WorkRecord.Warning warning =
         job.isWarned()
             ? new WorkRecord.Warning(
-                job.eviction().millis(),
-                job.eviction().number(),
+                job.warning().evictAt(),
+                job.warning().number(),
                 job.neededBy().stream().map(claim -> claim.job.first().name()).toList())
             : null;
     return new WorkRecord.Running(

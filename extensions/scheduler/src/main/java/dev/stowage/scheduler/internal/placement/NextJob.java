@@ -1,7 +1,6 @@
 package dev.stowage.scheduler.internal.placement;
 
 import dev.stowage.scheduler.internal.model.Phase;
-import dev.stowage.scheduler.internal.queue.FairOrder;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
 import dev.stowage.scheduler.internal.waiting.BacklogOrder;
@@ -34,8 +33,7 @@ public final class NextJob implements Phase {
 
   @Override
   public boolean step() {
-    FairOrder.Winner<WaitingJob> winner = ready.pick(blocked);
-    next = winner == null ? null : winner.bid();
+    next = ready.pick(blocked);
     return next != null
         && (parked.parkIfAtCeiling(next.bucket) || !blocked.isStillReady(next.bucket));
   }

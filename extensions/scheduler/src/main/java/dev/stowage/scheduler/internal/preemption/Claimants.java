@@ -5,9 +5,9 @@ import dev.stowage.scheduler.internal.lifecycle.Retries;
 import dev.stowage.scheduler.internal.lifecycle.StateMachine;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.SortedJobs;
 import dev.stowage.scheduler.internal.queue.Account;
 import dev.stowage.scheduler.internal.queue.Bounds;
-import dev.stowage.scheduler.internal.queue.FairOrder;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
@@ -20,7 +20,6 @@ import dev.stowage.scheduler.internal.waiting.WaitingJob;
 import dev.stowage.spi.Resources;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.NavigableSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +102,7 @@ public final class Claimants {
    * nothing.
    */
   private Bounds.Filter owedIn(QueueNode leaf) {
-    NavigableSet<Job> own = states.evictableIn(leaf.path);
+    SortedJobs<Job> own = states.evictableIn(leaf.path);
     return (bounds, size) ->
         (!own.isEmpty() && own.first().priority() < bounds.topPriority())
             || isGuaranteed(leaf, size.asked(), size.amounts());
@@ -127,8 +126,7 @@ public final class Claimants {
       changedParents.forEach(this::reconsiderUnder);
       changedParents.clear();
     }
-    FairOrder.Winner<WaitingJob> next = stuck.pick(new Due());
-    return next == null ? null : next.bid();
+    return stuck.pick(new Due());
   }
 
   private final class Due implements BacklogOrder.Filter {
@@ -150,7 +148,7 @@ public final class Claimants {
     @Override
     public boolean passes(ShapeBucket bucket) {
       Job job = bucket.head().job;
-      NavigableSet<Job> own = states.evictableIn(bucket.queue.path);
+      SortedJobs<Job> own = states.evictableIn(bucket.queue.path);
       return !blocked.passes(bucket)
           && !parked.mayBeLetOut(bucket)
           && !(fellAt == announcer.revision() && fell.contains(job))

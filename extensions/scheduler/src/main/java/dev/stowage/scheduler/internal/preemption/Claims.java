@@ -174,7 +174,7 @@ public final class Claims implements Phase {
     for (Job victim : List.copyOf(claim.victims())) {
       if (victim.state() == JobState.WARNED
           && victim.neededBy().get(0) == claim
-          && victim.eviction().millis() <= clock.now()) {
+          && victim.warning().evictAt() <= clock.now()) {
         if (hostEvicts) {
           warnings.askHostToEvict(victim);
         } else {

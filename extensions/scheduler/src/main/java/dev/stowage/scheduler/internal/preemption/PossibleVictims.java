@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.preemption;
 
-
 import com.google.common.collect.TreeMultiset;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
@@ -9,6 +8,7 @@ import dev.stowage.scheduler.internal.lifecycle.Warnings;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.model.SortedJobs;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.spi.Resources;
@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ public final class PossibleVictims {
   }
 
   private void update(QueueNode leaf) {
-    NavigableSet<Job> evictable = states.evictableIn(leaf.path);
+    SortedJobs<Job> evictable = states.evictableIn(leaf.path);
     boolean any = !evictable.isEmpty() && !leaf.safeFromPreemption();
     if (any
         && !Dimension.fits(leaf.account.use().minus(leaf.account.leaving()), leaf.guarantee())) {

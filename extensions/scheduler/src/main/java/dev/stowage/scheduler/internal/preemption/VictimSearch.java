@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
@@ -267,7 +268,7 @@ public final class VictimSearch {
       Iterator<Job> all =
           Iterators.concat(
               Iterators.mergeSorted(borrowers, comparingLong((Job each) -> -each.startNumber())),
-              states.evictableIn(bucket.queue.path).stream()
+              Streams.stream(states.evictableIn(bucket.queue.path))
                   .takeWhile(each -> PreemptionRules.outranks(job, each))
                   .iterator());
       return new AbstractIterator<>() {

@@ -30,13 +30,6 @@ public final class FairOrder<B extends Bid> {
   /** A filter of the leaves' work, and each leaf's first bid that passes it. */
   public record Query<B>(Bounds.Filter filter, Function<QueueNode, @Nullable B> bidOf) {}
 
-  /**
-   * The bid whose turn it is.
-   *
-   * @param tied whether its queue is owed no more than another bidder
-   */
-  public record Winner<B>(B bid, boolean tied) {}
-
   private final QueueTree queues;
   private final Leaves<B> leaves;
 
@@ -57,10 +50,15 @@ public final class FairOrder<B extends Bid> {
     }
   }
 
-  /** Null if no leaf has a bid. */
-  public @Nullable Winner<B> pick(Query<B> query) {
-    Standing<B> best = rankingFor(query).best(query);
-    return best.bid() == null ? null : new Winner<>(best.bid(), best.tied());
+  /** The bid whose turn it is; null if no leaf has one. */
+  public @Nullable B pick(Query<B> query) {
+    return rankingFor(query).best(query, false).bid();
+  }
+
+  /** The same, but null too if its queue is owed no more than another that bids. */
+  public @Nullable B pickUnlessTied(Query<B> query) {
+    Standing<B> best = rankingFor(query).best(query, true);
+    return best.tied() ? null : best.bid();
   }
 
   /** Whether two leaves' branches both bid, are level, and already use something. */
@@ -78,9 +76,8 @@ public final class FairOrder<B extends Bid> {
       latest = ranking(Dimension.asked(queues.root.guarantee));
     }
     latest.refresh();
-    int contested = latest.asked(queues.root, query, 0);
-    // With nothing contested any order will do, if no leaf bids at all.
-    if (contested != latest.contested && (contested != 0 || latest.best(query).bid() != null)) {
+    int contested = latest.contestedUnder(query);
+    if (contested != latest.contested) {
       latest = ranking(contested);
       latest.refresh();
     }

@@ -2,7 +2,6 @@ package dev.stowage.scheduler.internal.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ComparisonChain;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.spi.Resources;
 import java.util.BitSet;
@@ -17,16 +16,14 @@ import org.jspecify.annotations.Nullable;
  * a pick looks at few of them, and a change to a leaf moves only the queues on its way to the root.
  */
 final class Ranking<B extends Bid> {
+
   private record Entry(QueueNode queue, Bounds bounds, Standing.Rank atBest)
       implements Comparable<Entry> {
     @Override
     public int compareTo(Entry that) {
-      return ComparisonChain.start()
-          .compare(atBest.tier(), that.atBest.tier())
-          .compare(atBest.fill(), that.atBest.fill())
-          .compare(bounds.oldest(), that.bounds.oldest())
-          .compare(queue.index, that.queue.index)
-          .result();
+      int order = atBest.compare(that.atBest);
+      order = order != 0 ? order : Long.compare(bounds.oldest(), that.bounds.oldest());
+      return order != 0 ? order : queue.index - that.queue.index;
     }
   }
 
@@ -46,6 +43,9 @@ final class Ranking<B extends Bid> {
   private final List<SummaryTree<Entry>> children;
   private final @Nullable Entry[] entries;
   private final BitSet stale = new BitSet();
+
+  /** For each set of resources, how many of the children's sizes ask for just those. */
+  private final int[] asking = new int[Dimension.EVERY + 1];
 
   Ranking(QueueTree queues, FairOrder.Leaves<B> leaves, int contested) {
     this.queues = queues;
@@ -76,20 +76,27 @@ final class Ranking<B extends Bid> {
       Entry before = entries[i];
       if (before != null) {
         children.get(parent).remove(before);
+        count(before, -1);
       }
       Entry after = entryOf(queue);
       entries[i] = after;
       children.get(parent).add(after);
+      count(after, 1);
       stale.set(parent);
     }
     stale.clear();
   }
 
+  private void count(Entry entry, int sign) {
+    for (Bounds.Size size : entry.bounds.smallest()) {
+      asking[size.asked()] += sign;
+    }
+  }
+
   private Entry entryOf(QueueNode queue) {
     if (!queue.isLeaf()) {
       // Its share depends on which of its children bid, so no better bound is known.
-      return new Entry(
-          queue, requireNonNull(children.get(queue.index).all()).get(BOUNDS), Standing.Rank.FIRST);
+      return new Entry(queue, boundsUnder(queue), Standing.Rank.FIRST);
     }
     Bounds bounds = leaves.bounds(queue);
     Standing.Rank best = Standing.Rank.LAST;
@@ -108,8 +115,25 @@ final class Ranking<B extends Bid> {
     return Standing.Rank.of(queue, used, bid, asked, contested, queues.root.guarantee);
   }
 
+  /** The resources that the bids of a query ask for. If there can be no bid, any answer will do. */
+  int contestedUnder(FairOrder.Query<B> query) {
+    int only = -1;
+    for (int resources = 0; resources < asking.length; resources++) {
+      if (asking[resources] > 0 && only != -1) {
+        int found = asked(queues.root, query, 0);
+        return found != 0 || best(query, false).bid() != null ? found : contested;
+      }
+      only = asking[resources] > 0 ? resources : only;
+    }
+    return only == -1 ? contested : only;
+  }
+
+  private Bounds boundsUnder(QueueNode parent) {
+    return requireNonNull(children.get(parent.index).all()).get(BOUNDS);
+  }
+
   /** Adds the resources that the bids under a queue ask for to those that are known to be. */
-  int asked(QueueNode queue, FairOrder.Query<B> query, int known) {
+  private int asked(QueueNode queue, FairOrder.Query<B> query, int known) {
     if (queue.isLeaf()) {
       B bid = query.bidOf().apply(queue);
       return bid == null ? known : known | bid.asked();
@@ -129,33 +153,55 @@ final class Ranking<B extends Bid> {
     return found[0];
   }
 
-  /** The best of the root's children. Their sums are left incomplete, as nothing is above them. */
-  Standing<B> best(FairOrder.Query<B> query) {
-    class Search {
-      Standing<B> best = Standing.none();
-
-      /** Whether no child that is left can be owed more, so that only an older bid can win. */
-      boolean level;
-
-      boolean enters(SummaryTree.Run<Entry> run) {
-        Bounds bounds = run.get(BOUNDS);
-        return !(level && bounds.oldest() > requireNonNull(best.bid()).arrival())
-            && bounds.mayPass(query.filter());
-      }
-
-      boolean isDoneAt(Entry child) {
-        int order = child.atBest.compare(best.rank());
-        if (order <= 0 && child.bounds.mayPass(query.filter())) {
-          Standing<B> next = standing(child.queue, query);
-          level |= order == 0 && next.rank().compare(best.rank()) == 0 && next.bid() != null;
-          best = best.and(next);
-        }
-        return order > 0;
-      }
-    }
-    Search search = new Search();
+  /**
+   * The best of the root's children. Their sums are left incomplete, as nothing is above them, and
+   * ties go unseen unless they are wanted.
+   */
+  Standing<B> best(FairOrder.Query<B> query, boolean findsTies) {
+    Search search = new Search(query, findsTies);
     children.get(queues.root.index).find(search::enters, search::isDoneAt);
     return search.best;
+  }
+
+  /** Goes through the root's children in order, until none that is left could beat the best. */
+  private final class Search {
+    /** The first few usually settle it, with no need to bring the summaries up to date. */
+    private static final int UNPRUNED = 3;
+
+    private final FairOrder.Query<B> query;
+    private final boolean findsTies;
+    private int visited;
+    Standing<B> best = Standing.none();
+
+    /** Whether it is known if any other is level with the best. */
+    private boolean knowsTies;
+
+    Search(FairOrder.Query<B> query, boolean findsTies) {
+      this.query = query;
+      this.findsTies = findsTies;
+    }
+
+    boolean enters(SummaryTree.Run<Entry> run) {
+      return visited < UNPRUNED || run.get(BOUNDS).mayPass(query.filter());
+    }
+
+    boolean isDoneAt(Entry child) {
+      visited++;
+      int order = child.atBest.compare(best.rank());
+      B bid = best.bid();
+      if (order > 0
+          || (order == 0
+              && (bid == null || (knowsTies && child.bounds.oldest() > bid.arrival())))) {
+        return true;
+      }
+      if (child.bounds.mayPass(query.filter())) {
+        Standing<B> next = standing(child.queue, query);
+        int against = next.rank().compare(best.rank());
+        knowsTies = !findsTies || against == 0 || (knowsTies && against > 0);
+        best = bid == null ? next : best.and(next);
+      }
+      return false;
+    }
   }
 
   Standing<B> standing(QueueNode queue, FairOrder.Query<B> query) {

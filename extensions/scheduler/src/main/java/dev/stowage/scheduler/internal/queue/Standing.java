@@ -63,16 +63,18 @@ record Standing<B extends Bid>(
       }
       double share = dominant / queue.spec.weight();
       return fill >= 1 - SAME
-          ? new Rank(2, share, share)
-          : new Rank(fillWithBid > 1 + SAME ? 1 : 0, fill, share);
+          ? new Rank(2, rounded(share), share)
+          : new Rank(fillWithBid > 1 + SAME ? 1 : 0, rounded(fill), share);
     }
 
-    /** Negative if it is owed more than the other, and zero if only rounding parts them. */
+    /** To 36 bits, so that queues which only the order of a sum would part are level. */
+    private static double rounded(double fill) {
+      return Double.longBitsToDouble((Double.doubleToRawLongBits(fill) + (1L << 15)) & -(1L << 16));
+    }
+
+    /** Negative if it is owed more than the other, and zero if they are level. */
     int compare(Rank that) {
-      if (tier != that.tier) {
-        return tier - that.tier;
-      }
-      return Math.abs(fill - that.fill) <= SAME * fill ? 0 : fill < that.fill ? -1 : 1;
+      return tier != that.tier ? tier - that.tier : Double.compare(fill, that.fill);
     }
   }
 

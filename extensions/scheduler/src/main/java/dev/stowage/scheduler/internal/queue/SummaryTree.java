@@ -2,7 +2,6 @@ package dev.stowage.scheduler.internal.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.SplittableRandom;
 import java.util.function.BinaryOperator;
@@ -27,7 +26,7 @@ public final class SummaryTree<T> {
   public static final class Run<T> {
     private final T item;
     private final int weight;
-    private final @Nullable Object[] summaries = new Object[3];
+    private @Nullable Object @Nullable [] summaries;
     private @Nullable Run<T> left;
     private @Nullable Run<T> right;
 
@@ -38,12 +37,14 @@ public final class SummaryTree<T> {
 
     @SuppressWarnings("unchecked") // A slot is only ever filled by its own kind.
     public <S> S get(Summary<T, S> kind) {
-      S summary = (S) summaries[kind.slot];
+      @Nullable Object[] known = summaries == null ? new Object[3] : summaries;
+      summaries = known;
+      S summary = (S) known[kind.slot];
       if (summary == null) {
         summary = kind.of.apply(item);
         summary = left == null ? summary : kind.merge.apply(left.get(kind), summary);
         summary = right == null ? summary : kind.merge.apply(summary, right.get(kind));
-        summaries[kind.slot] = summary;
+        known[kind.slot] = summary;
       }
       return summary;
     }
@@ -51,7 +52,7 @@ public final class SummaryTree<T> {
     private Run<T> with(@Nullable Run<T> left, @Nullable Run<T> right) {
       this.left = left;
       this.right = right;
-      Arrays.fill(summaries, null);
+      summaries = null;
       return this;
     }
   }

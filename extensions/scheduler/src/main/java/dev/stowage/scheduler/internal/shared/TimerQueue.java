@@ -20,6 +20,7 @@ public final class TimerQueue<T> {
 
   private final Map<T, Timer<T>> timers = new HashMap<>();
   private final NavigableSet<Timer<T>> soonestFirst = new TreeSet<>();
+  private @Nullable Timer<T> first;
   private long timersSet;
 
   /** Replaces any time that the thing had. */
@@ -33,12 +34,14 @@ public final class TimerQueue<T> {
     Timer<T> timer = new Timer<>(due, number, thing);
     timers.put(thing, timer);
     soonestFirst.add(timer);
+    first = soonestFirst.first();
   }
 
   public void clear(T thing) {
     Timer<T> timer = timers.remove(thing);
     if (timer != null) {
       soonestFirst.remove(timer);
+      first = soonestFirst.isEmpty() ? null : soonestFirst.first();
     }
   }
 
@@ -48,12 +51,12 @@ public final class TimerQueue<T> {
 
   /** The earliest time, or {@link #NEVER}. */
   public long nextDue() {
-    return timers.isEmpty() ? NEVER : soonestFirst.first().due;
+    return first == null ? NEVER : first.due;
   }
 
   /** The first that is due by a time. It stays until cleared, so a failure to act loses nothing. */
   public @Nullable T firstDue(long now) {
-    return !timers.isEmpty() && nextDue() <= now ? soonestFirst.first().thing : null;
+    return first != null && first.due <= now ? first.thing : null;
   }
 
   /** Clears and hands over each that is due by a time, even if it is set meanwhile. */

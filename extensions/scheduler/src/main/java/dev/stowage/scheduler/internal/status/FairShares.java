@@ -64,11 +64,9 @@ final class FairShares implements FairOrder.Leaves<FairShares.LeafDemand> {
     queues.leaves().forEach(leaf -> demands.put(leaf, demandOf(leaf, backlog.bucketsOf(leaf))));
     FairOrder<LeafDemand> order = new FairOrder<>(queues, this);
     FairOrder.Query<LeafDemand> open = new FairOrder.Query<>(Bounds.Filter.ALL, this::first);
-    for (FairOrder.Winner<LeafDemand> next = order.pick(open);
-        next != null;
-        next = order.pick(open)) {
-      giveSliver(next.bid());
-      order.changed(next.bid().leaf);
+    for (LeafDemand next = order.pick(open); next != null; next = order.pick(open)) {
+      giveSliver(next);
+      order.changed(next.leaf);
     }
   }
 

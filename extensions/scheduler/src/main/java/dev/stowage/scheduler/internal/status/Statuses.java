@@ -70,7 +70,7 @@ public final class Statuses {
         job.app.queue,
         run.map(Task.Run::placed),
         job.isWarned()
-            ? Optional.of(Instant.ofEpochMilli(job.eviction().millis()))
+            ? Optional.of(Instant.ofEpochMilli(job.warning().evictAt()))
             : Optional.empty(),
         job.app.disruptionsAllowed(),
         run.map(Task.Run::measuredUse),

@@ -1,8 +1,10 @@
 package dev.stowage.scheduler.internal.waiting;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.scheduler.internal.model.ApplicationState;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import dev.stowage.scheduler.internal.model.SortedJobs;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs of a {@link ShapeBucket} that keep their order: one application's in a fair queue, and
@@ -11,10 +13,13 @@ import java.util.TreeSet;
 final class ApplicationBucket {
   final ShapeBucket bucket;
   final ApplicationState app;
-  final NavigableSet<WaitingJob> jobs = new TreeSet<>(WaitingJob.ORDER);
+  final SortedJobs<WaitingJob> jobs = new SortedJobs<>(WaitingJob.ORDER);
 
   /** Its application's, as it is filed. */
   double share;
+
+  /** The first of its jobs, as it is filed; null if it has none. */
+  @Nullable WaitingJob head;
 
   ApplicationBucket(ShapeBucket bucket, ApplicationState app) {
     this.bucket = bucket;
@@ -22,6 +27,6 @@ final class ApplicationBucket {
   }
 
   Turn turn() {
-    return jobs.first().turn.withShare(share);
+    return requireNonNull(head).turn.withShare(share);
   }
 }

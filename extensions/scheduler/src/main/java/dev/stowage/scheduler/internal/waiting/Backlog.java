@@ -95,14 +95,16 @@ public final class Backlog {
             siblingsIn(bucket, Turn.isByShare(order) ? job.app : null),
             Turn.of(job, order, capacity));
     entries.put(job, entry);
-    refile(
-        entry.siblings,
-        () -> {
-          entry.siblings.jobs.add(entry);
-          if (entry.timeLimit != TimerQueue.NEVER) {
-            entry.bucket.limited.add(entry);
-          }
-        });
+    entry.siblings.jobs.add(entry);
+    positions.remove(leaf);
+    WaitingJob head = entry.siblings.head;
+    if (entry.timeLimit != TimerQueue.NEVER) {
+      bucket.limited.add(entry);
+      changes.changed(bucket);
+    }
+    if (head == null || entry.turn.compareTo(head.turn) < 0) {
+      refile(entry.siblings, entry.siblings.share);
+    }
   }
 
   private ApplicationBucket siblingsIn(ShapeBucket bucket, @Nullable ApplicationState byShareOf) {
@@ -123,12 +125,9 @@ public final class Backlog {
     WaitingJob entry = requireNonNull(entries.remove(job));
     ApplicationBucket siblings = entry.siblings;
     ShapeBucket bucket = entry.bucket;
-    refile(
-        siblings,
-        () -> {
-          siblings.jobs.remove(entry);
-          bucket.limited.remove(entry);
-        });
+    siblings.jobs.remove(entry);
+    bucket.limited.remove(entry);
+    refile(siblings, siblings.share);
     if (siblings.jobs.isEmpty()) {
       bucket.byApplication.remove(siblings.app);
       byApplication.remove(siblings.app, siblings);
@@ -158,15 +157,18 @@ public final class Backlog {
     add(job);
   }
 
-  private void refile(ApplicationBucket siblings, Runnable change) {
+  /** Files an application's jobs by the first that it now has, and by a share. */
+  private void refile(ApplicationBucket siblings, double share) {
     ShapeBucket bucket = siblings.bucket;
-    if (!siblings.jobs.isEmpty()) {
+    if (siblings.head != null) {
       bucket.inOrder.remove(siblings);
     }
-    change.run();
-    if (!siblings.jobs.isEmpty()) {
+    siblings.share = share;
+    siblings.head = siblings.jobs.isEmpty() ? null : siblings.jobs.first();
+    if (siblings.head != null) {
       bucket.inOrder.add(siblings);
     }
+    bucket.head = bucket.inOrder.isEmpty() ? null : bucket.inOrder.first().head;
     positions.remove(bucket.queue);
     changes.changed(bucket);
   }
@@ -181,7 +183,7 @@ public final class Backlog {
     double share = shareOf(app);
     if (share != filed
         && (buckets.size() <= FEW_BUCKETS || Math.abs(share - filed) >= SLACK * filed)) {
-      buckets.forEach(each -> refile(each, () -> each.share = share));
+      buckets.forEach(each -> refile(each, share));
     }
   }
 

@@ -9,8 +9,10 @@ public final class BacklogChanges {
   private final List<Consumer<ShapeBucket>> watchers = new ArrayList<>();
   private boolean newlyStuck;
 
-  void watch(Consumer<ShapeBucket> watcher) {
+  /** Gives a bit that is the watcher's own. */
+  int watch(Consumer<ShapeBucket> watcher) {
     watchers.add(watcher);
+    return 1 << watchers.size();
   }
 
   void changed(ShapeBucket bucket) {

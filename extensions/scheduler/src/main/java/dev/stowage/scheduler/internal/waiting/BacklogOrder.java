@@ -86,8 +86,13 @@ public final class BacklogOrder {
   }
 
   /** Null if no bucket passes. */
-  public FairOrder.@Nullable Winner<WaitingJob> pick(Filter filter) {
+  public @Nullable WaitingJob pick(Filter filter) {
     return order.pick(query(filter));
+  }
+
+  /** The same, but null too if its queue is owed no more than another. */
+  public @Nullable WaitingJob pickUnlessTied(Filter filter) {
+    return order.pickUnlessTied(query(filter));
   }
 
   /** Whether two leaves' branches are level among those that pass, and already use something. */

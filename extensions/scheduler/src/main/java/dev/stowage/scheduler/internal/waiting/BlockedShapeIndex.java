@@ -13,7 +13,6 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Bounds;
 import dev.stowage.spi.Resources;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -246,8 +245,9 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
       fuller.clear();
       openIf(vetoed, need -> mayGoTo(need, ids));
     }
-    for (Iterator<String> ids = emptier.iterator(); ids.hasNext(); ids.remove()) {
-      String id = ids.next();
+    while (!emptier.isEmpty()) {
+      String id = emptier.iterator().next();
+      emptier.remove(id);
       cluster.free(id).ifPresent(free -> wake(id, free));
     }
   }

@@ -27,6 +27,7 @@ public final class BucketIndex {
 
   private final Predicate<ShapeBucket> includes;
   private final Consumer<QueueNode> onChange;
+  private final int bit;
   private final Map<QueueNode, SummaryTree<Filed>> byLeaf = new HashMap<>();
   private final Map<ShapeBucket, Filed> filed = new HashMap<>();
   private final Set<ShapeBucket> stale = new LinkedHashSet<>();
@@ -39,7 +40,7 @@ public final class BucketIndex {
       BacklogChanges changes, Predicate<ShapeBucket> includes, Consumer<QueueNode> onChange) {
     this.includes = includes;
     this.onChange = onChange;
-    changes.watch(this::reconsider);
+    bit = changes.watch(this::reconsider);
   }
 
   void reconsider(ShapeBucket bucket) {
@@ -47,7 +48,8 @@ public final class BucketIndex {
       // At once, or an index that is never asked would keep every bucket that there has been.
       stale.remove(bucket);
       unfile(bucket);
-    } else {
+    } else if ((bucket.staleIn & bit) == 0) {
+      bucket.staleIn |= bit;
       stale.add(bucket);
     }
   }
@@ -60,6 +62,7 @@ public final class BucketIndex {
     stale.forEach(this::unfile);
     for (Iterator<ShapeBucket> buckets = stale.iterator(); buckets.hasNext(); buckets.remove()) {
       ShapeBucket bucket = buckets.next();
+      bucket.staleIn &= ~bit;
       if (includes.test(bucket)) {
         Filed entry = new Filed(bucket, bucket.inOrder.first().turn(), bucket.bounds());
         filed.put(bucket, entry);

@@ -1,7 +1,9 @@
 package dev.stowage.scheduler.internal.waiting;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.queue.Bounds;
@@ -32,6 +34,12 @@ public final class ShapeBucket {
           Comparator.<WaitingJob>comparingLong(each -> each.timeLimit)
               .thenComparing(WaitingJob.ORDER));
 
+  /** That of the first application, which is asked for far more often than it changes. */
+  @Nullable WaitingJob head;
+
+  /** One bit for each {@link BucketIndex} that has yet to follow its last change. */
+  int staleIn;
+
   /** Whether it waits under a ceiling. */
   boolean parked;
 
@@ -45,15 +53,15 @@ public final class ShapeBucket {
 
   /** Once it is empty it has left the backlog for good. */
   public boolean isEmpty() {
-    return inOrder.isEmpty();
+    return head == null;
   }
 
   public WaitingJob head() {
-    return inOrder.first().jobs.first();
+    return requireNonNull(head);
   }
 
   public Stream<WaitingJob> jobs() {
-    return inOrder.stream().flatMap(each -> each.jobs.stream());
+    return inOrder.stream().flatMap(each -> Streams.stream(each.jobs));
   }
 
   public int size() {

@@ -23,12 +23,12 @@ record Turn(int priority, double share, long rank, long arrival) implements Comp
           case FIFO, FAIR -> 0;
           case SIZE_WEIGHTED ->
               LongMath.saturatedAdd(
-                  job.arrival().millis(),
+                  job.arrivedAt(),
                   (long)
                       (Dimension.dominantShare(job.amounts(), capacity.largest())
                           * MILLIS_PER_MACHINE));
         };
-    return new Turn(job.priority(), 0, rank, job.arrival().number());
+    return new Turn(job.priority(), 0, rank, job.arrival());
   }
 
   /** Whether an order sets applications against each other by their shares. */

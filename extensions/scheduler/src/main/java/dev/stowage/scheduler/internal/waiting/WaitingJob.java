@@ -6,7 +6,6 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Bid;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
-import java.time.Duration;
 import java.util.Comparator;
 
 /** A job's entry in the {@link Backlog}. */
@@ -32,8 +31,7 @@ public final class WaitingJob implements Bid {
     this.turn = turn;
     long longest = 0;
     for (Task task : job.tasks()) {
-      longest =
-          Math.max(longest, task.work.timeLimit().map(Duration::toMillis).orElse(TimerQueue.NEVER));
+      longest = Math.max(longest, task.timeLimit());
     }
     this.timeLimit = longest;
   }
