@@ -156,6 +156,8 @@ public class StoreBenchmark {
   }
 
   @Benchmark
+  @Warmup(iterations = 3)
+  @Measurement(iterations = 6)
   public void recover(Full full) {
     try (Store store = open(full.folder, full.scheduled)) {
       checkState(store.cluster().container("c" + (CONTAINERS - 1)).isPresent());

@@ -34,18 +34,26 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * One store with every kind of record and field. {@code format-1.db} was made by {@link #fill}, and
- * is never made again.
+ * One store with every kind of record and field. Each {@code format-N.db} was made by {@link #fill}
+ * when that format was new, and is never made again.
  */
 class FormatTest {
   private static final String ODD = "\0 \"é\\ \ud800'; --" + "x".repeat(3000);
@@ -232,11 +240,73 @@ class FormatTest {
     assertWhole(folder.resolve("s.db").toString());
   }
 
-  @Test
-  void aStoreOfFormatOneOpensWhole() throws IOException {
-    try (InputStream stored = FormatTest.class.getResourceAsStream("/format-1.db")) {
+  private String copyOfFormat(int format) throws IOException {
+    try (InputStream stored = FormatTest.class.getResourceAsStream("/format-" + format + ".db")) {
       Files.copy(stored, folder.resolve("s.db"));
     }
-    assertWhole(folder.resolve("s.db").toString());
+    return folder.resolve("s.db").toString();
+  }
+
+  private static List<String> ask(String database, String query) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + database);
+        Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      List<String> cells = new ArrayList<>();
+      while (result.next()) {
+        cells.add(result.getString(1));
+      }
+      return cells;
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aStoreOfEachFormatOpensWholeAndThenAgain(int format) throws IOException {
+    String database = copyOfFormat(format);
+
+    assertWhole(database);
+    assertWhole(database);
+  }
+
+  @Test
+  void aWriterMigratesFormatOneEvenWithNoSchedulerAndAReaderLeavesIt() throws Exception {
+    String database = copyOfFormat(1);
+    String ownRows = "SELECT name FROM stowage_records WHERE name LIKE 'work/%'";
+    Snapshot before = Store.read(database);
+    assertThat(ask(database, "SELECT format FROM stowage_store")).containsExactly("1");
+    assertThat(ask(database, ownRows)).contains("work/low", "work/urgent", "work/member");
+
+    Store.builder(database).open().close();
+
+    assertThat(ask(database, "SELECT format FROM stowage_store")).containsExactly("2");
+    assertThat(ask(database, ownRows)).containsExactly("work/member");
+    assertThat(Store.read(database).containers()).isEqualTo(before.containers());
+    assertWhole(database);
+  }
+
+  @Test
+  void workOutlivesWhatIsDoneToItsContainerWithNoSchedulerThere() {
+    String database = folder.resolve("s.db").toString();
+    Store.Builder scheduled = Store.builder(database).scheduler(() -> Instant.EPOCH, options -> {});
+    List<Work> work =
+        List.of(Work.builder(request("grown", 3)).priority(7).build(), work("dropped", 4));
+    try (Store store =
+        scheduled.machines(List.of(Fixtures.machine("a", 4), Fixtures.machine("b", 4))).open()) {
+      store.scheduler().control().start(Map.of(work.get(0), "a", work.get(1), "b"));
+    }
+    try (Store store = Store.builder(database).open()) {
+      store.cluster().resize("grown", Resources.ofUnits(4, 0)).orThrow();
+      store.cluster().dropMachine("b").orThrow();
+    }
+
+    try (Store store =
+        Store.builder(database).scheduler(() -> Instant.EPOCH, options -> {}).open()) {
+      Scheduler scheduler = store.scheduler();
+      assertThat(work)
+          .map(each -> scheduler.status(each.name()).orElseThrow().work())
+          .isEqualTo(work);
+      assertThat(scheduler.status("dropped").orElseThrow().waiting()).isPresent();
+      assertThat(scheduler.figures().queues().get(0).use()).isEqualTo(Resources.ofUnits(4, 0));
+    }
   }
 }

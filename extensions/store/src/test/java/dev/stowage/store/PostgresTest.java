@@ -164,7 +164,7 @@ class PostgresTest {
     FormatTest.fill(url);
     FormatTest.assertWhole(url);
 
-    Fixtures.sql(url, "UPDATE stowage_store SET format = 2");
+    Fixtures.sql(url, "UPDATE stowage_store SET format = 3");
     assertThatThrownBy(() -> Store.builder(url).open()).hasMessageContaining("use a newer release");
   }
 

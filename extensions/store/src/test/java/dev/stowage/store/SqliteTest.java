@@ -69,7 +69,7 @@ class SqliteTest {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "UPDATE stowage_store SET format = 2 | it has format 2, and this release reads format 1; use a newer release",
+        "UPDATE stowage_store SET format = 3 | it has format 3, and this release reads formats 1 to 2; use a newer release",
         "PRAGMA application_id = 0 | this is an SQLite database, but not one of Stowage's",
         "DELETE FROM stowage_records WHERE name = 'c7' | it is damaged: its records do not match",
         "UPDATE stowage_records SET body = replace(body, '1000', '2000') WHERE name = 'c7' | it is damaged: its records do not match",

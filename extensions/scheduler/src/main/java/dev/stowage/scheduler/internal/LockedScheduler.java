@@ -21,6 +21,7 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.scheduler.internal.records.Durable;
 import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -32,7 +33,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The way in: takes the lock, reads the clock, follows the ledger, and hands over to a concern. */
-final class LockedScheduler implements Scheduler, Durable {
+final class LockedScheduler implements Scheduler, Durable.OfWork {
   private final Engine engine;
   private final Control control;
 
@@ -142,5 +143,12 @@ final class LockedScheduler implements Scheduler, Durable {
   @Override
   public void takeChanges(BiConsumer<DirtyRecords.Key, @Nullable StateRecord> taker) {
     engine.run(() -> engine.recorder.take(taker));
+  }
+
+  @Override
+  public @Nullable WorkRecord workRecord(String name) {
+    synchronized (engine) {
+      return engine.recorder.recordOf(name);
+    }
   }
 }

@@ -28,12 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class LedgerJson {
   private final Map<JsonNode, Request> shapes = new ConcurrentHashMap<>();
-  private final Interner<String> names = Interners.newStrongInterner();
-
-  /** For the name of a machine or a queue, which very many records have. */
-  String intern(String name) {
-    return names.intern(name);
-  }
+  private final Interner<String> machineIds = Interners.newStrongInterner();
 
   static ObjectNode write(Resources resources) {
     ObjectNode json = Json.object();
@@ -104,7 +99,7 @@ final class LedgerJson {
   Container container(JsonNode json) {
     return Container.of(
         request(json),
-        intern(Json.text(json, "machine")),
+        machineIds.intern(Json.text(json, "machine")),
         json.has("devices") ? Json.list(json.get("devices"), JsonNode::intValue) : List.of(),
         ContainerState.valueOf(Json.text(json, "state")),
         json.required("incarnation").longValue());

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One term: the engine, rebuilt from what was recovered, behind its facades. */
 final class OpenStore implements Store {
   private final Commits commits;
+  private final Unwritten unwritten;
   private final Facades facades;
   private final long epoch;
   private final Cluster cluster;
@@ -29,6 +30,7 @@ final class OpenStore implements Store {
    */
   OpenStore(Database database, long epoch, Unwritten unwritten, Cluster bare) {
     this.commits = new Commits(database, unwritten);
+    this.unwritten = unwritten;
     this.facades = new Facades(commits);
     this.epoch = epoch;
     this.cluster = facades.of(Cluster.class, bare);
@@ -39,6 +41,7 @@ final class OpenStore implements Store {
     options.accept(facades.of(Scheduler.Builder.class, builder));
     ((Durable.Builder) builder).restore(saved, epoch);
     Scheduler bare = builder.build();
+    unwritten.follow((Durable.OfWork) bare);
     commits.gather(Unwritten.SCHEDULER, (Durable) bare);
     facades.of(Control.class, bare.control());
     scheduler = facades.of(Scheduler.class, bare);

@@ -54,8 +54,8 @@ final class RecordJson {
           new Codec<>(
               WorkRecord.class,
               "work/",
-              WorkRecordJson::write,
-              (name, json, ledger) -> WorkRecordJson.read(json, ledger)),
+              (record, json) -> WorkRecordJson.write(record, null, json),
+              (name, json, ledger) -> WorkRecordJson.read(json, null, ledger)),
           new Codec<>(
               Queues.class,
               "queues",

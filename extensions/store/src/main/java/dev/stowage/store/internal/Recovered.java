@@ -7,19 +7,28 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.internal.records.SavedRecords;
 import dev.stowage.scheduler.internal.records.StateRecord;
+import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.store.StoreException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** What a store's rows say. */
+/**
+ * What a store's rows say.
+ *
+ * @param workInOwnRows the names of the work that is not kept with a container
+ */
 record Recovered(
     List<Machine> machines,
     List<Container> containers,
     long lastIncarnation,
     SavedRecords scheduler,
-    SavedRecords workloads) {
+    SavedRecords workloads,
+    List<String> workInOwnRows) {
+
+  private record WithWork(Container container, WorkRecord work) {}
+
   static Recovered of(Tables.Contents contents, String store) {
     LedgerJson ledger = new LedgerJson();
     List<Row> rows = contents.rows();
@@ -31,16 +40,34 @@ record Recovered(
             new ArrayList<>(),
             contents.lastIncarnation(),
             new SavedRecords(),
-            new SavedRecords());
-    for (Row row : rows) {
-      switch (row.kind()) {
-        case Unwritten.MACHINE -> recovered.machines.add((Machine) values.next());
-        case Unwritten.CONTAINER -> recovered.containers.add((Container) values.next());
-        case Unwritten.SCHEDULER -> recovered.scheduler.add((StateRecord) values.next());
-        default -> recovered.workloads.add((StateRecord) values.next());
-      }
-    }
+            new SavedRecords(),
+            new ArrayList<>());
+    rows.forEach(row -> recovered.add(row.kind(), values.next()));
     return recovered;
+  }
+
+  private void add(String kind, Object value) {
+    if (value instanceof WithWork both) {
+      containers.add(both.container);
+      scheduler.add(both.work);
+    } else if (value instanceof Container container) {
+      containers.add(container);
+    } else if (value instanceof Machine machine) {
+      machines.add(machine);
+    } else {
+      (kind.equals(Unwritten.SCHEDULER) ? scheduler : workloads).add((StateRecord) value);
+    }
+    if (value instanceof WorkRecord work) {
+      workInOwnRows.add(work.name());
+    }
+  }
+
+  private static Object withAnyWork(JsonNode json, LedgerJson ledger) {
+    Container container = ledger.container(json);
+    JsonNode work = json.get(Unwritten.SCHEDULER);
+    return work == null
+        ? container
+        : new WithWork(container, WorkRecordJson.read(work, container, ledger));
   }
 
   private static Object read(Row row, LedgerJson ledger, String store) {
@@ -48,7 +75,7 @@ record Recovered(
       JsonNode json = Json.MAPPER.readTree(requireNonNull(row.body()));
       return switch (row.kind()) {
         case Unwritten.MACHINE -> LedgerJson.machine(json);
-        case Unwritten.CONTAINER -> ledger.container(json);
+        case Unwritten.CONTAINER -> withAnyWork(json, ledger);
         case Unwritten.SCHEDULER, Unwritten.WORKLOADS -> RecordJson.read(json, ledger);
         default -> throw new IllegalArgumentException("this kind is unknown");
       };

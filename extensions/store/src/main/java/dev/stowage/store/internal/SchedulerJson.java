@@ -2,6 +2,7 @@ package dev.stowage.store.internal;
 
 import static dev.stowage.store.internal.Json.NODES;
 
+import dev.stowage.core.Request;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
@@ -18,7 +19,11 @@ final class SchedulerJson {
   private SchedulerJson() {}
 
   static ObjectNode write(Work work) {
-    ObjectNode json = LedgerJson.write(work.request());
+    return putTerms(LedgerJson.write(work.request()), work);
+  }
+
+  /** Adds all but its request. */
+  static ObjectNode putTerms(ObjectNode json, Work work) {
     work.queue().ifPresent(queue -> json.put("queue", queue));
     work.application().ifPresent(id -> json.put("application", id));
     work.policy().ifPresent(policy -> json.put("policy", policy));
@@ -33,8 +38,12 @@ final class SchedulerJson {
   }
 
   static Work work(JsonNode json, LedgerJson ledger) {
+    return work(json, ledger.request(json));
+  }
+
+  static Work work(JsonNode json, Request request) {
     Work.Builder work =
-        Work.builder(ledger.request(json))
+        Work.builder(request)
             .priority(Json.count(json, "priority", 0))
             .preemptible(!json.has("neverEvicted"))
             .mayPreempt(!json.has("neverEvicts"));

@@ -155,6 +155,7 @@ public final class StoreBuilder implements Store.Builder {
         machines.stream().filter(machine -> !known.contains(machine.id())).toList();
     Cluster bare = recovered.into(cluster.get()).machines(added).journal(unwritten).build();
 
+    unwritten.follow(bare, recovered);
     added.forEach(unwritten::add);
     OpenStore store = new OpenStore(database, contents.epoch(), unwritten, bare);
     return store.inOneCommit(

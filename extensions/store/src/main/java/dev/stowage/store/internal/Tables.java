@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The SQL that both databases share. Each method is part of its caller's transaction. */
 final class Tables {
-  static final int FORMAT = 1;
+  /**
+   * Whatever format 1 holds is valid in format 2 too, so a writer changes the number first and the
+   * rows later.
+   */
+  static final int FORMAT = 2;
 
   /**
    * @param checksum the sum of the rows' checksums, the epoch and the last incarnation
@@ -76,11 +80,11 @@ final class Tables {
 
   void checkFormat() throws SQLException {
     long format = number("SELECT format FROM stowage_store");
-    if (format != FORMAT) {
+    if (format < 1 || format > FORMAT) {
       throw unreadable(
           "it has format "
               + format
-              + ", and this release reads format "
+              + ", and this release reads formats 1 to "
               + FORMAT
               + (format > FORMAT ? "; use a newer release" : ""));
     }
@@ -119,7 +123,8 @@ final class Tables {
     Contents next =
         new Contents(read.epoch + 1, read.lastIncarnation, read.checksum + 1, read.rows);
     return update(
-                "UPDATE stowage_store SET epoch = ?, checksum = ? WHERE epoch = ? AND checksum = ?",
+                "UPDATE stowage_store SET format = ?, epoch = ?, checksum = ? WHERE epoch = ? AND checksum = ?",
+                FORMAT,
                 next.epoch,
                 next.checksum,
                 read.epoch,

@@ -2,37 +2,52 @@ package dev.stowage.store.internal;
 
 import static dev.stowage.store.internal.Json.NODES;
 
+import dev.stowage.core.Container;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The fields of a {@link WorkRecord}, in the manner of {@link RecordJson}. */
+/**
+ * The fields of a {@link WorkRecord}, in the manner of {@link RecordJson}. Work that has a
+ * container is kept inside that container's body, and leaves out whatever the container says
+ * already.
+ */
 final class WorkRecordJson {
   private WorkRecordJson() {}
 
-  static void write(WorkRecord record, ObjectNode json) {
-    Json.tag(json, "work", "work", SchedulerJson.write(record.work()))
-        .put("queue", record.queue())
+  static void write(WorkRecord record, @Nullable Container container, ObjectNode json) {
+    Work work = record.work();
+    ObjectNode terms =
+        container != null && container.request().equals(work.request())
+            ? SchedulerJson.putTerms(Json.object(), work)
+            : SchedulerJson.write(work);
+    if (!terms.isEmpty()) {
+      Json.tag(json, "work", "work", terms);
+    }
+    json.put("queue", record.queue())
         .put("number", record.number())
-        .put("arrival", record.arrival())
-        .put("arrivedAt", record.arrivedAt())
-        .put("waitingSince", record.waitingSince());
+        .put("arrivedAt", record.arrivedAt());
+    Json.putUnless(json, "arrival", record.arrival(), record.number());
+    Json.putUnless(json, "waitingSince", record.waitingSince(), record.arrivedAt());
     Json.putUnless(json, "size", record.size(), record.work().gangSize());
     Json.putUnless(json, "reclaims", record.reclaims(), 0);
     if (record.stage() instanceof WorkRecord.Running running) {
-      write(running, json);
+      write(running, container, json);
     } else if (record.stage() instanceof WorkRecord.Waiting waiting) {
       write(waiting, json);
     }
   }
 
-  private static void write(WorkRecord.Running running, ObjectNode json) {
-    json.put("start", running.start())
-        .put("machine", running.machine())
-        .put("record", running.incarnation());
+  private static void write(
+      WorkRecord.Running running, @Nullable Container container, ObjectNode json) {
+    json.put("start", running.start());
+    if (container == null || container.incarnation() != running.incarnation()) {
+      json.put("machine", running.machine()).put("record", running.incarnation());
+    }
     Json.putUnless(json, "knownAs", running.knownAs(), running.incarnation());
     Json.putUnless(json, "endsBy", running.endsBy(), TimerQueue.NEVER);
     Json.putFlag(json, "confirmed", running.confirmed());
@@ -61,25 +76,31 @@ final class WorkRecordJson {
     }
   }
 
-  static WorkRecord read(JsonNode json, LedgerJson ledger) {
-    Work work = SchedulerJson.work(Json.tagged(json, "work", "work"), ledger);
+  static WorkRecord read(JsonNode json, @Nullable Container container, LedgerJson ledger) {
+    JsonNode terms = json.path("work").path("work");
+    Work work =
+        SchedulerJson.work(
+            terms,
+            container == null || terms.has("shape") ? ledger.request(terms) : container.request());
+    long number = json.required("number").longValue();
+    long arrivedAt = json.required("arrivedAt").longValue();
     return new WorkRecord(
         work,
-        ledger.intern(Json.text(json, "queue")),
-        Json.number(json, "number", 0),
-        Json.number(json, "arrival", 0),
-        Json.number(json, "arrivedAt", 0),
-        Json.number(json, "waitingSince", 0),
+        Json.text(json, "queue"),
+        number,
+        Json.number(json, "arrival", number),
+        arrivedAt,
+        Json.number(json, "waitingSince", arrivedAt),
         Json.count(json, "size", work.gangSize()),
         Json.count(json, "reclaims", 0),
-        json.has("record") ? running(json, ledger) : waiting(json));
+        json.has("start") ? running(json, json.has("record") ? null : container) : waiting(json));
   }
 
-  private static WorkRecord.Stage running(JsonNode json, LedgerJson ledger) {
-    long incarnation = json.required("record").longValue();
+  private static WorkRecord.Stage running(JsonNode json, @Nullable Container own) {
+    long incarnation = own == null ? json.required("record").longValue() : own.incarnation();
     return new WorkRecord.Running(
         Json.number(json, "start", 0),
-        ledger.intern(Json.text(json, "machine")),
+        own == null ? Json.text(json, "machine") : own.machineId(),
         incarnation,
         Json.number(json, "knownAs", incarnation),
         Json.number(json, "endsBy", TimerQueue.NEVER),

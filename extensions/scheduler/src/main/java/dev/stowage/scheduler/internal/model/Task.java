@@ -62,7 +62,8 @@ public final class Task {
 
   /** The hash is as for a {@link Job}. */
   public Task(Work work, Request booked, String policy, Job job, int hash) {
-    this.hash = hash;
+    // Still rising, but a machine's share of evenly dealt tasks no longer has like low bits.
+    this.hash = hash + (hash >>> 4) + (hash >>> 9);
     this.work = work;
     this.booked = booked;
     this.request = booked;

@@ -17,7 +17,6 @@ import dev.stowage.scheduler.internal.records.StateRecord;
 import dev.stowage.scheduler.internal.records.WorkRecord;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +52,7 @@ public final class Recorder implements LifecycleListener {
   }
 
   void taskChanged(String name) {
-    records.mark(
-        WorkRecord.class,
-        name,
-        () -> Optional.ofNullable(tasks.find(name)).map(Recorder::recordOf).orElse(null));
+    records.mark(WorkRecord.class, name, () -> recordOf(name));
   }
 
   @Override
@@ -86,7 +82,11 @@ public final class Recorder implements LifecycleListener {
     records.take(taker);
   }
 
-  private static WorkRecord recordOf(Task task) {
+  public @Nullable WorkRecord recordOf(String name) {
+    Task task = tasks.find(name);
+    if (task == null) {
+      return null;
+    }
     Job job = task.job;
     return new WorkRecord(
         task.work,

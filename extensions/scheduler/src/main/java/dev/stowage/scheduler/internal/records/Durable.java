@@ -8,6 +8,12 @@ public interface Durable {
   /** Hands over the records that have changed, which agree with the ledger as it is now. */
   void takeChanges(BiConsumer<DirtyRecords.Key, @Nullable StateRecord> taker);
 
+  /** A scheduler, whose records of work a store keeps with their containers. */
+  interface OfWork extends Durable {
+    /** As it is now; null if there is no such work. */
+    @Nullable WorkRecord workRecord(String name);
+  }
+
   /** The builder of something durable. */
   interface Builder {
     /**
