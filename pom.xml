@@ -18,6 +18,7 @@
     <module>extensions/store</module>
     <module>extensions/simulator</module>
     <module>extensions/formats</module>
+    <module>extensions/reports</module>
     <module>extensions/kubernetes</module>
     <module>extensions/cli</module>
     <module>extensions/benchmarks</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-reports</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -432,6 +438,8 @@
                   <exclude>dev.stowage.policies</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>
+                <!-- A module that is newer than the baseline has nothing to keep. -->
+                <ignoreMissingOldVersion>true</ignoreMissingOldVersion>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>

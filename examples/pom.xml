@@ -18,6 +18,10 @@
       <artifactId>stowage-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-reports</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.service</groupId>
       <artifactId>auto-service-annotations</artifactId>
       <scope>provided</scope>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.stowage</groupId>
+      <artifactId>stowage-reports</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
       <artifactId>stowage-testkit</artifactId>
       <exclusions>
         <!-- The verifier runs without JUnit. -->
@@ -56,19 +60,6 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>echarts</artifactId>
-      <version>5.3.1</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <!-- Its one bundled script holds them. -->
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

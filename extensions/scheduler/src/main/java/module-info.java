@@ -12,6 +12,7 @@ module dev.stowage.scheduler {
   exports dev.stowage.scheduler.internal.shared to
       dev.stowage.formats,
       dev.stowage.kubernetes,
+      dev.stowage.reports,
       dev.stowage.simulator,
       dev.stowage.store,
       dev.stowage.workloads;

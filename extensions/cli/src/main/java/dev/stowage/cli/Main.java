@@ -4,6 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import dev.stowage.cli.compare.CompareCommand;
+import dev.stowage.cli.explain.ExplainCommand;
+import dev.stowage.cli.kube.KubeCommand;
+import dev.stowage.cli.output.ExitStatus;
+import dev.stowage.cli.output.Streams;
+import dev.stowage.cli.place.PlaceCommand;
+import dev.stowage.cli.policy.PoliciesCommand;
+import dev.stowage.cli.policy.VerifyCommand;
+import dev.stowage.cli.simulate.SimulateCommand;
+import dev.stowage.cli.state.StatusCommand;
+import dev.stowage.cli.state.TransitionCommand;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.PolicyException;
 import dev.stowage.formats.InputException;
@@ -33,10 +44,6 @@ import picocli.CommandLine.ParameterException;
     usageHelpWidth = 100,
     versionProvider = Main.Version.class)
 public final class Main {
-  static final int DONE = 0;
-  static final int CHECK_FAILED = 1;
-  static final int BAD_INPUT = 2;
-
   private Main() {}
 
   public static void main(String[] args) {
@@ -84,7 +91,7 @@ public final class Main {
     try {
       int status = commands(streams).execute(args.length == 0 ? new String[] {"--help"} : args);
       streams.out().flush();
-      return args.length == 0 ? BAD_INPUT : status;
+      return args.length == 0 ? ExitStatus.BAD_INPUT : status;
     } catch (IOException e) {
       return cannotWrite(streams, e);
     } catch (OutOfMemoryError e) {
@@ -116,7 +123,7 @@ public final class Main {
   /** A reader that has had enough, such as {@code head}, is no fault. */
   private static int cannotWrite(Streams streams, IOException e) {
     return "Broken pipe".equals(e.getMessage())
-        ? DONE
+        ? ExitStatus.DONE
         : streams.fail("cannot write the result: " + e.getMessage());
   }
 

@@ -38,6 +38,7 @@ class ArchitectureTest {
     "dev.stowage.store",
     "dev.stowage.simulator",
     "dev.stowage.formats",
+    "dev.stowage.reports",
     "dev.stowage.kubernetes"
   };
 
@@ -115,6 +116,19 @@ class ArchitectureTest {
           "org.xml.sax..");
 
   @ArchTest
+  static final ArchRule REPORTS_LAYER =
+      usesOnly(
+          "reports",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "dev.stowage.*.internal.shared",
+          "dev.stowage.workloads",
+          "dev.stowage.simulator",
+          "com.google.common..",
+          "tools.jackson..");
+
+  @ArchTest
   static final ArchRule KUBERNETES_LAYER =
       usesOnly(
           "kubernetes",
@@ -142,6 +156,7 @@ class ArchitectureTest {
           "dev.stowage.workloads",
           "dev.stowage.simulator",
           "dev.stowage.formats",
+          "dev.stowage.reports",
           "dev.stowage.store",
           "dev.stowage.kubernetes",
           "com.google.common..",

@@ -2,6 +2,7 @@ package dev.stowage.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.cli.output.Streams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

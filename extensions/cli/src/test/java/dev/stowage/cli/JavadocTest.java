@@ -42,6 +42,7 @@ class JavadocTest {
         "extensions/store",
         "extensions/simulator",
         "extensions/formats",
+        "extensions/reports",
         "extensions/kubernetes"
       })
   void everyExportedTypeAndMethodHasAComment(String module) throws IOException {

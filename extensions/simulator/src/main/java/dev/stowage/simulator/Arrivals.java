@@ -35,7 +35,7 @@ final class Arrivals {
       List<Request> once,
       List<Request> filling) {}
 
-  private final List<Machine> machines;
+  final List<Machine> machines;
   final List<Request> workload;
 
   /**

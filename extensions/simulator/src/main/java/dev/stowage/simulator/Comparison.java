@@ -64,6 +64,16 @@ public final class Comparison {
     return resource;
   }
 
+  /** The machines that it was given. */
+  public List<Machine> machines() {
+    return arrivals.machines;
+  }
+
+  /** The percentage that {@link #fill(int)} set. */
+  public int fill() {
+    return fill;
+  }
+
   /** How many of the workload are larger than every machine, and so take no part. */
   public int leftOut() {
     return arrivals.tooLarge;

@@ -8,6 +8,7 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.PolicyException;
+import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
@@ -167,6 +168,10 @@ final class Replay {
     if (run == null) {
       return;
     }
+    if (event.kind() == Event.Kind.EVICTION_DUE) {
+      // A simulated container stops at once.
+      scheduler.control().confirmEviction(ContainerId.of(run));
+    }
     LogEntry.Kind kind =
         switch (event.kind()) {
           case STARTED -> LogEntry.Kind.STARTED;
@@ -240,6 +245,7 @@ final class Replay {
   private SimulationResult result() {
     return new Result(
         Duration.ofMillis(lastChange),
+        plan.work.size(),
         jobs.finished,
         Collections.unmodifiableMap(jobs.rejected),
         Collections.unmodifiableMap(jobs.leftWaiting()),
@@ -256,6 +262,7 @@ final class Replay {
 
   private record Result(
       Duration endTime,
+      int submitted,
       int finished,
       Map<String, Rejection> rejected,
       Map<String, WorkStatus.Wait> leftWaiting,

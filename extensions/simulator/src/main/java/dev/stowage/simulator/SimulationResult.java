@@ -14,6 +14,9 @@ public interface SimulationResult {
   /** When the last thing happened, from time zero. */
   Duration endTime();
 
+  /** How many pieces of timed work it was given. */
+  int submitted();
+
   /** How much of the timed work ran to its end. */
   int finished();
 

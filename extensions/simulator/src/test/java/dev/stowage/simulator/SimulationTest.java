@@ -220,4 +220,24 @@ class SimulationTest {
     assertThat(result.allocatedOn("t-1", Resources.CPU))
         .isCloseTo(2000.0 * 100 / 760, within(1e-9));
   }
+
+  @Test
+  void evictionsThatWaitForTheirHostAreConfirmedAtOnce() {
+    Request whole = Request.of("low", Resources.ofUnits(1, 1));
+    List<TimedWork> work =
+        List.of(
+            TimedWork.of(Work.of(whole), Duration.ZERO, Duration.ofHours(1)),
+            TimedWork.of(
+                Work.builder(whole.named("high")).priority(1).build(),
+                ofSeconds(10),
+                ofSeconds(60)));
+
+    SimulationResult result =
+        Simulation.of(Cluster.of(List.of(Machine.of("m", whole.resources()))), work)
+            .scheduler(options -> options.confirmEvictions(true))
+            .run();
+
+    assertThat(result.submitted()).isEqualTo(2);
+    assertThat(result.endTime()).isEqualTo(ofSeconds(10 + 30 + 60 + 3600));
+  }
 }

@@ -6,7 +6,9 @@ import static dev.stowage.workloads.Host.work;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.reflect.Reflection;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.ContainerState;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
@@ -218,5 +220,35 @@ class ServiceTest {
     two.pass(60);
 
     assertThat(two.machinesOf("web")).containsExactly("n", "n", "n", "n");
+  }
+
+  @Test
+  void aSchedulerThatItsHostHasWrappedWillDo() {
+    Scheduler inner =
+        Scheduler.builder(Cluster.of(List.of(machine("m", 4))), () -> Instant.EPOCH).build();
+    Scheduler wrapped =
+        Reflection.newProxy(
+            Scheduler.class, (proxy, method, arguments) -> method.invoke(inner, arguments));
+    Host runtime = new Host();
+    Workloads workloads = Workloads.builder(wrapped, runtime).build();
+
+    workloads.apply(Service.builder(work("web", 1)).replicas(2).build());
+    workloads.reconcile();
+
+    assertThat(runtime.names()).containsExactly("web/1", "web/2");
+  }
+
+  @Test
+  void whereEvictionsAreConfirmedAReplicaIsStoppedOnceItsGraceIsOver() {
+    Host confirming =
+        new Host(options -> options.confirmEvictions(true), List.of(), machine("m", 4));
+    confirming.apply(Service.builder(work("web", 4)).replicas(1).disruptionBudget(1).build());
+
+    confirming.submit(List.of(Work.builder(work("urgent", 4).request()).priority(1).build()));
+    confirming.pass(30);
+
+    assertThat(confirming.calls).containsExactly("start web/1", "stop web/1");
+    assertThat(confirming.cluster.container("urgent").orElseThrow().state())
+        .isEqualTo(ContainerState.RUNNING);
   }
 }

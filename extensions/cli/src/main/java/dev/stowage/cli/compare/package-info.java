@@ -1,0 +1,5 @@
+/** {@code stowage compare}. */
+@NullMarked
+package dev.stowage.cli.compare;
+
+import org.jspecify.annotations.NullMarked;

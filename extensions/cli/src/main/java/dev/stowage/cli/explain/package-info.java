@@ -1,0 +1,5 @@
+/** {@code stowage explain}. */
+@NullMarked
+package dev.stowage.cli.explain;
+
+import org.jspecify.annotations.NullMarked;

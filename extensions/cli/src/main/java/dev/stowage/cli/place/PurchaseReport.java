@@ -1,0 +1,89 @@
+package dev.stowage.cli.place;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import dev.stowage.cli.output.Streams;
+import dev.stowage.cli.output.TextTable;
+import dev.stowage.reports.internal.shared.Words;
+import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.Purchase;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+
+/**
+ * The machines to buy.
+ *
+ * @param placed how many more containers find room with them
+ * @param refused how many still find none
+ */
+record PurchaseReport(
+    List<Item> items, BigDecimal pricePerHour, int placed, int refused, List<Unsuited> unsuited) {
+  private static final int SHOWN = 10;
+
+  /** The price is that of all its machines. */
+  record Item(String type, int count, BigDecimal pricePerHour, List<String> machines) {}
+
+  record Unsuited(int containers, String example, String type, String code, String message) {}
+
+  static PurchaseReport of(Purchase purchase, int refusedBefore) {
+    int refused = purchase.refused().size();
+    List<Unsuited> unsuited =
+        purchase.unsuited().stream()
+            .map(
+                each ->
+                    new Unsuited(
+                        each.containers(),
+                        each.example(),
+                        each.type(),
+                        each.code(),
+                        each.message()))
+            .toList();
+    ListMultimap<MachineType, String> byType =
+        MultimapBuilder.treeKeys(comparing(MachineType::name)).arrayListValues().build();
+    purchase.machines().forEach((id, type) -> byType.put(type, id));
+    List<Item> items = byType.keySet().stream().map(type -> item(type, byType.get(type))).toList();
+    BigDecimal price =
+        items.stream().map(Item::pricePerHour).reduce(BigDecimal.ZERO, BigDecimal::add);
+    return new PurchaseReport(
+        items, Words.plain(price), refusedBefore - refused, refused, unsuited);
+  }
+
+  private static Item item(MachineType type, List<String> machines) {
+    BigDecimal price =
+        BigDecimal.valueOf(type.pricePerHour()).multiply(BigDecimal.valueOf(machines.size()));
+    return new Item(type.name(), machines.size(), Words.plain(price), List.copyOf(machines));
+  }
+
+  void print(Streams streams) throws IOException {
+    streams.print("");
+    if (items.isEmpty()) {
+      streams.print(
+          refused == 0
+              ? "All of it fits, so there is nothing to buy."
+              : "There is nothing to buy that would help.");
+    } else {
+      streams.print(
+          "To place %s more, buy these for %s an hour:"
+              .formatted(placed, pricePerHour.toPlainString()));
+      TextTable table = new TextTable();
+      items.forEach(item -> table.add(item.count, item.type, item.pricePerHour.toPlainString()));
+      table.print(streams, "  ");
+    }
+    if (refused > 0) {
+      streams.print("No machine type suits " + Words.count(refused, "container") + ":");
+      TextTable table = new TextTable();
+      unsuited.stream()
+          .limit(SHOWN)
+          .forEach(
+              each ->
+                  table.add(
+                      each.containers(),
+                      "such as " + each.example(),
+                      "nearest is " + each.type() + ": " + each.message()));
+      table.print(streams, "  ");
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** {@code stowage place}. */
+@NullMarked
+package dev.stowage.cli.place;
+
+import org.jspecify.annotations.NullMarked;

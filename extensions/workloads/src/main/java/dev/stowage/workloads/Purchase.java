@@ -1,0 +1,59 @@
+package dev.stowage.workloads;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Reason;
+import dev.stowage.scheduler.Work;
+import dev.stowage.workloads.internal.Buyer;
+import java.util.List;
+import java.util.Map;
+
+/** The machines that some work needs beyond a cluster's own, as the autoscaler would order them. */
+public interface Purchase {
+  /**
+   * Places work on a cluster, adding the machines that it needs at the lowest price that is found.
+   * Nothing is ordered from anywhere, and the work's queues and applications play no part.
+   *
+   * @param cluster it gets the machines and the containers, so give it {@linkplain
+   *     Cluster.Builder#from a copy} of one that is in use. It must have no scheduler, and is left
+   *     with one
+   * @param work whatever has a container of its name there already is left as it is. Work that
+   *     names no policy is placed by {@code binpack}
+   * @throws IllegalArgumentException if two types have one name, or a policy is unknown
+   */
+  static Purchase make(Cluster cluster, List<Work> work, List<MachineType> types) {
+    return Buyer.buy(cluster, work, types);
+  }
+
+  /**
+   * The machines to buy, in order, each under the id that it was given: {@code new-TYPE-1} and so
+   * on.
+   */
+  Map<String, MachineType> machines();
+
+  /** The names of the work that still has no place. */
+  List<String> refused();
+
+  /** Why not, for each group of that work which has one reason. Empty if there is no type. */
+  List<Unsuited> unsuited();
+
+  /** For people: what the types do not say, and that could make the answer wrong. */
+  List<String> warnings();
+
+  /** Containers that no machine type would take, for one reason. */
+  interface Unsuited {
+    /** How many there are. */
+    int containers();
+
+    /** The name of the first. */
+    String example();
+
+    /** The type that is nearest to taking them. */
+    String type();
+
+    /** A {@linkplain Reason#code reason's code}, {@code max-reached} or {@code overflow}. */
+    String code();
+
+    /** For people. The words may change. */
+    String message();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.stowage.workloads;
+
+import static dev.stowage.workloads.Host.machine;
+import static dev.stowage.workloads.Host.work;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.Work;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PurchaseTest {
+  private final Cluster cluster = Cluster.of(List.of(machine("own", 4)));
+  private final List<MachineType> types =
+      List.of(MachineType.of(machine("small", 4), 1).withMax(1));
+
+  @Test
+  void freeRoomIsUsedFirstAndWhatIsLeftHasItsReason() {
+    cluster.place(work("there", 1).request(), "binpack").orThrow();
+
+    Purchase purchase =
+        Purchase.make(
+            cluster,
+            List.of(work("there", 1), work("a", 3), work("b", 4), work("c", 4), work("huge", 9)),
+            types);
+
+    assertThat(purchase.machines()).containsOnlyKeys("new-small-1");
+    assertThat(cluster.container("a").orElseThrow().machineId()).isEqualTo("own");
+    assertThat(purchase.refused()).containsExactly("c", "huge");
+    assertThat(purchase.unsuited())
+        .extracting(Purchase.Unsuited::example, Purchase.Unsuited::code)
+        .containsExactly(tuple("c", "max-reached"), tuple("huge", "insufficient-cpu"));
+  }
+
+  @Test
+  void anUnknownPolicyIsBadInputAndChangesNothing() {
+    List<Work> work =
+        List.of(work("a", 1), Work.builder(work("b", 1).request()).policy("nope").build());
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Purchase.make(cluster, work, types))
+        .withMessageContaining("nope");
+    assertThat(cluster.snapshot().containers()).isEmpty();
+  }
+}
