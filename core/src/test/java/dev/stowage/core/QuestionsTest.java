@@ -5,6 +5,7 @@ import static dev.stowage.core.Fixtures.machine;
 import static dev.stowage.core.Fixtures.request;
 import static dev.stowage.core.Fixtures.small;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.HostPort;
@@ -14,8 +15,10 @@ import dev.stowage.spi.Selector;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -135,5 +138,36 @@ class QuestionsTest {
 
   private static Machine inRack(String id, String rack, int cpu) {
     return machine(id, cpu, 9).toBuilder().label("rack", rack).build();
+  }
+
+  @Test
+  void aMachinesFreeAmountsAreThoseOfItsStatusEvenInAWhatIf() {
+    Cluster one = Cluster.of(List.of(Machine.of("m", Resources.ofUnits(4, 8))));
+    one.place(Request.of("a", Resources.ofUnits(1, 2)), "binpack");
+
+    assertThat(one.free("m")).contains(Resources.ofUnits(3, 6));
+    assertThat(one.free("other")).isEmpty();
+    Optional<Resources> pretended =
+        one.whatIf(whatIf -> whatIf.stop("a").isAccepted() ? one.free("m") : Optional.empty());
+    assertThat(pretended).contains(Resources.ofUnits(4, 8));
+  }
+
+  @Test
+  void aPolicyIsFoundByItsIdOrNameAndSaysWhetherItLearns() {
+    Cluster empty = Cluster.of(List.of());
+
+    assertThat(empty.policy("2")).isSameAs(empty.policy("binpack"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> empty.policy("nope"))
+        .withMessageContaining("no policy 'nope'");
+    assertThat(
+            Policies.discover().list().stream()
+                .map(PolicyInfo::name)
+                .collect(Collectors.partitioningBy(empty::policyLearns)))
+        .allSatisfy(
+            (learns, names) ->
+                assertThat(names)
+                    .isNotEmpty()
+                    .allMatch(name -> empty.savePolicyState(name).isPresent() == learns));
   }
 }

@@ -2,6 +2,7 @@ package dev.stowage.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.example.GpuKeeper;
 import com.example.WarmAndRoomy;
@@ -50,6 +51,33 @@ class ExamplesTest {
             "STARTED bid",
             "FINISHED bid",
             "STARTED crawl-1");
+  }
+
+  @Test
+  void theControllerPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(OwnController::main))
+        .containsExactly(
+            "STARTED cache on m2",
+            "EVICTED cache on m2: moved to m1",
+            "STARTED cache on m1",
+            "no-room",
+            "STARTED urgent-0 on m2",
+            "WARNED cache on m1: for urgent-1 in queue default",
+            "EVICTION_DUE cache on m1: for urgent-1 in queue default",
+            "EVICTED cache on m1: for urgent-1 in queue default",
+            "STARTED urgent-1 on m1",
+            "1 waits for more machines");
+  }
+
+  @Test
+  void theBuyerPrintsWhatItsCommentSaysAndWritesItsPage(@TempDir Path folder) {
+    String[] args = {folder.resolve("page").toString()};
+
+    assertThat(
+            printedBy(
+                unused -> assertThatCode(() -> BuyAndReport.main(args)).doesNotThrowAnyException()))
+        .containsExactly("[large, small]");
+    assertThat(folder.resolve("page.html")).content().contains("bought finishes 5 of 5 containers");
   }
 
   @Test

@@ -6,13 +6,15 @@ import static dev.stowage.scheduler.Host.cpus;
 import static dev.stowage.scheduler.Host.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.core.Subscription;
 import dev.stowage.spi.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class DirectionsTest {
+class ControlTest {
   private final Host host =
       new Host(List.of(queue("q").ceiling(cpuQuota(6))), cpus("m", 4), cpus("n", 4));
 
@@ -99,5 +101,29 @@ class DirectionsTest {
     assertThat(empty.scheduler.control().demand())
         .map(job -> job.stream().map(Work::name).toList())
         .containsExactly(List.of("d"), List.of("a", "b"));
+  }
+
+  @Test
+  void aSubscriberHearsNothingOnceItHasClosedNotEvenWhatHadHappened() {
+    List<Event> heard = new ArrayList<>();
+    Subscription subscription = host.scheduler.control().subscribe(heard::add);
+    host.submit(cpu("a", 1));
+    host.scheduler.cancel("a");
+
+    subscription.close();
+    host.scheduler.schedule();
+
+    assertThat(heard).map(Event::toString).containsExactly("STARTED a on m");
+    assertThat(host.events).hasSize(2);
+  }
+
+  @Test
+  void workWhosePreferredMachineHasJustGoneDoesNotWaitForIt() {
+    host.submit(cpu("a", 1).preferMachines(List.of("n")));
+
+    host.cluster.dropMachine("n");
+    host.scheduler.schedule();
+
+    assertThat(host.where("a")).isEqualTo("m");
   }
 }

@@ -112,7 +112,7 @@ record Standing<B extends Bid>(
         best.bid,
         asked | that.asked,
         best.rank,
-        best.tied || (level && Math.min(rank.share, that.rank.share) > 0),
+        best.tied || (level && rank.fill > 0),
         Math.min(leastShare, that.leastShare),
         fixed.plus(that.fixed, 1),
         scaled.plus(that.scaled, 1));
