@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
@@ -158,11 +159,17 @@ final class YamlQueues {
   }
 
   private QueueSpec.Order order(Node node) {
-    return switch (yaml.text(node, "order").toLowerCase(Locale.ROOT)) {
-      case "fifo" -> QueueSpec.Order.FIFO;
-      case "size_weighted" -> QueueSpec.Order.SIZE_WEIGHTED;
-      case "fair" -> QueueSpec.Order.FAIR;
-      default -> throw yaml.error(node, "order must be fifo, size_weighted or fair");
-    };
+    String given = yaml.text(node, "order");
+    List<String> names =
+        Stream.of(QueueSpec.Order.values())
+            .map(order -> order.name().toLowerCase(Locale.ROOT))
+            .toList();
+    if (!names.contains(given.toLowerCase(Locale.ROOT))) {
+      int last = names.size() - 1;
+      throw yaml.error(
+          node,
+          "order must be " + String.join(", ", names.subList(0, last)) + " or " + names.get(last));
+    }
+    return QueueSpec.Order.valueOf(given.toUpperCase(Locale.ROOT));
   }
 }

@@ -30,14 +30,15 @@ public interface Control {
   /**
    * Starts new or waiting work at once, ahead of its queue, on the given machines: all of it in the
    * map's order, or none. Its policy may veto a machine. A gang must be given whole. New work that
-   * is rejected does not wait, and work that was waiting keeps its place.
+   * is rejected does not wait, so the caps on waiting work do not hold for it, and work that was
+   * waiting keeps its place.
    */
   Optional<Rejection> start(Map<Work, String> machineIds);
 
   /**
    * Evicts a run and starts its work afresh on a machine, in one commit and under a new id. It is
    * rejected for a member of a gang, for warned work, and when its application's disruption budget
-   * is used up.
+   * is used up. Whether the work is preemptible is not asked.
    */
   Optional<Rejection> move(ContainerId container, String machineId);
 
@@ -74,7 +75,7 @@ public interface Control {
 
   /**
    * Adds a listener for the {@linkplain Heartbeat#withMeasuredUse use that heartbeats report}. It
-   * is told in the middle of a heartbeat, so it must not call the scheduler.
+   * is told in the middle of a heartbeat, so it must neither throw nor call the scheduler.
    */
   Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener);
 

@@ -111,4 +111,23 @@ class ConfirmedEvictionTest {
 
     assertThat(unlimited.seconds(WARNED)).containsExactly(0.0, 0.0, 0.0, 0.0);
   }
+
+  @Test
+  void heartbeatsConfirmAGangOnlyOnceNoneShowsAMember() {
+    Machine other = cpus("n", 4);
+    host.cluster.addMachine(other);
+    ContainerId first = makeDue(cpu("a", 4).gang("g", 2), cpu("b", 4).gang("g", 2));
+    host.beat(machine, first);
+    host.beat(other, host.id("b"));
+
+    host.passTo(31);
+    assertThat(host.beat(machine).starts()).isEmpty();
+    assertThat(host.beat(other, host.id("b")).stops()).isEmpty();
+    host.passTo(32);
+    assertThat(host.where("urgent")).isEqualTo("preempting");
+
+    host.beat(other);
+    host.scheduler.schedule();
+    assertThat(host.subjects(EVICTED)).containsExactly("a", "b");
+  }
 }

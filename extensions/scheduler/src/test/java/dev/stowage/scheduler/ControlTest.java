@@ -126,4 +126,24 @@ class ControlTest {
 
     assertThat(host.where("a")).isEqualTo("m");
   }
+
+  @Test
+  void aRejectionGivesTheMachinesOwnReasons() {
+    host.cluster.cordon("m");
+
+    assertThat(host.scheduler.control().start(cpu("a", 5).build(), "m").orElseThrow().message())
+        .contains("needs 5 CPU", "cordoned");
+  }
+
+  @Test
+  void theCapsOnWaitingWorkDoNotHoldForWorkThatStartsAtOnce() {
+    Host capped = new Host(List.of(queue("q").maxWaiting(1).maxShapes(1)), cpus("m", 4));
+
+    assertThat(
+            capped
+                .scheduler
+                .control()
+                .start(Map.of(cpu("a", 1).build(), "m", cpu("b", 2).build(), "m")))
+        .isEmpty();
+  }
 }

@@ -7,9 +7,12 @@ import static dev.stowage.store.Fixtures.work;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.stowage.core.Machine;
 import dev.stowage.core.Subscription;
+import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Heartbeat;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.workloads.Workloads;
@@ -85,6 +88,31 @@ class ControlTest {
       assertThatIllegalArgumentException()
           .isThrownBy(() -> Workloads.builder(store.scheduler(), new Fixtures.Noted()))
           .withMessageContaining("Store.Builder.workloads");
+    }
+  }
+
+  @Test
+  void aClaimOutlastsTheWaitForItsMachinesFirstReportAfterARestart() {
+    Machine machine = machine("m", 4);
+    ContainerId low;
+    try (Store store = open()) {
+      store.scheduler().control().start(work("low", 4), "m");
+      low = idOf(store.scheduler(), "low");
+      store.scheduler().heartbeat(Heartbeat.of(machine, 1, List.of(low), List.of()));
+      store.scheduler().submit(Work.builder(request("high", 4)).priority(1).build());
+      store.scheduler().schedule();
+    }
+    try (Store store = open()) {
+      Scheduler scheduler = store.scheduler();
+      List<Event.Kind> heard = new ArrayList<>();
+      scheduler.control().subscribe(event -> heard.add(event.kind()));
+      scheduler.schedule();
+
+      scheduler.heartbeat(Heartbeat.of(machine, 2, List.of(), List.of()));
+      scheduler.schedule();
+
+      assertThat(heard)
+          .containsExactly(Event.Kind.EVICTION_DUE, Event.Kind.EVICTED, Event.Kind.STARTED);
     }
   }
 }

@@ -11,14 +11,15 @@ import java.util.Map;
 public interface Purchase {
   /**
    * Places work on a cluster, adding the machines that it needs at the lowest price that is found.
-   * Nothing is ordered from anywhere, and the work's queues and applications play no part.
+   * Nothing is ordered from anywhere, and the work's queues and applications play no part. A gang
+   * is placed whole or not at all.
    *
    * @param cluster it gets the machines and the containers, so give it {@linkplain
    *     Cluster.Builder#from a copy} of one that is in use. It must have no scheduler, and is left
    *     with one
-   * @param work whatever has a container of its name there already is left as it is. Work that
-   *     names no policy is placed by {@code binpack}
-   * @throws IllegalArgumentException if two types have one name, or a policy is unknown
+   * @param work Work that names no policy is placed by {@code binpack}
+   * @throws IllegalArgumentException if a name is repeated or in use, a gang is not given whole, or
+   *     a policy is unknown
    */
   static Purchase make(Cluster cluster, List<Work> work, List<MachineType> types) {
     return Buyer.buy(cluster, work, types);

@@ -22,9 +22,7 @@ class PurchaseTest {
 
     Purchase purchase =
         Purchase.make(
-            cluster,
-            List.of(work("there", 1), work("a", 3), work("b", 4), work("c", 4), work("huge", 9)),
-            types);
+            cluster, List.of(work("a", 3), work("b", 4), work("c", 4), work("huge", 9)), types);
 
     assertThat(purchase.machines()).containsOnlyKeys("new-small-1");
     assertThat(cluster.container("a").orElseThrow().machineId()).isEqualTo("own");
@@ -43,5 +41,28 @@ class PurchaseTest {
         .isThrownBy(() -> Purchase.make(cluster, work, types))
         .withMessageContaining("nope");
     assertThat(cluster.snapshot().containers()).isEmpty();
+  }
+
+  @Test
+  void aNameInUseOrAPartOfAGangIsBadInput() {
+    cluster.place(work("there", 1).request(), "binpack").orThrow();
+    List<Work> part = Work.builder(work("m", 1).request()).gang("g", 3).build().copies(2);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Purchase.make(cluster, List.of(work("there", 4)), types))
+        .withMessageStartingWith("there: ");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Purchase.make(cluster, part, types))
+        .withMessage("m-0: its gang has 3 members, and 2 were given");
+  }
+
+  @Test
+  void nothingIsBoughtForAPartOfAGang() {
+    Purchase purchase =
+        Purchase.make(
+            cluster, Work.builder(work("m", 4).request()).gang("g", 3).build().copies(3), types);
+
+    assertThat(purchase.machines()).isEmpty();
+    assertThat(purchase.refused()).hasSize(3);
   }
 }

@@ -117,6 +117,7 @@ public final class PlaceCommand implements Callable<Integer> {
     }
     List<Work> work =
         input.waiting().stream()
+            .filter(each -> input.cluster().container(each.request().name()).isEmpty())
             .map(each -> Work.builder(each.request()).policy(each.policy()).build())
             .toList();
     List<MachineType> offers =
@@ -128,11 +129,10 @@ public final class PlaceCommand implements Callable<Integer> {
             .toList();
     Purchase purchase = Purchase.make(input.cluster(), work, offers);
     purchase.warnings().forEach(streams::warn);
-    int refusedBefore = (int) rows.stream().filter(row -> row.machine() == null).count();
     return new Placed(
         rows.stream().map(placer::updated).toList(),
         input.cluster().snapshot(),
-        PurchaseReport.of(purchase, refusedBefore));
+        PurchaseReport.of(purchase, work.size()));
   }
 
   private Placed placeDurably(Store store, Inputs.Loaded input) {

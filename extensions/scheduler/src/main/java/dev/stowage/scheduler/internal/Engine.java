@@ -185,6 +185,7 @@ final class Engine {
             reservations,
             warnings,
             announcer,
+            heartbeats,
             starter,
             claimants);
     VictimSearch search =
@@ -231,7 +232,7 @@ final class Engine {
                 starter, // Starts the next job.
                 backfill,
                 claims, // Evicts, after the starts so that a claimant that has found room spares
-                        // its victims.
+                // its victims.
                 preemption), // Searches again, as the starts may have made borrowers.
             timer);
 
@@ -295,7 +296,7 @@ final class Engine {
 
   Optional<Rejection> submit(List<Work> work) {
     settledAt = -1;
-    return admission.submit(work);
+    return admission.submit(work, true);
   }
 
   void reconfigure(List<QueueSpec> specs) {

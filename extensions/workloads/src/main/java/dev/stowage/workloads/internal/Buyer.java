@@ -1,5 +1,9 @@
 package dev.stowage.workloads.internal;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.scheduler.Scheduler;
@@ -47,11 +51,11 @@ public final class Buyer implements Provisioner {
   }
 
   public static Purchase buy(Cluster cluster, List<Work> work, List<MachineType> types) {
-    work.forEach(each -> cluster.policy(UnsuitedWork.policyOf(each)));
+    check(cluster, work);
     Buyer buyer = new Buyer(cluster);
-    buyer.runAutoscaler(buyer.unplaced(work), types);
+    buyer.runAutoscaler(work, types);
     buyer.ordered.keySet().removeIf(id -> cluster.removeMachine(id).isAccepted());
-    List<Work> left = buyer.unplaced(work);
+    List<Work> left = work.stream().filter(each -> !isPlaced(each, cluster)).toList();
     return new Bought(
         Collections.unmodifiableMap(buyer.ordered),
         left.stream().map(Work::name).toList(),
@@ -59,8 +63,35 @@ public final class Buyer implements Provisioner {
         buyer.missingDomains());
   }
 
-  private List<Work> unplaced(List<Work> work) {
-    return work.stream().filter(each -> cluster.container(each.name()).isEmpty()).toList();
+  private static void check(Cluster cluster, List<Work> work) {
+    Set<String> names = new HashSet<>();
+    Multiset<String> members = HashMultiset.create();
+    work.forEach(each -> each.gang().ifPresent(members::add));
+    for (Work each : work) {
+      cluster.policy(UnsuitedWork.policyOf(each));
+      checkArgument(
+          names.add(each.name()) && !isPlaced(each, cluster),
+          "%s: other work, or a container, has this name",
+          each.name());
+      int given = each.gang().map(members::count).orElse(1);
+      checkArgument(
+          given == each.gangSize(),
+          "%s: its gang has %s members, and %s were given",
+          each.name(),
+          each.gangSize(),
+          given);
+    }
+  }
+
+  private static boolean isPlaced(Work work, Cluster cluster) {
+    return cluster.container(work.name()).filter(each -> each.state().takesRoom()).isPresent();
+  }
+
+  /** All that plays a part here. */
+  private static Work withoutOtherTerms(Work work) {
+    Work.Builder bare = Work.builder(work.request()).policy(UnsuitedWork.policyOf(work));
+    work.gang().ifPresent(gang -> bare.gang(gang, work.gangSize()));
+    return bare.build();
   }
 
   /** Without the label, nothing keeps replicas apart here; the real machine would have it. */
@@ -94,7 +125,7 @@ public final class Buyer implements Provisioner {
     refused.forEach(
         each ->
             scheduler
-                .submit(Work.builder(each.request()).policy(UnsuitedWork.policyOf(each)).build())
+                .submit(withoutOtherTerms(each))
                 .filter(rejection -> rejection.code().equals("overflow"))
                 .ifPresent(rejection -> tooLarge.add(rejection.subject())));
     workloads.reconcile();

@@ -21,6 +21,7 @@ import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Taint;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -197,6 +198,11 @@ public final class Heartbeats implements Phase, LifecycleListener {
 
   private static Machine closed(Machine machine) {
     return machine.toBuilder().untaint(UNREPORTED).taint(UNREPORTED).build();
+  }
+
+  /** Whether any of some machines is closed because it has not reported since a restart. */
+  public boolean anyUnreported(Set<String> ids) {
+    return !unreported.isEmpty() && !Collections.disjoint(unreported, ids);
   }
 
   /** Whether machines may be about to report for the first time since a restart. */

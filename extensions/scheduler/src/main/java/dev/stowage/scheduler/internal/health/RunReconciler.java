@@ -11,6 +11,7 @@ import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
 import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Phase;
@@ -23,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +57,9 @@ public final class RunReconciler implements Phase, LifecycleListener {
   private final LedgerFollower follower;
 
   private final Set<String> watched = new HashSet<>();
+
+  /** For each job whose eviction is due, the tasks that their machines no longer report. */
+  private final Map<Job, Set<Task>> stoppedByHost = new HashMap<>();
 
   /**
    * Starts fall due in the order in which they were made. Most are confirmed by then, and are
@@ -105,6 +110,13 @@ public final class RunReconciler implements Phase, LifecycleListener {
     if (watched.contains(task.run().machineId())) {
       grants.add(
           new Grant(task, task.run().record().incarnation(), clock.now() + options.startTimeout()));
+    }
+  }
+
+  @Override
+  public void jobChanged(Job job) {
+    if (!stoppedByHost.isEmpty() && job.state() != JobState.EVICTING) {
+      stoppedByHost.remove(job);
     }
   }
 
@@ -166,7 +178,11 @@ public final class RunReconciler implements Phase, LifecycleListener {
   private void vanished(Task task) {
     // It may have gone with another member of its gang.
     if (task.isRunning() && task.job.state() == JobState.EVICTING) {
-      lifecycle.evict(task.job);
+      Set<Task> stopped = stoppedByHost.computeIfAbsent(task.job, job -> new HashSet<>());
+      stopped.add(task);
+      if (stopped.containsAll(task.job.tasks())) {
+        lifecycle.evict(task.job);
+      }
     } else if (task.isRunning()) {
       lifecycle.lose(task, "it vanished from " + task.run().machineId(), false);
     }

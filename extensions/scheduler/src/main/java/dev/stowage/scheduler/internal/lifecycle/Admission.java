@@ -53,8 +53,14 @@ public final class Admission {
     this.lifecycle = lifecycle;
   }
 
-  public Optional<Rejection> submit(List<Work> work) {
-    SubmissionValidator validator = new SubmissionValidator();
+  /**
+   * Adds work to the backlog.
+   *
+   * @param toWait false if it is about to start or be forgotten, so that the caps on waiting work
+   *     do not hold
+   */
+  public Optional<Rejection> submit(List<Work> work, boolean toWait) {
+    SubmissionValidator validator = new SubmissionValidator(toWait);
     Map<String, Task> admitted = Maps.newLinkedHashMapWithExpectedSize(work.size());
     Map<String, Job> newGangs = new HashMap<>();
     for (Work each : work) {

@@ -35,23 +35,27 @@ public final class SubmissionValidator {
   /** For each gang, capped application and capped queue, how many tasks would be added. */
   private final Map<Object, Integer> added = new HashMap<>();
 
-  SubmissionValidator() {}
+  private final boolean toWait;
+
+  SubmissionValidator(boolean toWait) {
+    this.toWait = toWait;
+  }
 
   void checkCaps(Work work, Request booked, ApplicationState app, QueueNode leaf) throws Rejected {
-    if (exceeds(app, app.waiting, app.maxWaiting())) {
+    if (toWait && exceeds(app, app.waiting, app.maxWaiting())) {
       throw new Rejected(
           "application-full", "its application allows " + app.maxWaiting() + " waiting containers");
     }
     for (QueueNode queue : leaf.lineage) {
       QueueSpec spec = queue.spec();
       checkSize(queue, booked.resources());
-      if (exceeds(queue, queue.totals.waiting(), spec.maxWaiting())) {
+      if (toWait && exceeds(queue, queue.totals.waiting(), spec.maxWaiting())) {
         throw new Rejected(
             "queue-full",
             "queue " + queue.path + " allows " + spec.maxWaiting() + " waiting containers");
       }
       Set<RequestShape> shapes = queue.waitingShapes();
-      if (shapes != null && !shapes.contains(booked.shape())) {
+      if (toWait && shapes != null && !shapes.contains(booked.shape())) {
         Set<RequestShape> fresh = newShapes.computeIfAbsent(queue, key -> new HashSet<>());
         fresh.add(booked.shape());
         if (shapes.size() + fresh.size() > spec.maxShapes()) {

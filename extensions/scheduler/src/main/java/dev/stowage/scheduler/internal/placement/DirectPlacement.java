@@ -1,13 +1,16 @@
 package dev.stowage.scheduler.internal.placement;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Outcome;
+import dev.stowage.core.Placement;
 import dev.stowage.core.Plan;
 import dev.stowage.core.PolicyException;
+import dev.stowage.core.Reason;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.scheduler.ContainerId;
@@ -55,7 +58,7 @@ public final class DirectPlacement {
     List<Work> work = List.copyOf(machineIds.keySet());
     List<Work> fresh = work.stream().filter(each -> tasks.find(each.name()) == null).toList();
     machineIds.values().forEach(id -> requireNonNull(id, "a machine's id"));
-    Optional<Rejection> rejection = admission.submit(work);
+    Optional<Rejection> rejection = admission.submit(work, false);
     if (rejection.isPresent()) {
       return rejection;
     }
@@ -86,7 +89,8 @@ public final class DirectPlacement {
         }
         Optional.ofNullable(job.reservation()).ifPresent(own -> own.releasedIn(plan));
       }
-      assigned.forEach((task, id) -> plan.placeAmong(task.request(), task.policy, List.of(id)));
+      assigned.forEach(
+          (task, id) -> plan.place(task.request(), Placement.on(id).withPolicy(task.policy)));
       Outcome outcome = commit(plan);
       subject = outcome instanceof Refusal refusal ? refusal.subject() : subject;
       Function<String, Container> placed = Starter.latestByName(accepted(outcome));
@@ -119,7 +123,8 @@ public final class DirectPlacement {
                 "disruption-budget", "it is warned, or its application has no disruption to spare");
           }
           plan.stop(id.name())
-              .placeAmong(task.run().record().request(), task.policy, List.of(machineId));
+              .place(
+                  task.run().record().request(), Placement.on(machineId).withPolicy(task.policy));
           lifecycle.moved(task, accepted(commit(plan)).container());
         });
   }
@@ -168,7 +173,8 @@ public final class DirectPlacement {
 
   private static Accepted accepted(Outcome outcome) throws Rejected {
     if (outcome instanceof Refusal refusal) {
-      throw new Rejected("no-room", refusal.reasons().get(0).message());
+      throw new Rejected(
+          "no-room", refusal.reasons().stream().map(Reason::message).collect(joining("; ")));
     }
     return outcome.orThrow();
   }

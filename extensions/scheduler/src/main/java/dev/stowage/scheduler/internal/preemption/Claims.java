@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.internal.health.Heartbeats;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
 import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
@@ -43,6 +44,7 @@ public final class Claims implements Phase {
   private final Reservations reservations;
   private final Warnings warnings;
   private final Announcer announcer;
+  private final Heartbeats heartbeats;
   private final Starter starter;
   private final Claimants claimants;
 
@@ -60,6 +62,7 @@ public final class Claims implements Phase {
       Reservations reservations,
       Warnings warnings,
       Announcer announcer,
+      Heartbeats heartbeats,
       Starter starter,
       Claimants claimants) {
     this.cluster = cluster;
@@ -71,6 +74,7 @@ public final class Claims implements Phase {
     this.reservations = reservations;
     this.warnings = warnings;
     this.announcer = announcer;
+    this.heartbeats = heartbeats;
     this.starter = starter;
     this.claimants = claimants;
     this.unableToPreempt =
@@ -99,9 +103,10 @@ public final class Claims implements Phase {
   /** Starts a claimant if it can, and ends a claim that has nothing left to wait for. */
   public void startOrGiveUp(Reservation claim) {
     Job job = claim.job;
-    if (claim.victims().isEmpty()
-        && claim.madeAt != announcer.revision()
-        && yieldsToHigherPriority(claim)) {
+    if (awaitsReport(claim)
+        || (claim.victims().isEmpty()
+            && claim.madeAt != announcer.revision()
+            && yieldsToHigherPriority(claim))) {
       return;
     }
     Account ceiling = queues.ceilingAgainst(job);
@@ -118,6 +123,14 @@ public final class Claims implements Phase {
     } else if (reservations.takeDoubt(claim)) {
       review(claim);
     }
+  }
+
+  /**
+   * A restart closes machines until they report. That says nothing of a claim, which is due again
+   * then.
+   */
+  private boolean awaitsReport(Reservation claim) {
+    return heartbeats.anyUnreported(claim.machines.keySet());
   }
 
   private boolean yieldsToHigherPriority(Reservation claim) {
@@ -186,6 +199,9 @@ public final class Claims implements Phase {
 
   /** Withdraws what a claim no longer needs or is no longer owed, and says whether it stands. */
   public boolean review(Reservation claim) {
+    if (awaitsReport(claim)) {
+      return true;
+    }
     reservations.takeDoubt(claim);
     Job job = claim.job;
     List<Assignment> held =
