@@ -51,8 +51,8 @@ public interface Control {
   /**
    * Says that the host has stopped a run whose {@linkplain Event.Kind#EVICTION_DUE eviction was
    * due}. Its room is freed, and its work waits again. A gang goes whole, so call this with any
-   * member once all have stopped. It also holds for a run that was spared meanwhile, or was never
-   * warned.
+   * member once all have stopped. It reports a fact, so it also holds for a run that was spared
+   * meanwhile or never warned, whatever its budget.
    *
    * @return false for a repeated or outdated report
    * @see Scheduler.Builder#confirmEvictions
@@ -74,8 +74,9 @@ public interface Control {
   Subscription subscribe(Consumer<Event> listener);
 
   /**
-   * Adds a listener for the {@linkplain Heartbeat#withMeasuredUse use that heartbeats report}. It
-   * is told in the middle of a heartbeat, so it must neither throw nor call the scheduler.
+   * Adds a listener for the {@linkplain Heartbeat#withMeasuredUse use that heartbeats report}.
+   * Without a store it is told in the middle of a heartbeat, so it must neither throw nor call the
+   * scheduler.
    */
   Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener);
 

@@ -13,9 +13,12 @@ import static dev.stowage.scheduler.Host.gpus;
 import static dev.stowage.scheduler.Host.queue;
 import static dev.stowage.scheduler.Host.specs;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
+import dev.stowage.core.Journal;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.spi.Affinity;
@@ -27,6 +30,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -409,5 +413,56 @@ class PreemptionTest {
 
     host.submit(cpu("rude", 2).priority(5));
     assertThat(host.subjects(WARNED)).containsExactly("low");
+  }
+
+  @Test
+  void aHigherPriorityIsSearchedForAlthoughItsShapesLastSearchFailed() {
+    Host host = new Host(cpus("m", 4));
+    host.submit(cpu("middle", 3).priority(5), cpu("low", 1));
+    host.submit(cpu("modest", 4).priority(1));
+
+    host.submit(cpu("urgent", 4).priority(9));
+
+    assertThat(host.subjects(Event.Kind.WARNED)).containsExactlyInAnyOrder("middle", "low");
+  }
+
+  @Test
+  void aParentThatHasBeenRemovedPlaysNoPartInLaterSearches() {
+    QueueSpec.Builder parent =
+        queue("p").guarantee(cpuQuota(2)).child(queue("x").build()).child(queue("y").build());
+    Host host = new Host(List.of(queue("q").guarantee(cpuQuota(2)), parent), cpus("m", 4));
+    host.submit(cpu("first", 1).queue("y").preemptible(false));
+    host.finish("first");
+    host.scheduler.reconfigure(Host.specs(List.of(queue("q").guarantee(cpuQuota(2)))));
+    host.scheduler.schedule();
+
+    host.submit(cpu("borrower", 3));
+    host.submit(cpu("next", 1));
+
+    assertThat(host.where("next")).isEqualTo("m");
+  }
+
+  @Test
+  void aClaimStartsAfterItsJournalHasThrown() {
+    AtomicBoolean failing = new AtomicBoolean();
+    Journal journal =
+        changes -> {
+          if (failing.getAndSet(false)) {
+            throw new IllegalStateException("disk full");
+          }
+        };
+    Host host =
+        new Host(
+            options -> options,
+            Cluster.builder().machines(List.of(cpus("m", 4))).journal(journal).build());
+    host.submit(cpu("low", 4));
+    host.submit(cpu("urgent", 4).priority(1));
+    host.scheduler.finish(host.id("low"));
+
+    failing.set(true);
+    assertThatIllegalStateException().isThrownBy(host.scheduler::schedule);
+    host.scheduler.schedule();
+
+    assertThat(host.where("urgent")).isEqualTo("m");
   }
 }

@@ -14,6 +14,7 @@ import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,7 +22,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A round's work follows what changed. It is counted in decisions and in a policy's calls, not
@@ -88,8 +89,8 @@ class RoundCostTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aLargeGangIsNotTriedUntilItCanFitAndThenStartsAtOnce(boolean holds) {
+  @CsvSource({"true, false", "false, false", "true, true"})
+  void aLargeGangIsNotTriedUntilItCanFitAndThenStartsAtOnce(boolean holds, boolean ranked) {
     AtomicInteger calls = new AtomicInteger();
     Cluster cluster =
         Cluster.builder()
@@ -98,7 +99,15 @@ class RoundCostTest {
             .build();
     Host host = new Host(options -> options.holds(holds), cluster);
     host.submit(60, cpu("old", 1));
-    host.submit(100, cpu("member", 1).gang("g", 100).policy("counting"));
+    host.submit(
+        IntStream.range(0, 100)
+            .mapToObj(
+                i ->
+                    Request.builder("member-" + i, Resources.ofUnits(1, 0))
+                        .label("rank", ranked ? "r" + i : "any")
+                        .build())
+            .map(request -> Work.builder(request).gang("g", 100).policy("counting"))
+            .toArray(Work.Builder[]::new));
     host.submit(cpu("passing", 1).timeLimit(Duration.ofHours(1)));
     host.scheduler.cancel("passing");
     host.finish("old-0");
@@ -129,5 +138,31 @@ class RoundCostTest {
 
     assertThat(host.seconds(Event.Kind.STARTED).get(3)).isEqualTo(30.0);
     assertThat(host.figures("default").running()).isGreaterThanOrEqualTo(71);
+  }
+
+  @Test
+  void shapesThatASelectorKeepsOffAMachineAreNotDecidedAgainWhenItFreesRoom() {
+    Host host =
+        new Host(
+            options -> options.holds(false),
+            MACHINE,
+            Machine.builder("other", MACHINE.capacity()).label("rack", "r").build());
+    host.submit(4, cpu("here", 1).preferMachines(List.of("m")));
+    IntStream.range(0, 50)
+        .forEach(
+            i ->
+                host.submit(
+                    Work.builder(
+                        ofSize(i).build().request().toBuilder()
+                            .require(Selector.is("rack", "r"))
+                            .build())));
+    host.finish("here-0");
+    long before = host.scheduler.figures().decisions();
+
+    host.finish("here-1");
+    assertThat(host.scheduler.figures().decisions()).isEqualTo(before);
+
+    host.finish("w0");
+    assertThat(host.where("w4")).isEqualTo("other");
   }
 }

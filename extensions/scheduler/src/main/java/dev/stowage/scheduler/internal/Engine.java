@@ -286,12 +286,20 @@ final class Engine {
   /** Looks at one claim or hold whose room may have come free. */
   private boolean useReservedRoom() {
     Reservation due = reservations.takeDue();
-    if (due != null && due.isClaim) {
-      claims.startOrGiveUp(due);
-    } else if (due != null) {
-      holds.startOrReplan(due);
+    if (due == null) {
+      return false;
     }
-    return due != null;
+    try {
+      if (due.isClaim) {
+        claims.startOrGiveUp(due);
+      } else {
+        holds.startOrReplan(due);
+      }
+    } catch (RuntimeException fromAJournal) {
+      Optional.ofNullable(due.job.reservation()).ifPresent(reservations::markDue);
+      throw fromAJournal;
+    }
+    return true;
   }
 
   Optional<Rejection> submit(List<Work> work) {

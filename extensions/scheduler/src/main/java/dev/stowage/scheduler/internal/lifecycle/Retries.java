@@ -19,7 +19,7 @@ public final class Retries<T> {
 
   private final MonotonicClock clock;
   private final Announcer announcer;
-  private final Consumer<T> onChange;
+  private final Consumer<T> onDue;
 
   /** Those that have failed at one revision, each with the end of its pause. */
   private final Map<T, Long> awaitingChange = new LinkedHashMap<>();
@@ -30,12 +30,12 @@ public final class Retries<T> {
   /**
    * Starts with nothing pending.
    *
-   * @param onChange told when a thing begins or ceases to be {@linkplain #isPending pending}
+   * @param onDue told when a thing ceases to be {@linkplain #isPending pending}
    */
-  public Retries(MonotonicClock clock, Announcer announcer, Consumer<T> onChange) {
+  public Retries(MonotonicClock clock, Announcer announcer, Consumer<T> onDue) {
     this.clock = clock;
     this.announcer = announcer;
-    this.onChange = onChange;
+    this.onDue = onDue;
   }
 
   /**
@@ -50,13 +50,12 @@ public final class Retries<T> {
         thing,
         clock.now()
             + (effort < FREE_EFFORT ? 0 : Math.min(LONGEST_PAUSE, effort / EFFORT_PER_MILLI)));
-    onChange.accept(thing);
   }
 
   /** For a search that time alone will help. */
   public void postpone(T thing, long until) {
+    awaitingChange.remove(thing);
     paused.set(thing, until);
-    onChange.accept(thing);
   }
 
   /** Ends the waits that are over. */
@@ -70,7 +69,7 @@ public final class Retries<T> {
         paused.set(next.getKey(), next.getValue());
       }
     }
-    paused.takeDue(clock.now(), onChange);
+    paused.takeDue(clock.now(), onDue);
   }
 
   public boolean isPending(T thing) {
@@ -87,7 +86,7 @@ public final class Retries<T> {
         first != null && gone.test(first);
         first = paused.firstDue(TimerQueue.NEVER)) {
       paused.clear(first);
-      onChange.accept(first);
+      onDue.accept(first);
     }
     return paused.nextDue();
   }

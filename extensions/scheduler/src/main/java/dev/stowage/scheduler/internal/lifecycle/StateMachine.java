@@ -25,6 +25,7 @@ public final class StateMachine {
   /** By leaf, the running jobs that allow preemption. */
   private final Map<String, SortedJobs<Job>> evictable = new HashMap<>();
 
+  private final SortedJobs<Job> none = new SortedJobs<>(Job.VICTIM_ORDER);
   private final TimerQueue<Job> warned = new TimerQueue<>();
   private long arrivals;
   private long starts;
@@ -47,7 +48,7 @@ public final class StateMachine {
    * A leaf's running jobs that allow preemption and are not warned, in {@link Job#VICTIM_ORDER}.
    */
   public SortedJobs<Job> evictableIn(String leaf) {
-    return evictable.computeIfAbsent(leaf, key -> new SortedJobs<>(Job.VICTIM_ORDER));
+    return evictable.getOrDefault(leaf, none);
   }
 
   /** The first warned job whose grace period is over. */
@@ -132,7 +133,13 @@ public final class StateMachine {
         backlog.remove(job);
         locality.end(job);
       }
-      case RUNNING -> evictableIn(job.app.queue).remove(job);
+      case RUNNING ->
+          evictable.computeIfPresent(
+              job.app.queue,
+              (leaf, jobs) -> {
+                jobs.remove(job);
+                return jobs.isEmpty() ? null : jobs;
+              });
       case WARNED -> warned.clear(job);
       case GATHERING, EVICTING, ENDED -> {}
     }
@@ -145,7 +152,9 @@ public final class StateMachine {
       }
       case RUNNING -> {
         if (job.preemptible()) {
-          evictableIn(job.app.queue).add(job);
+          evictable
+              .computeIfAbsent(job.app.queue, leaf -> new SortedJobs<>(Job.VICTIM_ORDER))
+              .add(job);
         }
       }
       case WARNED -> warned.set(job, job.warning().evictAt());

@@ -18,7 +18,6 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -31,15 +30,10 @@ final class JobPlacer {
    * A plan, or why there is none.
    *
    * @param refused the task that found no room
-   * @param placed the containers that had been placed by then
    */
-  record Attempt(
-      @Nullable Plan plan,
-      @Nullable Refusal refusal,
-      @Nullable Task refused,
-      List<Container> placed) {
+  record Attempt(@Nullable Plan plan, @Nullable Refusal refusal, @Nullable Task refused) {
     static Attempt failed(@Nullable Refusal refusal) {
-      return new Attempt(null, refusal, null, List.of());
+      return new Attempt(null, refusal, null);
     }
   }
 
@@ -63,14 +57,11 @@ final class JobPlacer {
         job,
         holders,
         whatIf -> {
-          List<Container> placed = new ArrayList<>();
           for (List<Task> kind : job.kinds()) {
             for (Task task : kind) {
-              Outcome outcome = placeNearest(whatIf, task);
-              if (outcome instanceof Refusal refusal) {
-                return new Attempt(null, refusal, task, placed);
+              if (placeNearest(whatIf, task) instanceof Refusal refusal) {
+                return new Attempt(null, refusal, task);
               }
-              placed.add(outcome.orThrow().container());
             }
           }
           return null;
@@ -117,7 +108,7 @@ final class JobPlacer {
         return Attempt.failed(refusal);
       }
     }
-    return new Attempt(whatIf.pinned(), null, null, List.of());
+    return new Attempt(whatIf.pinned(), null, null);
   }
 
   /** On a preferred machine, else in one's rack, else anywhere; as far as its job may go. */

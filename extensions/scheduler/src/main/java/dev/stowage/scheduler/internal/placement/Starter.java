@@ -23,7 +23,6 @@ import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
-import dev.stowage.scheduler.internal.waiting.GangShortfall;
 import dev.stowage.scheduler.internal.waiting.Shape;
 import dev.stowage.scheduler.internal.waiting.WaitingJob;
 import java.util.HashMap;
@@ -149,10 +148,9 @@ public final class Starter implements Phase {
         shape,
         never,
         refusal != null && refusal.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO));
-    if (!never && job.tasks().size() > SMALL_GANG) {
-      job.kinds().stream()
-          .filter(kind -> kind.contains(attempt.refused()))
-          .forEach(kind -> blocked.track(shape, new GangShortfall(kind, attempt.placed())));
+    Task refused = attempt.refused();
+    if (!never && refused != null && job.tasks().size() > SMALL_GANG) {
+      blocked.trackShortfall(shape, refused);
     }
   }
 
@@ -197,14 +195,14 @@ public final class Starter implements Phase {
     Outcome outcome = cluster.place(task.request(), task.policy);
     return started(job, outcome, List.of())
         ? null
-        : new JobPlacer.Attempt(null, (Refusal) outcome, task, List.of());
+        : new JobPlacer.Attempt(null, (Refusal) outcome, task);
   }
 
   private JobPlacer.Attempt bestAttempt(Job job, List<Task> holders) {
     JobPlacer.Attempt first = placer.byPolicy(job, holders);
     Task refused = first.refused();
     // Nothing is gained if its very first member found no room.
-    if (refused == null || job.kinds().size() == 1 || first.placed().isEmpty()) {
+    if (refused == null || job.kinds().size() == 1 || refused == job.kinds().get(0).get(0)) {
       return first;
     }
     JobPlacer.Attempt next = placer.tightly(job, holders);

@@ -18,13 +18,21 @@ import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
 import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.scheduler.internal.waiting.WaitingJob;
 import dev.stowage.spi.Resources;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The stuck jobs for which a search for victims is due, the one that is owed most first. */
 public final class Claimants {
+  /**
+   * The last search for a bucket: for what priority, and whether only the preemption rate stopped
+   * it.
+   */
+  private record Failure(int priority, boolean throttled) {}
+
   private final QueueTree queues;
   private final BlockedShapeIndex blocked;
   private final ParkedBuckets parked;
@@ -34,15 +42,17 @@ public final class Claimants {
 
   private final BacklogOrder stuck;
   private final Retries<ShapeBucket> retries;
-  private final Set<ShapeBucket> throttled = new HashSet<>();
+  private final Map<ShapeBucket, Failure> failures = new HashMap<>();
 
   /** Parents with a guarantee whose use has changed, which bears on every leaf under them. */
   private final Set<QueueNode> changedParents = new LinkedHashSet<>();
 
-  /** The jobs whose claim came to nothing at one revision, and would again. */
-  private final Set<Job> fell = new HashSet<>();
+  private long version;
 
-  private long fellAt;
+  /** The jobs whose claim came to nothing at one revision, and would again. */
+  private final Set<Job> failedClaims = new HashSet<>();
+
+  private long failedClaimsAt;
 
   public Claimants(
       MonotonicClock clock,
@@ -59,7 +69,7 @@ public final class Claimants {
     this.states = states;
     this.victims = victims;
     this.announcer = announcer;
-    retries = new Retries<>(clock, announcer, this::retryChanged);
+    retries = new Retries<>(clock, announcer, this::retryDue);
     stuck =
         new BacklogOrder(
             queues,
@@ -71,18 +81,25 @@ public final class Claimants {
   }
 
   private boolean isStuck(ShapeBucket bucket) {
+    Job head = bucket.head().job;
+    Failure last = failures.get(bucket);
     return !bucket.isUntried()
         && bucket.shape.contends()
-        && bucket.head().job.mayPreempt()
-        && !retries.isPending(bucket);
+        && head.mayPreempt()
+        && (last == null || head.priority() > last.priority);
   }
 
-  private void retryChanged(ShapeBucket bucket) {
-    throttled.remove(bucket);
+  private void retryDue(ShapeBucket bucket) {
+    failures.remove(bucket);
     stuck.reconsider(bucket);
   }
 
   private void useChanged(QueueNode leaf) {
+    if (version != queues.version()) {
+      // The order is made afresh for a new tree.
+      version = queues.version();
+      changedParents.clear();
+    }
     for (QueueNode above = leaf.parent;
         above != null && above.parent != null;
         above = above.parent) {
@@ -151,7 +168,7 @@ public final class Claimants {
       SortedJobs<Job> own = states.evictableIn(bucket.queue.path);
       return !blocked.passes(bucket)
           && !parked.mayBeLetOut(bucket)
-          && !(fellAt == announcer.revision() && fell.contains(job))
+          && !(failedClaimsAt == announcer.revision() && failedClaims.contains(job))
           && (!job.master || queues.masters.admits(job))
           && (isGuaranteed(bucket.queue, bucket.head().asked(), job.amounts())
               || (!own.isEmpty() && PreemptionRules.outranks(job, own.first())));
@@ -163,27 +180,34 @@ public final class Claimants {
    */
   void failed(ShapeBucket bucket, long effort) {
     retries.failed(bucket, effort);
+    leaveOut(bucket, false);
   }
 
   /** Only the preemption rate stood in its way. */
   void throttle(ShapeBucket bucket, long until) {
     retries.postpone(bucket, until);
-    throttled.add(bucket);
+    leaveOut(bucket, true);
+  }
+
+  private void leaveOut(ShapeBucket bucket, boolean throttled) {
+    failures.put(bucket, new Failure(bucket.head().job.priority(), throttled));
+    stuck.reconsider(bucket);
   }
 
   public boolean isThrottled(ShapeBucket bucket) {
     retries.update();
-    return throttled.contains(bucket);
+    Failure last = failures.get(bucket);
+    return last != null && last.throttled;
   }
 
   /** A job's claim, found at a revision, has come to nothing. Until the next, so would another. */
-  void claimFell(Job job, long revision) {
+  void claimFailed(Job job, long revision) {
     if (revision == announcer.revision()) {
-      if (fellAt != revision) {
-        fell.clear();
-        fellAt = revision;
+      if (failedClaimsAt != revision) {
+        failedClaims.clear();
+        failedClaimsAt = revision;
       }
-      fell.add(job);
+      failedClaims.add(job);
     }
   }
 

@@ -162,13 +162,13 @@ public final class Claims implements Phase {
 
   private void giveUp(Reservation claim, String why) {
     reservations.release(claim, why);
-    claimants.claimFell(claim.job, claim.madeAt);
+    claimants.claimFailed(claim.job, claim.madeAt);
   }
 
   @Override
   public boolean step() {
     Job victim = states.firstOutOfGrace();
-    // To the end, or a claim that fell could come back to wait behind the same warning.
+    // To the end, or a claim that failed could come back to wait behind the same warning.
     while (victim != null && victim.state() == JobState.WARNED) {
       Reservation claim = victim.neededBy().get(0);
       if (review(claim)) {

@@ -45,7 +45,13 @@ public final class PossibleVictims {
     this.states = states;
     this.reservations = reservations;
     this.warnings = warnings;
-    queues.watchUse(changed::add);
+    queues.watchUse(
+        leaf -> {
+          // All are looked at afresh once the tree has changed.
+          if (version == queues.version()) {
+            changed.add(leaf);
+          }
+        });
   }
 
   void update() {

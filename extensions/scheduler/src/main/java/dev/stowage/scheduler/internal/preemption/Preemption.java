@@ -125,10 +125,10 @@ public final class Preemption implements Phase {
 
   private void claim(Job job, VictimSearch.Found found) {
     Reservation hold = reservations.hold();
-    Reservation inTheWay =
-        hold != null && (hold.job == job || !wouldStart(found, null)) ? hold : null;
-    if (inTheWay == hold && !wouldStart(found, hold)) {
-      claimants.claimFell(job, announcer.revision());
+    boolean fitsBesideHold = (hold == null || hold.job != job) && wouldStart(found, null);
+    Reservation inTheWay = fitsBesideHold ? null : hold;
+    if (!fitsBesideHold && (hold == null || !wouldStart(found, hold))) {
+      claimants.claimFailed(job, announcer.revision());
       return;
     }
     if (inTheWay != null) {
@@ -136,7 +136,7 @@ public final class Preemption implements Phase {
     }
     Reservation claim = reservations.make(job, found.assignments(), true);
     if (claim == null) {
-      claimants.claimFell(job, announcer.revision());
+      claimants.claimFailed(job, announcer.revision());
     } else {
       found.victims().stream()
           .filter(victim -> !victim.isWarned())

@@ -33,6 +33,9 @@ public record Bounds(
   /** More sizes rule out more, and cost more to merge. */
   private static final int MOST_SIZES = 12;
 
+  /** In place of a set of resources, takes in even the work that asks for none. */
+  private static final int ANY = -1;
+
   /** A task's amounts, and the {@linkplain Dimension#asked resources} that its job asks for. */
   public record Size(Resources amounts, int asked) {
     private boolean isWithin(Size that) {
@@ -71,14 +74,14 @@ public record Bounds(
   }
 
   public boolean mayPass(Filter filter) {
-    return mayPass(filter, -1);
+    return mayPass(filter, ANY);
   }
 
-  /** The same, for the work that asks for any of some resources; or with -1, for all of it. */
+  /** The same, for the work that asks for any of some resources. */
   boolean mayPass(Filter filter, int asking) {
     for (int i = 0; i < smallest.size(); i++) {
       Size size = smallest.get(i);
-      if ((asking == -1 || (size.asked & asking) != 0) && filter.mayPass(this, size)) {
+      if ((asking == ANY || (size.asked & asking) != 0) && filter.mayPass(this, size)) {
         return true;
       }
     }

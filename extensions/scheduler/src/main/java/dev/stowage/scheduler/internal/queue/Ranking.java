@@ -65,7 +65,10 @@ final class Ranking<B extends Bid> {
   }
 
   void changed(QueueNode leaf) {
-    stale.set(leaf.index);
+    // A queue that has been removed keeps its last index.
+    if (leaf.index < all.size() && all.get(leaf.index) == leaf) {
+      stale.set(leaf.index);
+    }
   }
 
   /** Files the changed queues anew. Children come after their parents in the tree, so go first. */

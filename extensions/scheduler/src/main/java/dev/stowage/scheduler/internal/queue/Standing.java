@@ -37,7 +37,9 @@ record Standing<B extends Bid>(
    * @param share its dominant share of the cluster, over its weight
    */
   record Rank(int tier, double fill, double share) {
+    /** Before and after any rank that a queue can have. */
     static final Rank FIRST = new Rank(-1, 0, 0);
+
     static final Rank LAST = new Rank(3, 0, 0);
 
     /**

@@ -135,6 +135,7 @@ public final class Backlog {
     if (bucket.isEmpty()) {
       byLeaf.remove(bucket.queue, bucket);
       bucket.shape.buckets.remove(bucket.queue);
+      bucket.shape.unwatched.remove(bucket);
     }
     if (bucket.shape.buckets.isEmpty()) {
       blocked.discard(bucket.shape);

@@ -36,12 +36,16 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   private final Set<Shape> refused = new LinkedHashSet<>();
 
-  /** Refused although their amounts fit the freed room, so that only later room can help. */
-  private final Set<Shape> refusedInFreedRoom = new LinkedHashSet<>();
+  /**
+   * Those for which enough freed room is not enough: the constrained ones, and until the round
+   * ends, any that were refused although they fit it. Each is asked about the machines that free
+   * room later.
+   */
+  private final Set<Shape> setAside = new LinkedHashSet<>();
 
   private final SetMultimap<String, Shape> byMachine = LinkedHashMultimap.create();
   private final SetMultimap<String, Shape> byRack = LinkedHashMultimap.create();
-  private final Set<Shape> withNeighbourRules = new LinkedHashSet<>();
+  private final NeighbourRules neighbours = new NeighbourRules();
   private final Set<Shape> vetoed = new LinkedHashSet<>();
 
   /** Those that any new or changed machine may help, whatever room it has. */
@@ -85,7 +89,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   public boolean isRefused(ShapeBucket bucket) {
     Shape shape = bucket.shape;
     return shape.state != Shape.State.UNTRIED
-        && !bucket.inDoubt
+        && !shape.unwatched.contains(bucket)
         && !(shape.awaitsRoom && fits(shape, freed::fits));
   }
 
@@ -104,45 +108,70 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   /** Notes that the cluster has no room for a shape, or that no machine ever could have. */
   public void refuse(Shape shape, boolean never, boolean byVeto) {
-    unwatch(shape);
+    Shape.State state = never ? Shape.State.NEVER : Shape.State.REFUSED;
+    if (state != shape.state) {
+      discard(shape);
+      watch(shape, never);
+    }
     shape.checkedTo = freed.nextNumber();
     shape.vetoed |= byVeto;
-    watch(shape, refused, true);
-    boolean anywhere = !never && shape.key.reach() == Job.Reach.ANYWHERE;
-    boolean fitsFreed = anywhere && fits(shape, freed::fits);
-    boolean minds =
-        !never && shape.key.needs().stream().anyMatch(need -> NeighbourRules.any(need.example()));
-    watch(shape, refusedInFreedRoom, fitsFreed);
-    watch(shape, withNeighbourRules, minds);
-    watch(shape, awaitingMachines, never || minds || shape.key.reach() == Job.Reach.RACK);
-    watch(shape, vetoed, !never && shape.vetoed && shape.failure == null);
-    for (String id : shape.key.near()) {
-      watch(shape, byMachine.get(id), true);
-      rackOf(id)
-          .ifPresent(rack -> watch(shape, byRack.get(rack), shape.key.reach() == Job.Reach.RACK));
+    if (!never && shape.vetoed && shape.failure == null) {
+      vetoed.add(shape);
     }
-    update(shape, never ? Shape.State.NEVER : Shape.State.REFUSED, anywhere && !fitsFreed);
+    boolean anywhere = !never && shape.key.reach() == Job.Reach.ANYWHERE;
+    boolean aside = anywhere && (shape.constrained || fits(shape, freed::fits));
+    if (aside) {
+      setAside.add(shape);
+    } else {
+      setAside.remove(shape);
+    }
+    update(shape, state, anywhere && !aside);
+    shape.unwatched.forEach(changes::changed);
+    shape.unwatched.clear();
     changes.stuck();
+  }
+
+  private void watch(Shape shape, boolean never) {
+    join(shape, refused);
+    boolean inRacks = shape.key.reach() == Job.Reach.RACK;
+    if (never || inRacks || shape.hasNeighbourRules) {
+      join(shape, awaitingMachines);
+    }
+    if (!never) {
+      neighbours.add(shape);
+      shape.unwatch.add(() -> neighbours.remove(shape));
+    }
+    for (String id : shape.key.near()) {
+      join(shape, byMachine.get(id));
+      rackOf(id).filter(rack -> inRacks).ifPresent(rack -> join(shape, byRack.get(rack)));
+    }
+  }
+
+  private static void join(Shape shape, Set<Shape> watching) {
+    watching.add(shape);
+    shape.unwatch.add(() -> watching.remove(shape));
   }
 
   /** Notes that a job's policy threw, which holds up only its shape. */
   public void fail(Shape shape, Job job, String message) {
     shape.failure = new Shape.Failure(message, job);
+    vetoed.remove(shape);
     refuse(shape, false, false);
     shape.buckets.values().forEach(changes::changed);
   }
 
-  /** Spares a refused gang further tries until the shortfall may have been made up. */
-  public void track(Shape shape, GangShortfall shortfall) {
-    if (!shape.vetoed && !withNeighbourRules.contains(shape)) {
-      shortfalls.put(shape, shortfall);
-    }
+  /**
+   * Spares a gang further tries while the machines lack the amounts for members like one that was
+   * refused.
+   */
+  public void trackShortfall(Shape shape, Task refusedMember) {
+    shortfalls.computeIfAbsent(shape, key -> new GangShortfall(cluster, refusedMember));
   }
 
   /** Whether a gang is known to have too little room, with no need to try. */
   public boolean fallsShort(Shape shape) {
     GangShortfall shortfall = shortfalls.get(shape);
-    return shortfall != null && shortfall.remains(cluster);
+    return shortfall != null && shortfall.remains();
   }
 
   public void open(Shape shape) {
@@ -152,7 +181,10 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   }
 
   void discard(Shape shape) {
-    unwatch(shape);
+    shape.unwatch.forEach(Runnable::run);
+    shape.unwatch.clear();
+    setAside.remove(shape);
+    vetoed.remove(shape);
     shortfalls.remove(shape);
   }
 
@@ -164,25 +196,8 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     if (shape.wasParked
         && shape.state == Shape.State.REFUSED
         && shape.checkedTo != freed.nextNumber()) {
-      bucket.inDoubt = true;
-      shape.unwatch.add(
-          () -> {
-            bucket.inDoubt = false;
-            changes.changed(bucket);
-          });
+      shape.unwatched.add(bucket);
     }
-  }
-
-  private static void watch(Shape shape, Set<Shape> watching, boolean wanted) {
-    if (wanted) {
-      watching.add(shape);
-      shape.unwatch.add(() -> watching.remove(shape));
-    }
-  }
-
-  private static void unwatch(Shape shape) {
-    shape.unwatch.forEach(Runnable::run);
-    shape.unwatch.clear();
   }
 
   private void update(Shape shape, Shape.State state, boolean awaitsRoom) {
@@ -200,7 +215,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   public void roomFreed(String machineId) {
     if (anyRefused()) {
       emptier.add(machineId);
-      shortfalls.values().forEach(shortfall -> shortfall.changed(machineId, true));
+      shortfalls.values().forEach(shortfall -> shortfall.changed(machineId));
     }
   }
 
@@ -209,7 +224,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     if (!vetoed.isEmpty()) {
       fuller.add(machineId);
     }
-    shortfalls.values().forEach(shortfall -> shortfall.changed(machineId, false));
+    shortfalls.values().forEach(shortfall -> shortfall.changed(machineId));
   }
 
   public void machinesChanged() {
@@ -218,24 +233,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   /** A container came or went, which may settle an affinity or a spread on any machine. */
   public void neighbourChanged(Request neighbour, boolean left) {
-    Set<Shape> concerned =
-        left && NeighbourRules.keepOthersAway(neighbour) ? refused : withNeighbourRules;
-    if (!concerned.isEmpty()) {
-      openIf(
-          concerned,
-          need ->
-              NeighbourRules.count(need.example(), neighbour)
-                  || (left && NeighbourRules.count(neighbour, need.example())));
-    }
-  }
-
-  private void openIf(Set<Shape> shapes, Predicate<Task.Need> helped) {
-    shapes.stream()
-        .filter(
-            shape ->
-                shape.state == Shape.State.REFUSED && shape.key.needs().stream().anyMatch(helped))
-        .toList()
-        .forEach(this::open);
+    neighbours.concernedBy(neighbour, left).forEach(this::open);
   }
 
   /** Takes in the machines that have changed. */
@@ -243,7 +241,10 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     if (!fuller.isEmpty()) {
       List<String> ids = List.copyOf(fuller);
       fuller.clear();
-      openIf(vetoed, need -> mayGoTo(need, ids));
+      vetoed.stream()
+          .filter(shape -> shape.key.needs().stream().anyMatch(need -> mayGoTo(need, ids)))
+          .toList()
+          .forEach(this::open);
     }
     while (!emptier.isEmpty()) {
       String id = emptier.iterator().next();
@@ -266,7 +267,14 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   private void wake(String machineId, Resources free) {
     freed.add(machineId, free);
     Predicate<Shape> fitting = shape -> fits(shape, amounts -> Dimension.fits(amounts, free));
-    refusedInFreedRoom.stream().filter(fitting).toList().forEach(this::awaitRoom);
+    setAside.stream()
+        .filter(fitting)
+        .filter(
+            shape ->
+                !shape.constrained
+                    || cluster.verdict(shape.key.needs().get(0).example(), machineId).feasible())
+        .toList()
+        .forEach(this::awaitRoom);
     if (!byMachine.isEmpty()) {
       Sets.union(byMachine.get(machineId), rackOf(machineId).map(byRack::get).orElse(Set.of()))
           .stream()
@@ -277,7 +285,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   }
 
   private void awaitRoom(Shape shape) {
-    refusedInFreedRoom.remove(shape);
+    setAside.remove(shape);
     update(shape, shape.state, true);
   }
 
@@ -288,7 +296,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   public boolean isStillReady(ShapeBucket bucket) {
     Shape shape = bucket.shape;
     if (bucket.isUntried()
-        || withNeighbourRules.contains(shape)
+        || shape.hasNeighbourRules
         || fitsAFreedMachine(shape, bucket.head().job)) {
       if (shape.failure != null) {
         open(shape);
@@ -310,11 +318,13 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
       shape.checkedTo = machine.getKey();
       String id = machine.getValue();
       if (cluster
-              .free(id)
-              .filter(free -> fits(shape, amounts -> Dimension.fits(amounts, free)))
-              .isPresent()
-          && (byAmounts || cluster.verdict(job.first().request(), id).feasible())) {
-        return true;
+          .free(id)
+          .filter(free -> fits(shape, amounts -> Dimension.fits(amounts, free)))
+          .isPresent()) {
+        if (byAmounts || cluster.verdict(job.first().request(), id).feasible()) {
+          return true;
+        }
+        shape.constrained = true;
       }
     }
     shape.checkedTo = freed.nextNumber();
@@ -324,6 +334,6 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   /** No bucket is ready, so the freed room is of no use to any. */
   public void endRound() {
     freed.clear();
-    List.copyOf(refusedInFreedRoom).forEach(this::awaitRoom);
+    setAside.stream().filter(shape -> !shape.constrained).toList().forEach(this::awaitRoom);
   }
 }

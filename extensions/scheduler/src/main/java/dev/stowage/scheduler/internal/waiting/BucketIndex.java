@@ -77,7 +77,11 @@ public final class BucketIndex {
   private void unfile(ShapeBucket bucket) {
     Filed entry = filed.remove(bucket);
     if (entry != null) {
-      requireNonNull(byLeaf.get(bucket.queue)).remove(entry);
+      SummaryTree<Filed> tree = requireNonNull(byLeaf.get(bucket.queue));
+      tree.remove(entry);
+      if (tree.all() == null) {
+        byLeaf.remove(bucket.queue);
+      }
       onChange.accept(bucket.queue);
     }
   }

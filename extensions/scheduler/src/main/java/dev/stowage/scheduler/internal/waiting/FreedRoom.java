@@ -40,8 +40,7 @@ final class FreedRoom {
     offer(free);
   }
 
-  private void offer(Resources free) {
-    Resources room = Dimension.each(each -> Math.max(0, each.of(free)));
+  private void offer(Resources room) {
     if (!fits(room)) {
       roomiest.removeIf(other -> Dimension.fits(other, room));
       roomiest.add(room);

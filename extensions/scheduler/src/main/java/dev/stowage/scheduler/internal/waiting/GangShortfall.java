@@ -3,81 +3,77 @@ package dev.stowage.scheduler.internal.waiting;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.core.Cluster;
-import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
+import dev.stowage.core.Request;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.spi.Resources;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An upper bound on how many like members of a refused gang could be placed. Trying a gang takes
- * time in its size, and keeping this bound takes time only in the machines that change.
+ * An upper bound on how many of a refused gang's members the machines have the amounts for. Trying
+ * a gang takes time in its size, and keeping this bound takes time only in the machines that
+ * change.
  */
-public final class GangShortfall {
-  private final Task member;
+final class GangShortfall {
+  private final Cluster cluster;
   private final Resources amounts;
+
+  /** How many members are at least as large as the one that was refused. */
   private final int needed;
+
+  /** The request of them all, if they are alike. */
+  private final @Nullable Request request;
+
+  private final Set<String> held;
   private final Multiset<String> places = HashMultiset.create();
+  private final Set<String> changed = new HashSet<>();
 
-  /** The machines to count again, each with whether it may have gained places. */
-  private final Map<String, Boolean> changed = new HashMap<>();
-
-  /**
-   * Starts from a try that failed.
-   *
-   * @param kind the members, of which the last to be tried was refused
-   * @param placed the containers that the try had placed by then, of any kind
-   */
-  public GangShortfall(List<Task> kind, List<Container> placed) {
-    member = kind.get(0);
-    amounts = member.amounts();
-    needed = kind.size();
-    for (Container container : placed) {
-      if (container.request().shape().equals(member.request().shape())) {
-        places.add(container.machineId());
-      } else {
-        // Another try may put that member elsewhere.
-        changed(container.machineId(), true);
-      }
-    }
-    Optional.ofNullable(member.job.reservation())
-        .ifPresent(own -> own.machines.keySet().forEach(id -> changed(id, true)));
+  GangShortfall(Cluster cluster, Task refused) {
+    this.cluster = cluster;
+    amounts = refused.amounts();
+    List<List<Task>> kinds =
+        refused.job.kinds().stream()
+            .filter(kind -> Dimension.fits(amounts, kind.get(0).amounts()))
+            .toList();
+    needed = kinds.stream().mapToInt(List::size).sum();
+    request = kinds.size() == 1 ? refused.request() : null;
+    Reservation own = refused.job.reservation();
+    held = own == null ? Set.of() : own.machines.keySet();
+    cluster.snapshot().machines().forEach(machine -> count(machine.id()));
   }
 
-  void changed(String machineId, boolean freed) {
-    if (freed || places.contains(machineId)) {
-      changed.merge(machineId, freed, Boolean::logicalOr);
-    }
+  void changed(String machineId) {
+    changed.add(machineId);
   }
 
-  boolean remains(Cluster cluster) {
-    for (Iterator<Map.Entry<String, Boolean>> all = changed.entrySet().iterator();
-        all.hasNext();
-        all.remove()) {
-      Map.Entry<String, Boolean> machine = all.next();
-      String id = machine.getKey();
-      places.setCount(id, placesOn(id, machine.getValue() ? needed : places.count(id), cluster));
+  boolean remains() {
+    for (Iterator<String> ids = changed.iterator(); ids.hasNext(); ids.remove()) {
+      count(ids.next());
     }
     return places.size() < needed;
   }
 
-  private int placesOn(String machineId, int most, Cluster cluster) {
-    return cluster.verdict(member.booked, machineId).canEverFit()
-        ? Dimension.copies(amounts, roomOn(machineId, cluster), most)
-        : 0;
+  private void count(String machineId) {
+    int copies =
+        Dimension.copies(
+            amounts, roomOn(machineId), request == null || request.ports().isEmpty() ? needed : 1);
+    places.setCount(
+        machineId,
+        copies == 0 || request == null || cluster.verdict(request, machineId).canEverFit()
+            ? copies
+            : 0);
   }
 
   /** Where it holds room, later holds do not count against it either, as it is confirmed first. */
-  private Resources roomOn(String machineId, Cluster cluster) {
-    Reservation own = member.job.reservation();
+  private Resources roomOn(String machineId) {
     Resources free = cluster.free(machineId).orElse(Resources.NONE);
-    return own == null || !own.machines.containsKey(machineId)
+    return !held.contains(machineId)
         ? free
         : cluster.machine(machineId).stream()
             .flatMap(machine -> machine.containers().stream())

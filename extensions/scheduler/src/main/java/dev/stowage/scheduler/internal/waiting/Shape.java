@@ -8,8 +8,10 @@ import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Waiting jobs that the cluster would answer alike, so that one refusal stands for them all. */
@@ -63,6 +65,7 @@ public final class Shape {
 
   final List<Bounds.Size> sizes;
   final Resources largest;
+  final boolean hasNeighbourRules;
   final Map<QueueNode, ShapeBucket> buckets = new LinkedHashMap<>();
 
   // Kept by BlockedShapeIndex.
@@ -71,6 +74,16 @@ public final class Shape {
   boolean vetoed;
   boolean awaitsRoom;
   boolean wasParked;
+
+  /** Whether a machine that had its amounts has refused it for a constraint. */
+  boolean constrained;
+
+  /**
+   * Its buckets that are to be tried although it was refused, as nothing watched for room
+   * meanwhile.
+   */
+  final Set<ShapeBucket> unwatched = new LinkedHashSet<>();
+
   final List<Runnable> unwatch = new ArrayList<>(0);
 
   /** The first {@link FreedRoom} number that its refusal does not account for. */
@@ -80,7 +93,11 @@ public final class Shape {
     this.key = key;
     int asked = Dimension.asked(job.amounts());
     sizes =
-        job.kinds().stream().map(kind -> new Bounds.Size(kind.get(0).amounts(), asked)).toList();
+        job.kinds().stream()
+            .map(kind -> new Bounds.Size(kind.get(0).amounts(), asked))
+            .distinct()
+            .toList();
+    hasNeighbourRules = key.needs.stream().anyMatch(need -> NeighbourRules.any(need.example()));
     largest = sizes.stream().map(Bounds.Size::amounts).reduce(Resources.NONE, Dimension::max);
   }
 

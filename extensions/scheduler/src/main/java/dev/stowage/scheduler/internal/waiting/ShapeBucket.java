@@ -43,9 +43,6 @@ public final class ShapeBucket {
   /** Whether it waits under a ceiling. */
   boolean parked;
 
-  /** Whether its shape's refusal may be out of date, since nothing watched for room meanwhile. */
-  boolean inDoubt;
-
   ShapeBucket(QueueNode queue, Shape shape) {
     this.queue = queue;
     this.shape = shape;
@@ -79,7 +76,7 @@ public final class ShapeBucket {
 
   /** Whether it is worth trying whatever room has been freed. */
   public boolean isUntried() {
-    return !parked && (inDoubt || shape.state == Shape.State.UNTRIED);
+    return !parked && (shape.state == Shape.State.UNTRIED || shape.unwatched.contains(this));
   }
 
   /** Whether enough freed room on any one machine makes it worth trying. */
