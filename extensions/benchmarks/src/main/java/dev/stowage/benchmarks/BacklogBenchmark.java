@@ -23,12 +23,14 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * One finish, one submission and one round on a full cluster, behind a backlog of some size and one
  * of ten times that. Preemption is on, and a tenth of a second passes in each step.
  */
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
+@Warmup(iterations = 5, time = 1)
 public class BacklogBenchmark extends Defaults {
   private static final int MACHINES = 1000;
   private static final Resources MACHINE = Resources.ofUnits(16, 65_536);

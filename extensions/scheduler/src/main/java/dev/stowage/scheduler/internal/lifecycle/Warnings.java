@@ -1,7 +1,7 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
@@ -10,9 +10,9 @@ import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.spi.Resources;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Ties running jobs to the claims that need them gone. */
@@ -21,8 +21,8 @@ public final class Warnings {
   private final StateMachine states;
   private final Announcer announcer;
 
-  private final Multiset<String> draining = TreeMultiset.create();
-  private final Map<String, Resources> leaving = new HashMap<>();
+  private final Multiset<String> warnedOn = HashMultiset.create();
+  private final Map<String, Resources> leaving = new TreeMap<>();
 
   public Warnings(UsageAccounting accounting, StateMachine states, Announcer announcer) {
     this.accounting = accounting;
@@ -30,14 +30,16 @@ public final class Warnings {
     this.announcer = announcer;
   }
 
-  /** The machines that have warned containers, in id order. */
-  public Set<String> draining() {
-    return draining.elementSet();
+  /** The machines that have warned containers, in id order, each with what those will free. */
+  public Map<String, Resources> draining() {
+    return Collections.unmodifiableMap(leaving);
   }
 
   /** What a machine's warned containers will free. */
   public Resources leaving(String machineId) {
-    return leaving.getOrDefault(machineId, Resources.NONE);
+    return warnedOn.contains(machineId)
+        ? leaving.getOrDefault(machineId, Resources.NONE)
+        : Resources.NONE;
   }
 
   static String reason(Reservation claim) {
@@ -99,8 +101,8 @@ public final class Warnings {
     if (task.job.isWarned()) {
       String id = task.run().machineId();
       Resources amounts = leaving(id).plus(Dimension.signed(task.amounts(), sign));
-      draining.setCount(id, draining.count(id) + sign);
-      leaving.compute(id, (key, old) -> draining.contains(id) ? amounts : null);
+      warnedOn.setCount(id, warnedOn.count(id) + sign);
+      leaving.compute(id, (key, old) -> warnedOn.contains(id) ? amounts : null);
       task.setDisrupted(sign > 0);
       accounting.countLeaving(task, sign);
     }

@@ -7,7 +7,6 @@ import dev.stowage.core.Plan;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.model.Assignment;
-import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
@@ -67,14 +66,18 @@ public final class PlacementSimulation {
 
   /** Whether the next task's amounts would fit if this much more were freed. */
   public boolean mightFit(String machineId, Resources freed) {
-    // What is freed may have gone already, so it is taken from the task and not added to the room.
-    Resources more = unassigned.element().amounts().minus(freed);
+    Resources amounts = unassigned.element().amounts();
     Resources free = cluster.free(machineId).orElse(null);
-    int asked = Dimension.asked(unassigned.element().amounts());
     return free != null
-        && Dimension.ALL.stream()
-            .allMatch(each -> (asked >> each.index() & 1) == 0 || each.of(more) <= each.of(free))
+        && fits(amounts.milliCpu(), freed.milliCpu(), free.milliCpu())
+        && fits(amounts.memoryBytes(), freed.memoryBytes(), free.memoryBytes())
+        && fits(amounts.milliGpu(), freed.milliGpu(), free.milliGpu())
         && suits(machineId);
+  }
+
+  /** What is freed may have gone already, so that its sum with what is free could overflow. */
+  private static boolean fits(long asked, long freed, long free) {
+    return asked == 0 || asked - freed <= free;
   }
 
   /** Whether the next task could go there if it were empty. */

@@ -1,5 +1,7 @@
 package dev.stowage.scheduler.internal.preemption;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.scheduler.internal.model.ApplicationState;
@@ -11,7 +13,7 @@ import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * Says which running jobs one waiting job may evict, given those that it has chosen so far.
@@ -52,13 +54,17 @@ final class PreemptionRules {
   boolean mayTakeFrom(QueueNode leaf) {
     return leaf != home
         && isOwedBy(leaf)
-        && apartFromHome(leaf)
-            .noneMatch(queue -> Dimension.fits(staying(queue), queue.guarantee()));
+        && noneApartFromHome(leaf, queue -> Dimension.fits(staying(queue), queue.guarantee()));
   }
 
-  /** A leaf and the queues above it, as far as they are not above the claimant too. */
-  private Stream<QueueNode> apartFromHome(QueueNode leaf) {
-    return leaf.lineage.stream().takeWhile(queue -> !home.isUnder(queue));
+  /** Tests a leaf and the queues above it, as far as they are not above the claimant too. */
+  private boolean noneApartFromHome(QueueNode leaf, Predicate<QueueNode> test) {
+    for (QueueNode queue = leaf; !home.isUnder(queue); queue = requireNonNull(queue.parent)) {
+      if (test.test(queue)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   boolean mayEvict(Job victim) {
@@ -85,8 +91,7 @@ final class PreemptionRules {
       return outranks(claimant, other);
     }
     int asked = Dimension.asked(other.amounts());
-    return apartFromHome(leaf)
-            .noneMatch(queue -> queue.covers(asked, staying(queue).plus(notYetInUse)))
+    return noneApartFromHome(leaf, queue -> queue.covers(asked, staying(queue).plus(notYetInUse)))
         && isOwedBy(leaf)
         && !takesWhatIsGuaranteed(leaf, asked, notYetInUse);
   }

@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.preemption;
 
-import static java.util.Comparator.comparingLong;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
@@ -162,11 +161,9 @@ public final class VictimSearch {
     }
 
     private void assignBehindTheWarned(PlacementSimulation simulation) {
-      for (Iterator<String> ids = warnings.draining().iterator();
-          !simulation.done() && ids.hasNext(); ) {
-        String id = ids.next();
-        if (simulation.mightFit(id, warnings.leaving(id))) {
-          assignWithout(simulation, id, List.of());
+      for (Map.Entry<String, Resources> leaving : warnings.draining().entrySet()) {
+        if (!simulation.done() && simulation.mightFit(leaving.getKey(), leaving.getValue())) {
+          assignWithout(simulation, leaving.getKey(), List.of());
         }
       }
     }
@@ -211,7 +208,7 @@ public final class VictimSearch {
         }
       }
       Set<Job> going = new LinkedHashSet<>();
-      if (warnings.draining().contains(machineId)) {
+      if (warnings.draining().containsKey(machineId)) {
         tasks.on(machineId).stream()
             .map(task -> task.job)
             .filter(Job::isWarned)
@@ -267,7 +264,8 @@ public final class VictimSearch {
               .toList();
       Iterator<Job> all =
           Iterators.concat(
-              Iterators.mergeSorted(borrowers, comparingLong((Job each) -> -each.startNumber())),
+              Iterators.mergeSorted(
+                  borrowers, (a, b) -> Long.compare(b.startNumber(), a.startNumber())),
               Streams.stream(states.evictableIn(bucket.queue.path))
                   .takeWhile(each -> PreemptionRules.outranks(job, each))
                   .iterator());
