@@ -237,12 +237,14 @@ final class Engine {
             timer);
 
     listeners.forEach(announcer::subscribe);
-    List.of(runs, heartbeats, recorder).forEach(announcer::addListener);
+    announcer.addListener(runs);
+    announcer.addListener(heartbeats);
     List<SchedulerRecords.Queues> stored =
         saved == null ? List.of() : saved.of(SchedulerRecords.Queues.class);
     queueChanges.reconfigure(stored.isEmpty() ? specs : stored.get(0).queues(), List.of());
     follower.follow(cluster);
     if (saved != null) {
+      announcer.addListener(recorder);
       Restoration restoration = new Restoration(queues, backlog, parked, tasks, starter, guard);
       restoration.restoreWork(
           saved,

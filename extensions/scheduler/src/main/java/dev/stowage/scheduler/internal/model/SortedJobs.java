@@ -14,7 +14,7 @@ import java.util.List;
  * short lists.
  */
 public final class SortedJobs<T> implements Iterable<T> {
-  private static final int LONGEST = 64;
+  private static final int LONGEST = 32;
 
   private final Comparator<T> order;
   private final List<List<T>> chunks = new ArrayList<>(1);

@@ -31,6 +31,7 @@ final class Ranking<B extends Bid> {
       new SummaryTree.Summary<>(0, Entry::bounds, Bounds::and);
 
   final int contested;
+  private final Standing<B> none = Standing.none();
   private final QueueTree queues;
   private final FairOrder.Leaves<B> leaves;
 
@@ -91,8 +92,9 @@ final class Ranking<B extends Bid> {
   }
 
   private void count(Entry entry, int sign) {
-    for (Bounds.Size size : entry.bounds.smallest()) {
-      asking[size.asked()] += sign;
+    List<Bounds.Size> sizes = entry.bounds.smallest();
+    for (int i = 0; i < sizes.size(); i++) {
+      asking[sizes.get(i).asked()] += sign;
     }
   }
 
@@ -103,7 +105,8 @@ final class Ranking<B extends Bid> {
     }
     Bounds bounds = leaves.bounds(queue);
     Standing.Rank best = Standing.Rank.LAST;
-    for (Bounds.Size size : bounds.smallest()) {
+    for (int i = 0; i < bounds.smallest().size(); i++) {
+      Bounds.Size size = bounds.smallest().get(i);
       Standing.Rank rank = rank(queue, shareOf(queue), size.amounts(), size.asked());
       best = rank.compare(best) < 0 ? rank : best;
     }
@@ -174,7 +177,7 @@ final class Ranking<B extends Bid> {
     private final FairOrder.Query<B> query;
     private final boolean findsTies;
     private int visited;
-    Standing<B> best = Standing.none();
+    Standing<B> best = none;
 
     /** Whether it is known if any other is level with the best. */
     private boolean knowsTies;
@@ -225,7 +228,7 @@ final class Ranking<B extends Bid> {
 
   private Standing<B> sumOfChildren(QueueNode parent, FairOrder.Query<B> query) {
     class Sum {
-      Standing<B> sum = Standing.none();
+      Standing<B> sum = none;
 
       boolean enters(SummaryTree.Run<Entry> run) {
         boolean none = !run.get(BOUNDS).mayPass(query.filter());

@@ -42,6 +42,9 @@ public final class Backlog {
   /** Kept until a leaf's order changes, as a host may ask about all of its jobs. */
   private final Map<QueueNode, Map<Job, Integer>> positions = new HashMap<>();
 
+  /** Like work usually comes together, and then needs no key. */
+  private @Nullable Shape latest;
+
   public Backlog(
       QueueTree queues,
       ClusterCapacity capacity,
@@ -81,7 +84,11 @@ public final class Backlog {
   public void add(Job job) {
     QueueNode leaf = queues.leafOf(job);
     QueueSpec.Order order = leaf.spec().order();
-    Shape shape = shapes.computeIfAbsent(Shape.Key.of(job), key -> new Shape(key, job));
+    Shape shape =
+        latest != null && !latest.buckets.isEmpty() && latest.key.isOfLone(job)
+            ? latest
+            : shapes.computeIfAbsent(Shape.Key.of(job), key -> new Shape(key, job));
+    latest = shape;
     ShapeBucket bucket = shape.buckets.get(leaf);
     if (bucket == null) {
       bucket = new ShapeBucket(leaf, shape);
@@ -126,7 +133,9 @@ public final class Backlog {
     ApplicationBucket siblings = entry.siblings;
     ShapeBucket bucket = entry.bucket;
     siblings.jobs.remove(entry);
-    bucket.limited.remove(entry);
+    if (entry.timeLimit != TimerQueue.NEVER) {
+      bucket.limited.remove(entry);
+    }
     refile(siblings, siblings.share);
     if (siblings.jobs.isEmpty()) {
       bucket.byApplication.remove(siblings.app);
@@ -161,12 +170,15 @@ public final class Backlog {
   /** Files an application's jobs by the first that it now has, and by a share. */
   private void refile(ApplicationBucket siblings, double share) {
     ShapeBucket bucket = siblings.bucket;
-    if (siblings.head != null) {
+    // One that is alone cannot be out of order.
+    boolean staysFiled =
+        siblings.head != null && bucket.inOrder.size() == 1 && !siblings.jobs.isEmpty();
+    if (siblings.head != null && !staysFiled) {
       bucket.inOrder.remove(siblings);
     }
     siblings.share = share;
     siblings.head = siblings.jobs.isEmpty() ? null : siblings.jobs.first();
-    if (siblings.head != null) {
+    if (siblings.head != null && !staysFiled) {
       bucket.inOrder.add(siblings);
     }
     bucket.head = bucket.inOrder.isEmpty() ? null : bucket.inOrder.first().head;

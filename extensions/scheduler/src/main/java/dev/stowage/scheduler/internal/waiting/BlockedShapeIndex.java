@@ -233,7 +233,9 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   /** A container came or went, which may settle an affinity or a spread on any machine. */
   public void neighbourChanged(Request neighbour, boolean left) {
-    neighbours.concernedBy(neighbour, left).forEach(this::open);
+    if (anyRefused()) {
+      neighbours.concernedBy(neighbour, left).forEach(this::open);
+    }
   }
 
   /** Takes in the machines that have changed. */

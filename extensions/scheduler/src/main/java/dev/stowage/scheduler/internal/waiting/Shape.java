@@ -41,6 +41,21 @@ public final class Shape {
       boolean claiming,
       @Nullable Job holder) {
 
+    /** Whether this is the key of a lone job that may go anywhere and holds nothing. */
+    boolean isOfLone(Job job) {
+      return job.gang == null
+          && job.reservation() == null
+          && job.reach() == Job.Reach.ANYWHERE
+          && holder == null
+          && !claiming
+          && reach == Job.Reach.ANYWHERE
+          && master == job.master
+          && mayPreempt == job.mayPreempt()
+          && counts.size() == 1
+          && counts.get(0) == 1
+          && needs.get(0).equals(job.first().need());
+    }
+
     static Key of(Job job) {
       boolean claiming = job.claim() != null;
       boolean alone = job.tasks().size() == 1;

@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.waiting;
 
-import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Bid;
@@ -43,7 +42,7 @@ public final class WaitingJob implements Bid {
 
   @Override
   public int asked() {
-    return Dimension.asked(job.amounts());
+    return bucket.shape.sizes.get(0).asked();
   }
 
   @Override
