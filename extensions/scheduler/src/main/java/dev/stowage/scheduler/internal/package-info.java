@@ -1,6 +1,6 @@
 /**
- * The scheduler's workings. {@link dev.stowage.scheduler.internal.Round} is the loop that ties them
- * together.
+ * The ways into the scheduler. {@code Engine} builds the parts in the packages below, and lists the
+ * phases that a {@code Round} runs.
  */
 @NullMarked
 package dev.stowage.scheduler.internal;

@@ -1,6 +1,5 @@
 package dev.stowage.reports.internal.shared;
 
-
 import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.SimulationResult;

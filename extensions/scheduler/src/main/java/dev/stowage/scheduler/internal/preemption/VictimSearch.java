@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.preemption;
 
-
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
