@@ -438,8 +438,6 @@
                   <exclude>dev.stowage.policies</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>
-                <!-- A module that is newer than the baseline has nothing to keep. -->
-                <ignoreMissingOldVersion>true</ignoreMissingOldVersion>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
