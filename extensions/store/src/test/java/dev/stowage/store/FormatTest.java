@@ -4,6 +4,7 @@ import static dev.stowage.store.Fixtures.request;
 import static dev.stowage.store.Fixtures.work;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
@@ -259,6 +260,13 @@ class FormatTest {
     }
   }
 
+  private static void execute(String database, String sql) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + database);
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void aStoreOfEachFormatOpensWholeAndThenAgain(int format) throws IOException {
@@ -282,6 +290,26 @@ class FormatTest {
     assertThat(ask(database, ownRows)).containsExactly("work/member");
     assertThat(Store.read(database).containers()).isEqualTo(before.containers());
     assertWhole(database);
+  }
+
+  @Test
+  void aMigrationThatFailsPartWayLosesNothingAndTheNextWriterEndsIt() throws Exception {
+    String database = copyOfFormat(1);
+    String ownRows = "SELECT name FROM stowage_records WHERE name LIKE 'work/%'";
+    List<String> before = ask(database, ownRows);
+    execute(
+        database,
+        "CREATE TRIGGER fault BEFORE DELETE ON stowage_records WHEN old.name = 'work/urgent'"
+            + " BEGIN SELECT RAISE(ABORT, 'the disk failed'); END");
+
+    assertThatThrownBy(() -> Store.builder(database).open().close())
+        .isInstanceOf(StoreException.class)
+        .hasStackTraceContaining("the disk failed");
+
+    assertThat(ask(database, ownRows)).isEqualTo(before);
+    execute(database, "DROP TRIGGER fault");
+    assertWhole(database);
+    assertThat(ask(database, ownRows)).doesNotContain("work/low", "work/urgent");
   }
 
   @Test
