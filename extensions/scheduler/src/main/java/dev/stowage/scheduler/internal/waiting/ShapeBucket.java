@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal.waiting;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Streams;
 import dev.stowage.scheduler.internal.model.ApplicationState;
@@ -86,7 +87,7 @@ public final class ShapeBucket {
 
   Bounds bounds() {
     WaitingJob head = head();
-    WaitingJob shortest = limited.isEmpty() ? head : limited.first();
+    WaitingJob shortest = requireNonNullElse(shortest(), head);
     return new Bounds(
         shape.sizes,
         isUntried() ? null : awaitsRoom() ? shape.largest : UNREACHABLE,

@@ -216,14 +216,14 @@ public final class MoveSearch {
     List<String> there = List.of(to);
     boolean startsFirst =
         container.replaceable()
-            && pretend(
+            && tryCommit(
                 Plan.builder()
                     .placeAmong(
                         request.named(request.name() + " (next)"), container.policy(), there)
                     .stop(request.name()));
     if (!startsFirst
         && (restarted.count(container.application()) >= container.restarts()
-            || !pretend(
+            || !tryCommit(
                 Plan.builder()
                     .stop(request.name())
                     .placeAmong(request, container.policy(), there)))) {
@@ -239,7 +239,7 @@ public final class MoveSearch {
     return true;
   }
 
-  private boolean pretend(Plan.Builder plan) {
+  private boolean tryCommit(Plan.Builder plan) {
     return PolicyGuard.placed(() -> whatIf.commit(plan.build())).isPresent();
   }
 
