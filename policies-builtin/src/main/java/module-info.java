@@ -11,5 +11,7 @@ module dev.stowage.policies.builtin {
       dev.stowage.policies.builtin.SeededRandom,
       dev.stowage.policies.builtin.KubernetesProfile,
       dev.stowage.policies.builtin.FragmentationGradient,
-      dev.stowage.policies.builtin.Tight;
+      dev.stowage.policies.builtin.Tight,
+      dev.stowage.policies.builtin.LeastLoaded,
+      dev.stowage.policies.builtin.Cheapest;
 }

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stowage.spi.Resources;
 
-/** The check on resources that callers give for a machine or a request. */
+/** The checks on amounts that callers give for a machine or a request. */
 final class Amounts {
   private Amounts() {}
 
@@ -15,5 +15,12 @@ final class Amounts {
         "%s lists GPUs among its resources; give them as devices, with gpus(...)",
         owner);
     return resources;
+  }
+
+  static double checkedMetric(String owner, String name, double value) {
+    checkArgument(!name.isBlank(), "%s has a metric with a blank name", owner);
+    checkArgument(
+        Double.isFinite(value), "%s: metric %s must be finite, not %s", owner, name, value);
+    return value;
   }
 }

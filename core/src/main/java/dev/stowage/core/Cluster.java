@@ -2,8 +2,12 @@ package dev.stowage.core;
 
 import dev.stowage.core.internal.ClusterBuilder;
 import dev.stowage.spi.LearningPolicy;
+import dev.stowage.spi.Measurement;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.Selector;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -133,7 +137,47 @@ public interface Cluster extends Operations<Outcome> {
   void removeListener(Consumer<List<Change>> listener);
 
   /**
-   * The policy with this id or name, which is made ready for use if it was not.
+   * Takes in what a machine has measured, for policies to see. Each figure replaces the last of its
+   * kind, unless it is older. One for a container that takes no room on that machine is passed
+   * over. Measurements are no part of the ledger: a journal and listeners do not hear of them.
+   *
+   * <p>A report that is later than the cluster's {@linkplain #setTime time} moves that on.
+   *
+   * @return false if there is no such machine
+   * @throws IllegalStateException inside a what-if
+   */
+  boolean report(Measurements measurements);
+
+  /**
+   * Says what the time is, so that old measurements become {@linkplain Measurement#isStale stale}
+   * even if no machine reports. A scheduler calls this at each round. A stale figure stays so if
+   * the time goes back.
+   *
+   * @throws IllegalStateException inside a what-if
+   */
+  void setTime(Instant now);
+
+  /** A time before which no measurement will become stale; empty if none ever will. */
+  Optional<Instant> nextStaleTime();
+
+  /** The latest measured use of a container that takes room, however old. */
+  Optional<Measurement<Resources>> measuredUse(String container);
+
+  /**
+   * Tells a subscriber the ids of the machines that have reported, or whose figures have become
+   * stale. It is called as a {@linkplain #addListener listener} is.
+   */
+  Subscription subscribeToMeasurements(Consumer<List<String>> onMachines);
+
+  /**
+   * The most that a policy has so far been seen to read when it vetoed a request that had
+   * {@linkplain Request#terms terms}. It only ever widens. A policy that declares {@link
+   * ScoreScope#SHAPE} is taken at its word.
+   */
+  VetoScope vetoScope(String policy);
+
+  /**
+   * * The policy with this id or name, which is made ready for use if it was not.
    *
    * @throws IllegalArgumentException if there is none
    */
@@ -156,9 +200,9 @@ public interface Cluster extends Operations<Outcome> {
     Builder machines(Collection<Machine> machines);
 
     /**
-     * Starts from another cluster's snapshot, incarnations included; policies, settings and GPU
-     * sharing are this builder's own. A plan {@linkplain Trial#pinned pinned} on the copy can be
-     * committed to the original.
+     * Starts from another cluster's snapshot, incarnations and measurements included; policies,
+     * settings and GPU sharing are this builder's own. A plan {@linkplain Trial#pinned pinned} on
+     * the copy can be committed to the original.
      */
     Builder from(Snapshot snapshot);
 
@@ -195,6 +239,12 @@ public interface Cluster extends Operations<Outcome> {
      * are trimmed by its first change.
      */
     Builder maxStoppedRecords(int max);
+
+    /**
+     * The age at which a measurement becomes stale, which must be positive; five minutes unless
+     * set.
+     */
+    Builder measurementsStaleAfter(Duration age);
 
     /** Fills the persist step. It is not told of what the cluster starts with. */
     Builder journal(Journal journal);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ public final class Machine {
   private final String gpuModel;
   private final int maxContainers;
   private final boolean cordoned;
+  private final OptionalDouble pricePerHour;
+  private final Map<String, Double> metrics;
 
   private Machine(Builder builder) {
     id = builder.id;
@@ -37,6 +40,8 @@ public final class Machine {
     gpuModel = builder.gpuCount == 0 ? "" : builder.gpuModel;
     maxContainers = builder.maxContainers;
     cordoned = builder.cordoned;
+    pricePerHour = builder.pricePerHour;
+    metrics = ImmutableMap.copyOf(builder.metrics);
   }
 
   /** A machine with nothing but resources. */
@@ -74,6 +79,8 @@ public final class Machine {
             .cordoned(cordoned);
     taints.forEach(builder::taint);
     images.forEach(builder::image);
+    pricePerHour.ifPresent(builder::pricePerHour);
+    metrics.forEach(builder::metric);
     return builder;
   }
 
@@ -122,8 +129,28 @@ public final class Machine {
     return cordoned;
   }
 
+  /** What an hour of it costs, if that is known. */
+  public OptionalDouble pricePerHour() {
+    return pricePerHour;
+  }
+
+  /** The values that its metrics have while there is no fresh measurement, in name order. */
+  public Map<String, Double> metrics() {
+    return metrics;
+  }
+
   private List<Object> fields() {
-    return List.of(id, capacity, labels, taints, images, gpuModel, maxContainers, cordoned);
+    return List.of(
+        id,
+        capacity,
+        labels,
+        taints,
+        images,
+        gpuModel,
+        maxContainers,
+        cordoned,
+        pricePerHour,
+        metrics);
   }
 
   @Override
@@ -152,6 +179,8 @@ public final class Machine {
     private String gpuModel = "";
     private int maxContainers = Integer.MAX_VALUE;
     private boolean cordoned;
+    private OptionalDouble pricePerHour = OptionalDouble.empty();
+    private final Map<String, Double> metrics = new TreeMap<>();
 
     private Builder(String id, Resources resources) {
       checkArgument(!id.isBlank(), "a machine's id is blank");
@@ -220,6 +249,27 @@ public final class Machine {
     /** Closes it to new containers, or opens it. */
     public Builder cordoned(boolean cordoned) {
       this.cordoned = cordoned;
+      return this;
+    }
+
+    /** Says what an hour of it costs, in the one currency of its cluster. */
+    public Builder pricePerHour(double price) {
+      checkArgument(
+          price >= 0 && Double.isFinite(price),
+          "%s: a price must be finite and not negative, not %s",
+          id,
+          price);
+      // Adding zero turns a negative zero into a plain one.
+      pricePerHour = OptionalDouble.of(price + 0.0);
+      return this;
+    }
+
+    /**
+     * Gives a metric a finite value that never grows stale. A fresh {@linkplain Cluster#report
+     * measurement} of the same metric takes its place.
+     */
+    public Builder metric(String name, double value) {
+      metrics.put(name, Amounts.checkedMetric(id, name, value));
       return this;
     }
 

@@ -1,6 +1,7 @@
 package dev.stowage.core;
 
 import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Resources;
 import java.util.List;
 
 /** A machine and what was on it at one moment. */
@@ -17,4 +18,10 @@ public interface MachineStatus extends MachineView {
    * bring that about.
    */
   boolean overcommitted();
+
+  /**
+   * The sum of its containers' latest {@linkplain #measuredUse(ContainerView) measured uses},
+   * however old.
+   */
+  Resources measuredUseOfContainers();
 }

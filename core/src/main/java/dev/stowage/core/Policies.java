@@ -18,10 +18,12 @@ import java.util.stream.Collectors;
  *
  * <p>An outside policy that claims a built-in's name, or an id below 100, throws {@link
  * PolicyException} when it is added. Two outside policies that share an id or a name fail only when
- * chosen by what they share.
+ * chosen by what they share. The built-ins from id 8 on came after the first release, so an outside
+ * policy may have one's name; the name then chooses the outside policy.
  */
 public final class Policies {
   private static final int FIRST_OUTSIDE_ID = 100;
+  private static final int FIRST_ID_THAT_YIELDS_ITS_NAME = 8;
   private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+");
 
   private final List<PolicyFactory> factories;
@@ -75,6 +77,9 @@ public final class Policies {
         factories.stream()
             .filter(each -> wanted.equals(byId ? Integer.toString(each.id()) : each.name()))
             .toList();
+    if (found.size() > 1) {
+      found = found.stream().filter(each -> !each.builtIn()).toList();
+    }
     if (found.isEmpty()) {
       throw new IllegalArgumentException(
           "no policy '%s'; known: %s"
@@ -107,7 +112,9 @@ public final class Policies {
       return;
     }
     for (PolicyFactory other : factories) {
-      if (other.builtIn() && (other.id() == policy.id() || other.name().equals(policy.name()))) {
+      boolean ownsName =
+          other.id() < FIRST_ID_THAT_YIELDS_ITS_NAME && other.name().equals(policy.name());
+      if (other.builtIn() && (other.id() == policy.id() || ownsName)) {
         String claim = other.id() == policy.id() ? "id " + policy.id() : "name " + policy.name();
         throw new PolicyException(
             "%s claims the %s of the built-in %s; give it a name of its own and an id of 100 or more"

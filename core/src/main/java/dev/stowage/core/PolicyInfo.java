@@ -24,8 +24,11 @@ public interface PolicyInfo {
   /** The settings that it reads, each with its default. */
   Map<String, String> settings();
 
+  /** A fresh instance, which has yet to be {@linkplain PlacementPolicy#configure configured}. */
+  PlacementPolicy newInstance();
+
   /**
-   * A fresh instance, configured.
+   * * A fresh instance, configured.
    *
    * @throws IllegalArgumentException for a key that it does not read, or a bad value
    */

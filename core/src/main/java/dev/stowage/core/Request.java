@@ -13,15 +13,17 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
+import dev.stowage.spi.WorkTerms;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a container asks for. */
+/** What a container asks for. Two requests are equal if they have one name and one shape. */
 public final class Request implements RequestView {
   /** What few requests use, kept apart so that a plain request is small and copies share it. */
   private record Details(
@@ -53,12 +55,19 @@ public final class Request implements RequestView {
   private final Resources resources;
   private final List<String> images;
   private final Details details;
+  private final @Nullable WorkTerms terms;
 
-  private Request(String name, Resources resources, List<String> images, Details details) {
+  private Request(
+      String name,
+      Resources resources,
+      List<String> images,
+      Details details,
+      @Nullable WorkTerms terms) {
     this.name = checkedName(name);
     this.resources = resources;
     this.images = images;
     this.details = details;
+    this.terms = terms;
   }
 
   /** A request for nothing but resources. See {@link #builder} for what is allowed. */
@@ -67,7 +76,7 @@ public final class Request implements RequestView {
   }
 
   static Request of(String name, Resources resources, List<String> images) {
-    return new Request(name, Amounts.checked(name, resources), images, Details.NONE);
+    return new Request(name, Amounts.checked(name, resources), images, Details.NONE, null);
   }
 
   /**
@@ -86,12 +95,23 @@ public final class Request implements RequestView {
     return name;
   }
 
-  /** The same shape under another name. Cheap, as the two share their memory. */
+  /** The same shape and terms under another name. Cheap, as the two share their memory. */
   public Request named(String name) {
-    return new Request(name, resources, images, details);
+    return new Request(name, resources, images, details, terms);
   }
 
-  /** Everything but its name, as a value. */
+  /**
+   * A copy with the terms that policies are shown, or with null, with none. A scheduler sets these
+   * itself. They say how the request is scheduled and not what it asks for, so the copy is equal to
+   * this request.
+   */
+  public Request withTerms(@Nullable WorkTerms terms) {
+    return Objects.equals(terms, this.terms)
+        ? this
+        : new Request(name, resources, images, details, terms);
+  }
+
+  /** Everything but its name and its terms, as a value. */
   public RequestShape shape() {
     return new RequestShape(this);
   }
@@ -110,6 +130,7 @@ public final class Request implements RequestView {
     builder.toleratesCordon = details.toleratesCordon;
     builder.affinities.addAll(details.affinities);
     builder.spreads.addAll(details.spreads);
+    builder.terms = terms;
     return builder;
   }
 
@@ -188,7 +209,12 @@ public final class Request implements RequestView {
     return details.spreads;
   }
 
-  /** Whether it has nothing but a name, images and resources other than GPUs. */
+  @Override
+  public Optional<WorkTerms> terms() {
+    return Optional.ofNullable(terms);
+  }
+
+  /** Whether it has nothing but a name, terms, images and resources other than GPUs. */
   @SuppressWarnings("ReferenceEquality") // The builder returns NONE itself for equal details.
   public boolean isPlain() {
     return details == Details.NONE;
@@ -236,6 +262,7 @@ public final class Request implements RequestView {
     private boolean toleratesCordon;
     private final List<Affinity> affinities = new ArrayList<>();
     private final List<Spread> spreads = new ArrayList<>();
+    private @Nullable WorkTerms terms;
 
     private Builder(String name, Resources resources) {
       this.name = checkedName(name);
@@ -346,7 +373,11 @@ public final class Request implements RequestView {
               List.copyOf(affinities),
               List.copyOf(spreads));
       return new Request(
-          name, total, List.copyOf(images), details.equals(Details.NONE) ? Details.NONE : details);
+          name,
+          total,
+          List.copyOf(images),
+          details.equals(Details.NONE) ? Details.NONE : details,
+          terms);
     }
   }
 }

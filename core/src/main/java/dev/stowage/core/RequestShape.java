@@ -9,10 +9,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything of a request but its name, as a value that can be a map's key. Requests of one shape
- * fit on the same machines, though a policy whose scope is {@link ScoreScope#ANYTHING} may tell
- * them apart by name. Lists are compared in order, so two requests that were given the same ports
- * in another order have different shapes.
+ * Everything of a request but its name and its terms, as a value that can be a map's key. Requests
+ * of one shape fit on the same machines, though a policy whose scope is {@link ScoreScope#ANYTHING}
+ * may tell them apart by those. Lists are compared in order, so two requests that were given the
+ * same ports in another order have different shapes.
  */
 public final class RequestShape {
   private final Request example;
@@ -21,9 +21,9 @@ public final class RequestShape {
     this.example = example;
   }
 
-  /** A request of this shape. Cheap, as the two share their memory. */
+  /** A request of this shape, with no terms. Cheap, as the two share their memory. */
   public Request named(String name) {
-    return example.named(name);
+    return example.named(name).withTerms(null);
   }
 
   @Override

@@ -3,7 +3,10 @@ package dev.stowage.core;
 import java.util.List;
 import java.util.Optional;
 
-/** A cluster at one moment. Equal to another with equal machines and containers. */
+/**
+ * A cluster at one moment. Equal to another with equal machines and containers, whatever was
+ * measured.
+ */
 public interface Snapshot {
   /** Every machine, in id order. */
   List<MachineStatus> machines();

@@ -1,6 +1,7 @@
 package dev.stowage.core;
 
 import dev.stowage.core.internal.ledger.DescribedMachine;
+import dev.stowage.core.internal.ledger.Readings;
 import dev.stowage.spi.Resources;
 import java.util.Comparator;
 import java.util.List;
@@ -50,5 +51,10 @@ record ModelMachine(Machine machine, List<Model.Placed> containers) implements D
         .boxed()
         .sorted(Comparator.comparingLong(device -> -freeMilliGpu(device)))
         .toList();
+  }
+
+  @Override
+  public Readings readings() {
+    return new Readings();
   }
 }

@@ -86,7 +86,7 @@ class PoliciesTest {
   @ParameterizedTest
   @CsvSource({
     "random, sead, 1, 'policy random has no setting ''sead''; known: seed'",
-    "binpack, seed, 1, 'policy binpack has no setting ''seed''; it takes none'",
+    "spread, seed, 1, 'policy spread has no setting ''seed''; it takes none'",
     "random, seed, x, 'policy random: setting seed must be a whole number, not ''x'''"
   })
   void aBadSettingFailsAtStartUp(String policy, String key, String value, String message) {

@@ -2,6 +2,7 @@ package dev.stowage.spi;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -32,4 +33,32 @@ public interface ClusterView {
    * that have it, per domain of its topology key.
    */
   Map<Affinity, DomainCounts> affinitiesTowards(RequestView request);
+
+  /**
+   * The sum of the machines' capacities. The engine keeps this total and the next three up to date,
+   * so asking does not walk the machines. An amount that would overflow stops at {@link
+   * Long#MAX_VALUE}.
+   */
+  default Resources totalCapacity() {
+    return sum(MachineView::capacity);
+  }
+
+  /** The sum of what is {@linkplain MachineView#reserved reserved} on the machines. */
+  default Resources totalReserved() {
+    return sum(MachineView::reserved);
+  }
+
+  /** The sum of the machines' {@linkplain MachineView#load loads}. */
+  default Resources totalLoad() {
+    return sum(MachineView::load);
+  }
+
+  /** How many containers take room on the machines. */
+  default long totalContainers() {
+    return machines().stream().mapToLong(MachineView::containerCount).sum();
+  }
+
+  private Resources sum(Function<MachineView, Resources> amounts) {
+    return machines().stream().map(amounts).reduce(Resources.NONE, Resources::saturatedPlus);
+  }
 }

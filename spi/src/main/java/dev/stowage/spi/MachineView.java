@@ -2,6 +2,8 @@ package dev.stowage.spi;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,5 +80,45 @@ public interface MachineView {
     return containers().stream()
         .flatMap(container -> container.request().ports().stream())
         .toList();
+  }
+
+  /** What an hour of it costs, if its owner has said. It is finite, and may be zero. */
+  default OptionalDouble pricePerHour() {
+    return OptionalDouble.empty();
+  }
+
+  /**
+   * What it is taken to be using now, which may be more than its capacity. That is its {@linkplain
+   * #measuredUse() measured use}, plus each container that the measurement does not include, such
+   * as one placed since. A container counts as what it was measured to use, or else as its
+   * {@linkplain RequestView#estimatedUse estimate}. Stale figures are passed over, so with no fresh
+   * one this is {@link #estimatedUse}. A sum that would overflow stops at {@link Long#MAX_VALUE}.
+   */
+  default Resources load() {
+    return estimatedUse();
+  }
+
+  /**
+   * The present value of one of the host's own metrics, such as {@code temperature}: the latest
+   * measurement unless that is stale, or else the value in the machine's description, if it has
+   * one. It is finite, and may be zero or negative.
+   */
+  default OptionalDouble metric(String name) {
+    return OptionalDouble.empty();
+  }
+
+  /** The latest measurement of the whole machine's use, however old. */
+  default Optional<Measurement<Resources>> measuredUse() {
+    return Optional.empty();
+  }
+
+  /** The latest measurement of the use of one of its {@link #containers}, however old. */
+  default Optional<Measurement<Resources>> measuredUse(ContainerView container) {
+    return Optional.empty();
+  }
+
+  /** The latest measurement of each metric, however old, in name order. */
+  default Map<String, Measurement<Double>> measuredMetrics() {
+    return Map.of();
   }
 }

@@ -24,5 +24,7 @@ public enum RequestField {
   /** {@link RequestView#affinities}. */
   AFFINITIES,
   /** {@link RequestView#spreads}. */
-  SPREADS
+  SPREADS,
+  /** {@link RequestView#terms}. */
+  TERMS
 }

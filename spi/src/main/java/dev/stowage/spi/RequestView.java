@@ -2,8 +2,12 @@ package dev.stowage.spi;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** What a container asks for. Immutable. Everything but the name is the request's <i>shape</i>. */
+/**
+ * What a container asks for. Immutable. Everything but its name and its {@link #terms} is the
+ * request's <i>shape</i>.
+ */
 public interface RequestView {
   /** The container's name, unique among the cluster's live containers. */
   String name();
@@ -40,4 +44,13 @@ public interface RequestView {
 
   /** How it and its like must, or would rather, be spread. */
   List<Spread> spreads();
+
+  /**
+   * Its queue, priority, gang and time limit; empty unless a scheduler is placing it. Like the name
+   * they are no part of its shape, so a score that reads them needs the scope {@link
+   * ScoreScope#ANYTHING}, where a part can still be cached by {@link RequestField#TERMS}.
+   */
+  default Optional<WorkTerms> terms() {
+    return Optional.empty();
+  }
 }

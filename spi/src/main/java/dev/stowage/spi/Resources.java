@@ -123,6 +123,21 @@ public final class Resources {
         others == null ? that.others : combineOthers(that, Math::addExact));
   }
 
+  /** The same sum, in which an amount that would overflow stops at the largest or least long. */
+  public Resources saturatedPlus(Resources that) {
+    return new Resources(
+        saturatedSum(milliCpu, that.milliCpu),
+        saturatedSum(memoryBytes, that.memoryBytes),
+        saturatedSum(milliGpu, that.milliGpu),
+        combineOthers(that, Resources::saturatedSum));
+  }
+
+  private static long saturatedSum(long one, long other) {
+    long sum = one + other;
+    boolean overflowed = ((one ^ sum) & (other ^ sum)) < 0;
+    return !overflowed ? sum : one < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+  }
+
   /** The difference, resource by resource. Amounts may come out negative. */
   public Resources minus(Resources that) {
     return new Resources(

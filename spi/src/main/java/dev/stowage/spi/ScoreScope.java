@@ -10,8 +10,9 @@ public enum ScoreScope {
   MACHINE,
 
   /**
-   * The machine and the request's shape, which is everything but its name. The veto must keep to
-   * the same. Served by scoring only the machines that changed since that shape was last seen.
+   * The machine and the request's shape, which is everything but its name and its terms. The veto
+   * must keep to the same. Served by scoring only the machines that changed since that shape was
+   * last seen.
    */
   SHAPE,
 

@@ -15,11 +15,13 @@ import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.FrozenCluster;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.measurement.Measurer;
 import dev.stowage.core.internal.plan.StoppedLimit;
 import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.Outlook;
 import dev.stowage.core.internal.policy.PolicyInstances;
 import dev.stowage.core.internal.topology.Topology;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -45,6 +47,7 @@ public final class ClusterBuilder implements Cluster.Builder {
   private List<Request> mix = List.of();
   private boolean gpuSharing = true;
   private OptionalInt maxStoppedRecords = OptionalInt.empty();
+  private Duration staleAfter = Duration.ofMinutes(5);
   private @Nullable Journal journal;
   private Consumer<Throwable> onListenerFailure = Listeners::toThread;
 
@@ -106,6 +109,16 @@ public final class ClusterBuilder implements Cluster.Builder {
   }
 
   @Override
+  public Cluster.Builder measurementsStaleAfter(Duration age) {
+    checkArgument(
+        age.compareTo(Duration.ZERO) > 0,
+        "the age at which measurements are stale must be positive, not %s",
+        age);
+    staleAfter = age;
+    return this;
+  }
+
+  @Override
   public Cluster.Builder journal(Journal journal) {
     this.journal = requireNonNull(journal, "journal");
     return this;
@@ -146,7 +159,8 @@ public final class ClusterBuilder implements Cluster.Builder {
         guard,
         gpuSharing,
         journal,
-        new Listeners(onListenerFailure),
+        onListenerFailure,
+        new Measurer(ledger, staleAfter),
         maxStoppedRecords.isPresent()
             ? new StoppedLimit(maxStoppedRecords.getAsInt(), ledger)
             : null);

@@ -2,17 +2,19 @@ package dev.stowage.core.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stowage.core.Change;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Tells listeners of commits in order, even of those that a listener makes while being told. */
-final class Listeners {
-  private final List<Consumer<List<Change>>> listeners = new CopyOnWriteArrayList<>();
-  private final Queue<List<Change>> untold = new ArrayDeque<>();
+/**
+ * Tells listeners of commits, or of measurements, in order, even of those that a listener makes
+ * while being told.
+ */
+final class Listeners<T> {
+  private final List<Consumer<List<T>>> listeners = new CopyOnWriteArrayList<>();
+  private final Queue<List<T>> untold = new ArrayDeque<>();
   private final Consumer<Throwable> onFailure;
   private boolean telling;
 
@@ -20,11 +22,11 @@ final class Listeners {
     this.onFailure = onFailure;
   }
 
-  void add(Consumer<List<Change>> listener) {
+  void add(Consumer<List<T>> listener) {
     listeners.add(requireNonNull(listener, "listener"));
   }
 
-  void remove(Consumer<List<Change>> listener) {
+  void remove(Consumer<List<T>> listener) {
     listeners.remove(listener);
   }
 
@@ -37,7 +39,7 @@ final class Listeners {
    *
    * @return what ends the subscription
    */
-  Runnable subscribe(Runnable giveSnapshot, Consumer<List<Change>> onChanges) {
+  Runnable subscribe(Runnable giveSnapshot, Consumer<List<T>> onChanges) {
     Subscriber subscriber = new Subscriber(onChanges, untold.size());
     add(subscriber);
     boolean wasTelling = telling;
@@ -55,18 +57,18 @@ final class Listeners {
     return subscriber::close;
   }
 
-  private final class Subscriber implements Consumer<List<Change>> {
-    private final Consumer<List<Change>> onChanges;
+  private final class Subscriber implements Consumer<List<T>> {
+    private final Consumer<List<T>> onChanges;
     private int alreadyInSnapshot;
     private boolean closed;
 
-    Subscriber(Consumer<List<Change>> onChanges, int alreadyInSnapshot) {
+    Subscriber(Consumer<List<T>> onChanges, int alreadyInSnapshot) {
       this.onChanges = requireNonNull(onChanges, "onChanges");
       this.alreadyInSnapshot = alreadyInSnapshot;
     }
 
     @Override
-    public void accept(List<Change> changes) {
+    public void accept(List<T> changes) {
       if (alreadyInSnapshot > 0) {
         alreadyInSnapshot--;
       } else if (!closed) {
@@ -80,7 +82,7 @@ final class Listeners {
     }
   }
 
-  void publish(List<Change> changes) {
+  void publish(List<T> changes) {
     if (!changes.isEmpty()) {
       untold.add(changes);
       tellUntold();
@@ -101,8 +103,8 @@ final class Listeners {
     }
   }
 
-  private void tellAll(List<Change> changes) {
-    for (Consumer<List<Change>> listener : listeners) {
+  private void tellAll(List<T> changes) {
+    for (Consumer<List<T>> listener : listeners) {
       try {
         listener.accept(changes);
       } catch (Throwable failure) {

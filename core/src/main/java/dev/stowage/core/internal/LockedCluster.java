@@ -1,6 +1,7 @@
 package dev.stowage.core.internal;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Change;
 import dev.stowage.core.Cluster;
@@ -8,6 +9,7 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Journal;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Measurements;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.PolicyInfo;
@@ -16,10 +18,12 @@ import dev.stowage.core.Snapshot;
 import dev.stowage.core.Subscription;
 import dev.stowage.core.Trial;
 import dev.stowage.core.Verdict;
+import dev.stowage.core.VetoScope;
 import dev.stowage.core.WhatIf;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.measurement.Measurer;
 import dev.stowage.core.internal.plan.DryRuns;
 import dev.stowage.core.internal.plan.Engine;
 import dev.stowage.core.internal.plan.Step;
@@ -30,11 +34,14 @@ import dev.stowage.core.internal.plan.Transaction;
 import dev.stowage.core.internal.policy.CallbackGuard;
 import dev.stowage.core.internal.policy.PolicyInstances;
 import dev.stowage.core.internal.topology.Topology;
+import dev.stowage.spi.Measurement;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -54,7 +61,9 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   private final DryRuns dryRuns;
   private final @Nullable Journal journal;
   private final Transaction.Fate fateOfOne;
-  private final Listeners listeners;
+  private final Listeners<Change> listeners;
+  private final Listeners<String> ofMeasurements;
+  private final Measurer measurer;
   private final @Nullable StoppedLimit stoppedLimit;
 
   LockedCluster(
@@ -64,7 +73,8 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
       CallbackGuard guard,
       boolean gpuSharing,
       @Nullable Journal journal,
-      Listeners listeners,
+      Consumer<Throwable> onListenerFailure,
+      Measurer measurer,
       @Nullable StoppedLimit stoppedLimit) {
     this.ledger = ledger;
     this.topology = topology;
@@ -74,7 +84,9 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
     this.dryRuns = new DryRuns(engine, guard);
     this.journal = journal;
     this.fateOfOne = journal == null ? Transaction.Fate.STANDS : Transaction.Fate.MAY_YET_FAIL;
-    this.listeners = listeners;
+    this.listeners = new Listeners<>(onListenerFailure);
+    this.ofMeasurements = new Listeners<>(onListenerFailure);
+    this.measurer = measurer;
     this.stoppedLimit = stoppedLimit;
   }
 
@@ -213,11 +225,61 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
                   !dryRuns.pretending(), "a cluster cannot be subscribed to inside a what-if");
               return listeners.subscribe(() -> onSnapshot.accept(ledger.snapshot()), onChanges);
             });
+    return underLock(end);
+  }
+
+  private Subscription underLock(Runnable end) {
     return () -> {
       synchronized (lock) {
         end.run();
       }
     };
+  }
+
+  @Override
+  public boolean report(Measurements measurements) {
+    return measure(() -> measurer.report(measurements));
+  }
+
+  @Override
+  public void setTime(Instant now) {
+    requireNonNull(now, "now");
+    measure(() -> measurer.setTime(now));
+  }
+
+  /** Says whether any machine's figures changed. */
+  private boolean measure(Supplier<Set<String>> change) {
+    return locked(
+        () -> {
+          checkState(!dryRuns.pretending(), "measurements cannot change inside a what-if");
+          List<String> machineIds = List.copyOf(change.get());
+          ofMeasurements.publish(machineIds);
+          return !machineIds.isEmpty();
+        });
+  }
+
+  @Override
+  public Optional<Instant> nextStaleTime() {
+    return locked(measurer::nextStaleTime);
+  }
+
+  @Override
+  public Optional<Measurement<Resources>> measuredUse(String container) {
+    return locked(
+        () ->
+            Optional.ofNullable(ledger.find(container))
+                .filter(Entry::takesRoom)
+                .flatMap(entry -> entry.machine().readings().useOf(entry.incarnation())));
+  }
+
+  @Override
+  public Subscription subscribeToMeasurements(Consumer<List<String>> onMachines) {
+    return underLock(locked(() -> ofMeasurements.subscribe(() -> {}, onMachines)));
+  }
+
+  @Override
+  public VetoScope vetoScope(String policy) {
+    return locked(() -> policies.get(policy).vetoScope());
   }
 
   @Override

@@ -5,6 +5,9 @@ import dev.stowage.spi.RequestField;
 import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.ScoreScope;
 import dev.stowage.spi.Scorer;
+import dev.stowage.spi.Settings;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What every built-in declares about itself. */
 abstract class BuiltinPolicy implements PlacementPolicy {
@@ -23,6 +26,15 @@ abstract class BuiltinPolicy implements PlacementPolicy {
   /** A part of weight 1 that reads nothing of a request but its size. */
   static ScorePart bySize(String name, Scorer scorer) {
     return ScorePart.of(name, 1, scorer).dependsOn(RequestField.RESOURCES);
+  }
+
+  /** The resources that the setting {@code resource} names, as in {@code cpu|disk}. */
+  static List<String> resources(Settings settings, String fallback) {
+    return Stream.of(settings.getString("resource", fallback).split("[|,]", -1))
+        .map(String::strip)
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .toList();
   }
 
   @Override

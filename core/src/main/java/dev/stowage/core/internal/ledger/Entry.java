@@ -64,6 +64,15 @@ public final class Entry {
     return STATES[state].takesRoom();
   }
 
+  /** Whether it is running or paused. */
+  public boolean runs() {
+    return STATES[state] == ContainerState.RUNNING || STATES[state] == ContainerState.PAUSED;
+  }
+
+  public long incarnation() {
+    return incarnation;
+  }
+
   public Request request() {
     return request;
   }

@@ -10,15 +10,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A machine's account at one moment. */
+/** A machine's account at one moment. What was measured takes no part in its equality. */
 public record FrozenMachine(
     Machine machine,
     Resources free,
     Resources estimatedUse,
     List<Long> freeMilliGpus,
     List<Container> containers,
-    List<Container> stopped)
+    List<Container> stopped,
+    Readings readings,
+    Resources load,
+    Resources measuredUseOfContainers)
     implements MachineStatus, DescribedMachine {
 
   /** Every record on the machine. */
@@ -53,5 +57,24 @@ public record FrozenMachine(
         || count > machine.maxContainers()
         || usedByDevice.entrySet().stream()
             .anyMatch(use -> use.getKey() >= gpuCount() || use.getValue() > GpuRequest.WHOLE);
+  }
+
+  private List<Object> account() {
+    return List.of(machine, free, estimatedUse, freeMilliGpus, containers, stopped);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof FrozenMachine that && account().equals(that.account());
+  }
+
+  @Override
+  public int hashCode() {
+    return account().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return machine + ", free " + free + ", with " + records();
   }
 }

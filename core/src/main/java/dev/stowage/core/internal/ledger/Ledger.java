@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one record of what is where. Its two writes keep everything derived in step, cannot fail, and
- * are undone by writing the earlier value again. Checking that a write is allowed is the caller's
- * job.
+ * The one record of what is where. Its two writes, of a machine and of a container, keep everything
+ * derived in step, cannot fail, and are undone by writing the earlier value again. Checking that a
+ * write is allowed is the caller's job.
  */
 public final class Ledger {
   private static final int SMALL_TABLE = 1024;
@@ -53,7 +56,10 @@ public final class Ledger {
 
   /** Puts an empty ledger in the state of a snapshot. */
   public void load(FrozenCluster snapshot) {
-    snapshot.machines().forEach(status -> putMachine(status.id(), status.machine()));
+    for (MachineStatus status : snapshot.machines()) {
+      putMachine(status.id(), status.machine());
+      restoreReadings(status.id(), ((FrozenMachine) status).readings());
+    }
     snapshot.containers().forEach(each -> putContainer(each.name(), (ContainerRecord) each));
     lastIncarnation = snapshot.lastIncarnation();
   }
@@ -123,6 +129,23 @@ public final class Ledger {
       observer().joined(state);
       state.roster().forEachTakingRoom(entry -> observer().booked(entry, 1));
     }
+  }
+
+  /** Changes what is measured of a machine. That is never undone. */
+  public void changeReadings(MachineState machine, Consumer<Readings> change) {
+    change.accept(machine.readingsToChange());
+    fleet.all().changed(machine.slot);
+  }
+
+  /** For a machine that has just been put back, or copied from a snapshot. */
+  public void restoreReadings(String id, Readings readings) {
+    requireNonNull(fleet.find(id)).setReadings(readings);
+  }
+
+  /** A machine's records, the stopped ones too, in no meaningful order. */
+  public List<Entry> entriesOn(MachineState machine) {
+    startRosters();
+    return machine.roster().entries();
   }
 
   private Observer observer() {

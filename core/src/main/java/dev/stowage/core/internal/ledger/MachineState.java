@@ -49,6 +49,12 @@ public final class MachineState implements DescribedMachine {
   private @Nullable Roster roster;
   private @Nullable FrozenMachine frozen;
 
+  /** Null until it has reported. */
+  private @Nullable Readings readings;
+
+  /** Kept until it next changes, for which the ledger thaws it. Null unless use is measured. */
+  private @Nullable Resources load;
+
   // Kept by Fleet.
   int slot;
   long idRank;
@@ -162,6 +168,38 @@ public final class MachineState implements DescribedMachine {
 
   void thaw() {
     frozen = null;
+    load = null;
+  }
+
+  @Override
+  public Readings readings() {
+    return readings == null ? Readings.NONE : readings;
+  }
+
+  Readings readingsToChange() {
+    thaw();
+    if (readings == null) {
+      readings = new Readings();
+    }
+    return readings;
+  }
+
+  /** Takes over a copy of what another account of the machine had. */
+  void setReadings(Readings earlier) {
+    thaw();
+    readings = earlier == Readings.NONE ? null : earlier.copy();
+  }
+
+  @Override
+  public Resources load() {
+    if (readings == null || !readings.hasUse()) {
+      return estimatedUse();
+    }
+    if (load == null) {
+      startRosters.run();
+      load = readings.load(roster());
+    }
+    return load;
   }
 
   /** An immutable copy, shared until the machine next changes. */
@@ -169,14 +207,18 @@ public final class MachineState implements DescribedMachine {
     if (frozen == null) {
       startRosters.run();
       List<Container> records = roster().records();
+      List<Container> live = records.stream().filter(each -> each.state().takesRoom()).toList();
       frozen =
           new FrozenMachine(
               machine,
               free(),
               estimatedUse(),
               IntStream.range(0, gpuCount()).mapToObj(this::freeMilliGpu).toList(),
-              records.stream().filter(each -> each.state().takesRoom()).toList(),
-              records.stream().filter(each -> !each.state().takesRoom()).toList());
+              live,
+              records.stream().filter(each -> !each.state().takesRoom()).toList(),
+              readings == null ? Readings.NONE : readings.copy(),
+              load(),
+              readings().sumOver(live));
     }
     return frozen;
   }

@@ -2,6 +2,7 @@ package dev.stowage.core.internal.ledger;
 
 import dev.stowage.core.Container;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,6 +27,10 @@ final class Roster {
     if (entries.isEmpty()) {
       entries.trimToSize();
     }
+  }
+
+  List<Entry> entries() {
+    return Collections.unmodifiableList(entries);
   }
 
   void forEachTakingRoom(Consumer<Entry> action) {

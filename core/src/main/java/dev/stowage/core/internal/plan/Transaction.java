@@ -14,6 +14,7 @@ import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.Entry;
 import dev.stowage.core.internal.ledger.Ledger;
 import dev.stowage.core.internal.ledger.MachineState;
+import dev.stowage.core.internal.ledger.Readings;
 import dev.stowage.core.internal.policy.GuardedPolicy;
 import java.util.Collection;
 import java.util.List;
@@ -178,7 +179,8 @@ public final class Transaction {
   }
 
   void putMachine(String id, @Nullable Machine was, @Nullable Machine now) {
-    lastWrite = new Write.OfMachine(lastWrite, id, was, now);
+    Readings lost = now == null ? requireNonNull(findMachine(id)).readings() : null;
+    lastWrite = new Write.OfMachine(lastWrite, id, was, now, lost);
     ledger.putMachine(id, now);
   }
 

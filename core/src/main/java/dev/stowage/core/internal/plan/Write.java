@@ -7,6 +7,7 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.internal.ledger.ContainerRecord;
 import dev.stowage.core.internal.ledger.Ledger;
+import dev.stowage.core.internal.ledger.Readings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -83,9 +84,18 @@ abstract class Write {
     private final @Nullable Machine was;
     private final @Nullable Machine now;
 
-    OfMachine(@Nullable Write previous, String id, @Nullable Machine was, @Nullable Machine now) {
+    /** Those that went with the machine, if it was removed. */
+    private final @Nullable Readings readings;
+
+    OfMachine(
+        @Nullable Write previous,
+        String id,
+        @Nullable Machine was,
+        @Nullable Machine now,
+        @Nullable Readings readings) {
       super(previous);
       this.id = id;
+      this.readings = readings;
       this.was = was;
       this.now = now;
     }
@@ -93,6 +103,9 @@ abstract class Write {
     @Override
     void undo(Ledger ledger) {
       ledger.putMachine(id, was);
+      if (readings != null) {
+        ledger.restoreReadings(id, readings);
+      }
     }
 
     @Override

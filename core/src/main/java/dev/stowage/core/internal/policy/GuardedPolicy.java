@@ -8,6 +8,7 @@ import dev.stowage.core.PolicyException;
 import dev.stowage.core.PolicyInfo;
 import dev.stowage.core.Reason;
 import dev.stowage.core.Request;
+import dev.stowage.core.VetoScope;
 import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Devices;
 import dev.stowage.core.internal.admission.Obstacle;
@@ -36,17 +37,15 @@ public final class GuardedPolicy {
   private final CallbackGuard guard;
   private final Scan scan;
   private final Search search;
-  private final boolean mayVeto;
 
   GuardedPolicy(PolicyInfo info, PlacementPolicy policy, Topology topology, CallbackGuard guard) {
     this.info = info;
-    this.policy = policy;
     this.learner = policy instanceof LearningPolicy learning ? learning : null;
     this.topology = topology;
     this.guard = guard;
-    this.scan = call(() -> new Scan(policy, topology));
-    this.search = call(() -> Search.of(policy, scan, topology));
-    this.mayVeto = call(() -> overridesVeto(policy));
+    this.policy = call(() -> overridesVeto(policy) ? new VetoWatcher(policy) : policy);
+    this.scan = call(() -> new Scan(this.policy, topology));
+    this.search = call(() -> Search.of(this.policy, scan, topology));
   }
 
   private static boolean overridesVeto(PlacementPolicy policy) {
@@ -104,7 +103,7 @@ public final class GuardedPolicy {
 
   /** When no machine was chosen: the veto on the first that had nothing else against it. */
   public Optional<Reason> firstVeto(Admission admission, Supplier<List<MachineState>> among) {
-    if (!mayVeto) {
+    if (!(policy instanceof VetoWatcher)) {
       return Optional.empty();
     }
     return among.get().stream()
@@ -122,6 +121,10 @@ public final class GuardedPolicy {
 
   public PolicyInfo info() {
     return info;
+  }
+
+  public VetoScope vetoScope() {
+    return policy instanceof VetoWatcher watcher ? watcher.seen() : VetoScope.NONE;
   }
 
   public boolean learns() {

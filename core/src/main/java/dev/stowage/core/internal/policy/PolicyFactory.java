@@ -67,6 +67,11 @@ public record PolicyFactory(
   }
 
   @Override
+  public PlacementPolicy newInstance() {
+    return instantiate(supplier);
+  }
+
+  @Override
   public PlacementPolicy newInstance(Map<String, String> settings, long seed) {
     return newInstance(settings, Outlook.ofSeed(seed));
   }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * each machine's scores for the kinds of request that recur.
  */
 final class ScoreTables implements Rankings {
+  private static final Set<RequestField> WHOLE_SHAPE =
+      EnumSet.complementOf(EnumSet.of(RequestField.TERMS));
+
   private final PlacementPolicy policy;
   private final Topology topology;
   private final List<ScorePart> parts;
@@ -47,13 +50,14 @@ final class ScoreTables implements Rankings {
   private static ScorePart byWholeShape(ScorePart part) {
     return part.scorer().isEmpty()
         ? part
-        : part.dependsOn(RequestField.RESOURCES, RequestField.values());
+        : part.dependsOn(RequestField.RESOURCES, WHOLE_SHAPE.toArray(RequestField[]::new));
   }
 
   private Set<RequestField> fieldsOf(List<ScorePart> cached) {
-    Set<RequestField> read = EnumSet.noneOf(RequestField.class);
+    Set<RequestField> read =
+        cachesVeto ? EnumSet.copyOf(WHOLE_SHAPE) : EnumSet.noneOf(RequestField.class);
     cached.forEach(part -> read.addAll(part.fields().orElse(Set.of())));
-    return cachesVeto ? EnumSet.allOf(RequestField.class) : read;
+    return read;
   }
 
   private long bytesOf(ScoreTable table) {

@@ -12,6 +12,7 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.ScorePart;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
+import dev.stowage.spi.WorkTerms;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +40,8 @@ record TableKey(
     @Nullable Map<String, String> labels,
     @Nullable List<Preference> preferences,
     @Nullable List<Affinity> affinities,
-    @Nullable List<Spread> spreads) {
+    @Nullable List<Spread> spreads,
+    @Nullable WorkTerms terms) {
   static TableKey of(
       MachineFilter filter, List<ScorePart> parts, Request request, Set<RequestField> read) {
     return new TableKey(
@@ -56,6 +58,7 @@ record TableKey(
         read.contains(RequestField.LABELS) ? request.labels() : null,
         read.contains(RequestField.PREFERENCES) ? request.preferences() : null,
         read.contains(RequestField.AFFINITIES) ? request.affinities() : null,
-        read.contains(RequestField.SPREADS) ? request.spreads() : null);
+        read.contains(RequestField.SPREADS) ? request.spreads() : null,
+        read.contains(RequestField.TERMS) ? request.terms().orElse(null) : null);
   }
 }
