@@ -6,7 +6,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -72,13 +71,6 @@ public interface Control {
    * Scheduler.Builder#listener builder's} are.
    */
   Subscription subscribe(Consumer<Event> listener);
-
-  /**
-   * Adds a listener for the {@linkplain Heartbeat#withMeasuredUse use that heartbeats report}.
-   * Without a store it is told in the middle of a heartbeat, so it must neither throw nor call the
-   * scheduler.
-   */
-  Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener);
 
   /** The clock that the scheduler reads. */
   InstantSource clock();

@@ -217,6 +217,9 @@ class FormatTest {
           .allSatisfy(
               work ->
                   assertThat(scheduler.status(work.name()).orElseThrow().work()).isEqualTo(work));
+      assertThat(
+              cluster.container("urgent").orElseThrow().request().terms().orElseThrow().priority())
+          .isEqualTo(scheduler.status("urgent").orElseThrow().work().priority());
       assertThat(scheduler.status("master").orElseThrow().disruptionsAllowed()).isEqualTo(1);
       assertThat(scheduler.status("low").orElseThrow().evictionTime())
           .contains(Instant.ofEpochSecond(30));

@@ -19,7 +19,7 @@ public final class MachineType {
 
   private MachineType(Machine model, double pricePerHour, Duration bootTime, int max) {
     this.model = model;
-    this.pricePerHour = Checks.amount(pricePerHour, model.id(), "the price");
+    this.pricePerHour = pricePerHour;
     this.bootTime = Checks.time(bootTime, model.id(), "the boot time");
     this.max = Checks.atLeast(0, max, model.id(), "the most machines");
   }
@@ -33,7 +33,10 @@ public final class MachineType {
   public static MachineType of(Machine model, double pricePerHour) {
     checkArgument(!model.cordoned(), "%s: a machine type cannot be cordoned", model.id());
     return new MachineType(
-        model.toBuilder().label(LABEL, model.id()).build(),
+        model.toBuilder()
+            .label(LABEL, model.id())
+            .pricePerHour(Checks.amount(pricePerHour, model.id(), "the price"))
+            .build(),
         pricePerHour,
         Duration.ZERO,
         Integer.MAX_VALUE);
@@ -55,8 +58,8 @@ public final class MachineType {
   }
 
   /**
-   * A machine of this type, with the {@link #LABEL}. A label of the model whose value is {@link
-   * MachineView#ID_KEY}, such as a host name, gets the id.
+   * A machine of this type, with its price and the {@link #LABEL}. A label of the model whose value
+   * is {@link MachineView#ID_KEY}, such as a host name, gets the id.
    */
   public Machine machine(String id) {
     Machine machine = model.named(id);

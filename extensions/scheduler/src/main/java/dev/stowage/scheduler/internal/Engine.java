@@ -21,6 +21,7 @@ import dev.stowage.scheduler.internal.lifecycle.QueueChanges;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.lifecycle.StateMachine;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.lifecycle.VetoFollower;
 import dev.stowage.scheduler.internal.lifecycle.Warnings;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Options;
@@ -115,7 +116,7 @@ final class Engine {
     BacklogChanges changes = new BacklogChanges();
     blocked = new BlockedShapeIndex(cluster, options, changes);
     parked = new ParkedBuckets(queues, blocked, changes);
-    Backlog backlog = new Backlog(queues, capacity, blocked, changes);
+    Backlog backlog = new Backlog(cluster, queues, capacity, blocked, changes);
 
     announcer = new Announcer(clock);
     Locality locality = new Locality(cluster, clock, options, backlog);
@@ -206,9 +207,11 @@ final class Engine {
             claims,
             rate);
 
+    VetoFollower vetoes = new VetoFollower(cluster, clock, backlog, blocked, announcer);
     DecisionTimer timer = new DecisionTimer(ticker);
     statuses =
         new Statuses(
+            cluster,
             clock,
             queues,
             backlog,
@@ -221,6 +224,7 @@ final class Engine {
         new Round(
             List.of(
                 this::followLedger, // Decides nothing: later phases then see all that has changed.
+                vetoes, // Parts the jobs of a shape that a veto tells apart.
                 heartbeats, // Drops a silent machine.
                 runs, // Takes back a start that was not confirmed.
                 locality, // Lets a job go farther from its preferred machines.
@@ -233,7 +237,8 @@ final class Engine {
                 backfill,
                 claims, // Evicts, after the starts so that a claimant that has found room spares
                 // its victims.
-                preemption), // Searches again, as the starts may have made borrowers.
+                preemption, // Searches again, as the starts may have made borrowers.
+                vetoes), // A search that failed may have met a veto.
             timer);
 
     listeners.forEach(announcer::subscribe);

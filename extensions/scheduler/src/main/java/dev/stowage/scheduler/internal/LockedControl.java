@@ -14,7 +14,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -65,12 +64,6 @@ final class LockedControl implements Control {
   public Subscription subscribe(Consumer<Event> listener) {
     requireNonNull(listener, "listener");
     return subscription(() -> engine.announcer.subscribe(listener));
-  }
-
-  @Override
-  public Subscription subscribeToUse(BiConsumer<ContainerId, Resources> listener) {
-    requireNonNull(listener, "listener");
-    return subscription(() -> engine.runs.subscribe(listener));
   }
 
   private Subscription subscription(Supplier<Runnable> subscribe) {

@@ -13,7 +13,6 @@ import java.lang.reflect.Proxy;
 import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Wraps the engine's interfaces so that every call, present or future, goes through {@link
  * Commits}. The engine itself uses the unwrapped objects, so one round of scheduling is one commit.
  *
- * <p>A callback is known by its type. Any {@link Consumer} or {@link BiConsumer} is a listener, and
- * hears nothing until the commit. A {@link Provisioner} acts in the world, so a commit comes first.
+ * <p>A callback is known by its type. Any {@link Consumer} is a listener, and hears nothing until
+ * the commit. A {@link Provisioner} acts in the world, so a commit comes first.
  */
 final class Facades {
   /** Equal to another for the same listener, so that it can be removed. */
@@ -99,12 +98,6 @@ final class Facades {
   private Object wrap(Class<?> type, Object argument, Executor later) {
     if (type == Consumer.class) {
       return new Deferred((Consumer<Object>) requireNonNull(argument, "listener"), later);
-    }
-    if (type == BiConsumer.class) {
-      BiConsumer<Object, Object> listener =
-          (BiConsumer<Object, Object>) requireNonNull(argument, "listener");
-      return (BiConsumer<Object, Object>)
-          (subject, news) -> later.execute(() -> listener.accept(subject, news));
     }
     return type == Provisioner.class
         ? committingFirst(Provisioner.class, (Provisioner) requireNonNull(argument, "provisioner"))

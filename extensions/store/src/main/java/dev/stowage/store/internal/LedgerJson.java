@@ -9,6 +9,7 @@ import dev.stowage.core.ContainerState;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.core.Toleration;
+import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.HostPort;
@@ -16,9 +17,12 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
+import dev.stowage.spi.WorkTerms;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,6 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class LedgerJson {
   private final Map<JsonNode, Request> shapes = new ConcurrentHashMap<>();
   private final Interner<String> machineIds = Interners.newStrongInterner();
+  private final Interner<WorkTerms> terms = Interners.newStrongInterner();
 
   static ObjectNode write(Resources resources) {
     ObjectNode json = Json.object();
@@ -65,6 +70,8 @@ final class LedgerJson {
     Json.putMap(json, "images", machine.images(), NODES::numberNode);
     Json.putUnless(json, "maxContainers", machine.maxContainers(), Integer.MAX_VALUE);
     Json.putIf(json, "cordoned", machine.cordoned());
+    machine.pricePerHour().ifPresent(price -> json.put("pricePerHour", price));
+    Json.putMap(json, "metrics", machine.metrics(), NODES::numberNode);
     return json;
   }
 
@@ -76,6 +83,9 @@ final class LedgerJson {
             .cordoned(json.has("cordoned"));
     json.path("labels").forEachEntry((key, value) -> machine.label(key, value.stringValue()));
     json.path("images").forEachEntry((image, size) -> machine.image(image, size.longValue()));
+    Json.optional(json, "pricePerHour")
+        .ifPresent(price -> machine.pricePerHour(price.doubleValue()));
+    json.path("metrics").forEachEntry((name, value) -> machine.metric(name, value.doubleValue()));
     for (JsonNode taint : json.path("taints")) {
       machine.taint(
           new Taint(
@@ -86,23 +96,61 @@ final class LedgerJson {
     return machine.build();
   }
 
-  static ObjectNode write(Container container) {
+  /**
+   * @param implied the terms that its work's record gives, which are then left out
+   */
+  static ObjectNode write(Container container, @Nullable WorkTerms implied) {
     ObjectNode json =
         write(container.request())
             .put("machine", container.machineId())
             .put("state", container.state().name())
             .put("incarnation", container.incarnation());
     Json.putList(json, "devices", container.devices(), NODES::numberNode);
+    container
+        .request()
+        .terms()
+        .filter(terms -> !terms.equals(implied))
+        .ifPresent(terms -> json.set("terms", write(terms)));
     return json;
   }
 
   Container container(JsonNode json) {
     return Container.of(
-        request(json),
+        json.has("terms") ? request(json).withTerms(terms(json.get("terms"))) : request(json),
         machineIds.intern(Json.text(json, "machine")),
         json.has("devices") ? Json.list(json.get("devices"), JsonNode::intValue) : List.of(),
         ContainerState.valueOf(Json.text(json, "state")),
         json.required("incarnation").longValue());
+  }
+
+  /** The container of some work, with that work's terms unless it has others. */
+  Container withTermsOf(WorkRecord work, Container container) {
+    return container.request().terms().isPresent()
+        ? container
+        : Container.of(
+            container.request().withTerms(terms.intern(work.terms())),
+            container.machineId(),
+            container.devices(),
+            container.state(),
+            container.incarnation());
+  }
+
+  private static JsonNode write(WorkTerms terms) {
+    ObjectNode json = Json.object().put("queue", terms.queue()).put("priority", terms.priority());
+    terms.gang().ifPresent(gang -> json.put("gang", gang).put("gangSize", terms.gangSize()));
+    terms.timeLimit().ifPresent(limit -> json.put("timeLimit", limit.toString()));
+    return json;
+  }
+
+  private static WorkTerms terms(JsonNode json) {
+    WorkTerms terms = WorkTerms.of(Json.text(json, "queue"), json.required("priority").intValue());
+    terms =
+        json.has("gang")
+            ? terms.withGang(Json.text(json, "gang"), Json.count(json, "gangSize", 1))
+            : terms;
+    return json.has("timeLimit")
+        ? terms.withTimeLimit(Duration.parse(Json.text(json, "timeLimit")))
+        : terms;
   }
 
   /** Its name and shape, in an object to which more can be added. */

@@ -11,13 +11,15 @@ import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.store.StoreException;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /**
  * What a store's rows say.
  *
- * @param workInOwnRows the names of the work that is not kept with a container
+ * @param workInOwnRows the work that is not kept with a container, by name
  */
 record Recovered(
     List<Machine> machines,
@@ -25,7 +27,7 @@ record Recovered(
     long lastIncarnation,
     SavedRecords scheduler,
     SavedRecords workloads,
-    List<String> workInOwnRows) {
+    Map<String, WorkRecord> workInOwnRows) {
 
   private record WithWork(Container container, WorkRecord work) {}
 
@@ -41,8 +43,14 @@ record Recovered(
             contents.lastIncarnation(),
             new SavedRecords(),
             new SavedRecords(),
-            new ArrayList<>());
+            new LinkedHashMap<>());
     rows.forEach(row -> recovered.add(row.kind(), values.next()));
+    // Format 1 gave all work a row of its own.
+    recovered.containers.replaceAll(
+        container -> {
+          WorkRecord work = recovered.workInOwnRows.get(container.name());
+          return work == null ? container : ledger.withTermsOf(work, container);
+        });
     return recovered;
   }
 
@@ -58,16 +66,18 @@ record Recovered(
       (kind.equals(Unwritten.SCHEDULER) ? scheduler : workloads).add((StateRecord) value);
     }
     if (value instanceof WorkRecord work) {
-      workInOwnRows.add(work.name());
+      workInOwnRows.put(work.name(), work);
     }
   }
 
   private static Object withAnyWork(JsonNode json, LedgerJson ledger) {
     Container container = ledger.container(json);
     JsonNode work = json.get(Unwritten.SCHEDULER);
-    return work == null
-        ? container
-        : new WithWork(container, WorkRecordJson.read(work, container, ledger));
+    if (work == null) {
+      return container;
+    }
+    WorkRecord record = WorkRecordJson.read(work, container, ledger);
+    return new WithWork(ledger.withTermsOf(record, container), record);
   }
 
   private static Object read(Row row, LedgerJson ledger, String store) {

@@ -86,7 +86,7 @@ final class Unwritten implements Journal {
         Suppliers.memoize(() -> Maps.uniqueIndex(saved.of(WorkRecord.class), WorkRecord::name));
     work = name -> byName.get().get(name);
     // Format 1 gave all work a row of its own.
-    stored.workInOwnRows().stream()
+    stored.workInOwnRows().keySet().stream()
         .filter(name -> cluster.container(name).isPresent())
         .forEach(changedNames::add);
   }
@@ -120,7 +120,7 @@ final class Unwritten implements Journal {
   }
 
   private static JsonNode body(Container container, @Nullable WorkRecord work) {
-    ObjectNode json = LedgerJson.write(container);
+    ObjectNode json = LedgerJson.write(container, work == null ? null : work.terms());
     if (work != null) {
       WorkRecordJson.write(work, container, json.putObject(SCHEDULER));
     }

@@ -66,6 +66,7 @@ final class LockedWorkloads implements Workloads, Durable {
   private final DirtyRecords records = new DirtyRecords();
   private final Agenda agenda;
   private final Outbox outbox;
+  private final MeasuredUse usage;
   private final LedgerWatcher ledger;
   private final MemberLifecycle lifecycle;
   private final RoomFinder room;
@@ -90,7 +91,7 @@ final class LockedWorkloads implements Workloads, Durable {
       records.startTracking();
     }
     Cluster cluster = scheduler.cluster();
-    MeasuredUse usage = new MeasuredUse(options.busyAbove());
+    usage = new MeasuredUse(scheduler, options.busyAbove());
     this.scheduler = scheduler;
     agenda = new Agenda(scheduler.control().clock());
     outbox = new Outbox(agenda, listeners);
@@ -202,7 +203,7 @@ final class LockedWorkloads implements Workloads, Durable {
   @Override
   public synchronized void reportUse(ContainerId container, Resources use) {
     checkArgument(!use.anyNegative(), "%s: a use cannot be negative", container.name());
-    ledger.reportUse(container, use);
+    usage.report(container, use);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Measurements;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Heartbeat;
@@ -19,7 +20,9 @@ import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.scheduler.internal.records.SchedulerRecords;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.spi.Resources;
 import dev.stowage.spi.Taint;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -93,6 +96,7 @@ public final class Heartbeats implements Phase, LifecycleListener {
     watch(id);
     List<ContainerId> stops = runs.reconcile(id, report);
     Orders orders = new Reply(stops, runs.unconfirmedOn(id), options.epoch());
+    reportMeasurements(report, orders.starts());
     if (unreported.remove(id)) {
       cluster
           .machine(id)
@@ -100,6 +104,26 @@ public final class Heartbeats implements Phase, LifecycleListener {
               now -> cluster.updateMachine(now.machine().toBuilder().untaint(UNREPORTED).build()));
     }
     return orders;
+  }
+
+  private void reportMeasurements(Heartbeat report, List<Container> starting) {
+    if (report.measuredUse().isEmpty()
+        && report.machineUse().isEmpty()
+        && report.metrics().isEmpty()) {
+      return;
+    }
+    Measurements.Builder measured =
+        Measurements.builder(report.machine().id(), Instant.ofEpochMilli(clock.now()));
+    report.machineUse().ifPresent(measured::use);
+    report.metrics().forEach(measured::metric);
+    starting.forEach(container -> measured.starting(container.name()));
+    for (ContainerId id : report.running()) {
+      Resources use = report.measuredUse().get(id);
+      if (use != null && runs.isCurrent(id)) {
+        measured.container(id.name(), use);
+      }
+    }
+    cluster.report(measured.build());
   }
 
   private boolean isOfThisEpoch(Heartbeat report, Agent agent) {

@@ -19,20 +19,17 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
-import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sets what a machine runs against what it should, and takes back the starts that it does not
@@ -67,9 +64,6 @@ public final class RunReconciler implements Phase, LifecycleListener {
    */
   private final Deque<Grant> grants = new ArrayDeque<>();
 
-  private final Map<Object, BiConsumer<ContainerId, Resources>> useListeners =
-      new LinkedHashMap<>();
-
   public RunReconciler(
       Cluster cluster,
       MonotonicClock clock,
@@ -87,13 +81,6 @@ public final class RunReconciler implements Phase, LifecycleListener {
     this.admission = admission;
     this.lifecycle = lifecycle;
     this.follower = follower;
-  }
-
-  /** Adds a listener for measured use, and gives what removes it. */
-  public Runnable subscribe(BiConsumer<ContainerId, Resources> listener) {
-    Object subscription = new Object();
-    useListeners.put(subscription, listener);
-    return () -> useListeners.remove(subscription);
   }
 
   void watch(String machineId) {
@@ -143,7 +130,7 @@ public final class RunReconciler implements Phase, LifecycleListener {
           && ((task.runsAs(id) && task.run().machineId().equals(machineId))
               || (unused && recover(task, id, machineId)))) {
         seen.add(task);
-        confirm(task, id, report.measuredUse().get(id));
+        tasks.reported(task);
       } else if (task != null || !belongsToOthers(id, machineId)) {
         stops.add(id);
       }
@@ -167,12 +154,12 @@ public final class RunReconciler implements Phase, LifecycleListener {
         .toList();
   }
 
-  private void confirm(Task task, ContainerId id, @Nullable Resources use) {
-    tasks.reported(task, use);
-
-    if (use != null) {
-      List.copyOf(useListeners.values()).forEach(listener -> listener.accept(id, use));
-    }
+  /** Whether an id is that of the present run of its name, the scheduler's or another's. */
+  boolean isCurrent(ContainerId id) {
+    Task task = tasks.find(id.name());
+    return task != null
+        ? task.runsAs(id)
+        : cluster.container(id.name()).map(ContainerId::of).equals(Optional.of(id));
   }
 
   private void vanished(Task task) {

@@ -16,7 +16,9 @@ import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
+import dev.stowage.scheduler.internal.shared.Terms;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.WorkTerms;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,9 @@ public final class Admission {
   private final Lifecycle lifecycle;
 
   private int made;
+
+  /** Like work usually comes together, and then shares one object. */
+  private @Nullable WorkTerms latestTerms;
 
   public Admission(
       Cluster cluster,
@@ -93,13 +98,13 @@ public final class Admission {
     String policy = policyOf(work);
     String gang = work.gang().orElse(null);
     if (gang == null) {
-      return new Task(work, request, policy, new Job(work, app, made), made++);
+      return newTask(work, request, policy, new Job(work, app, made));
     }
     Job known = tasks.findGang(gang);
     Job job =
         known != null ? known : newGangs.computeIfAbsent(gang, name -> new Job(work, app, made));
     validator.checkMember(work, request, app, job);
-    return new Task(work, request, policy, job, made++);
+    return newTask(work, request, policy, job);
   }
 
   /**
@@ -120,7 +125,7 @@ public final class Admission {
       if (cluster.free(machineId).isEmpty()) {
         throw new Rejected(ReasonCodes.UNKNOWN_MACHINE, "the cluster has no machine " + machineId);
       }
-      Task task = new Task(work, request, policyOf(work), jobToJoin(work, app, known), made++);
+      Task task = newTask(work, request, policyOf(work), jobToJoin(work, app, known));
       Resources more =
           known == null || !known.isRunning()
               ? task.amounts()
@@ -169,7 +174,13 @@ public final class Admission {
     } catch (Rejected gone) {
       policy = defaultPolicy;
     }
-    return new Task(work, cluster.asBooked(work.request()), policy, job, made++);
+    return newTask(work, cluster.asBooked(work.request()), policy, job);
+  }
+
+  private Task newTask(Work work, Request booked, String policy, Job job) {
+    WorkTerms terms = Terms.of(work, job.app.queue);
+    latestTerms = terms.equals(latestTerms) ? latestTerms : terms;
+    return new Task(work, booked.withTerms(latestTerms), policy, job, made++);
   }
 
   private Request booked(Work work) throws Rejected {

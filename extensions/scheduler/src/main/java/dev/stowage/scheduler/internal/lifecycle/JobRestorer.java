@@ -162,11 +162,7 @@ public final class JobRestorer {
     tasks.begin(
         saved.task,
         new Task.Run(
-            ReportedContainer.of(record, ran.knownAs()),
-            record,
-            ran.endsBy(),
-            ran.confirmed(),
-            null));
+            ReportedContainer.of(record, ran.knownAs()), record, ran.endsBy(), ran.confirmed()));
   }
 
   private void waitAgain(Saved saved) {

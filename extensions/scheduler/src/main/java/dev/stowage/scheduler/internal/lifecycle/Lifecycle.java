@@ -104,7 +104,7 @@ public final class Lifecycle {
     }
     long endsBy =
         task.timeLimit() == TimerQueue.NEVER ? TimerQueue.NEVER : clock.now() + task.timeLimit();
-    tasks.beginRun(task, new Task.Run(placed, record, endsBy, confirmed, null));
+    tasks.beginRun(task, new Task.Run(placed, record, endsBy, confirmed));
   }
 
   /**

@@ -8,7 +8,6 @@ import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
-import dev.stowage.spi.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -137,8 +136,7 @@ public final class Tasks {
     Task.Run run = task.run();
     boolean disrupted = task.isDisrupted();
     endRun(task);
-    begin(
-        task, new Task.Run(run.placed(), record, run.endsBy(), run.confirmed(), run.measuredUse()));
+    begin(task, new Task.Run(run.placed(), record, run.endsBy(), run.confirmed()));
     task.setDisrupted(disrupted);
   }
 
@@ -154,19 +152,11 @@ public final class Tasks {
     backlog.reshare(task.job.app);
   }
 
-  /** A machine reports a running task, perhaps with what it uses. */
-  public void reported(Task task, @Nullable Resources use) {
+  /** A machine reports a running task. */
+  public void reported(Task task) {
     Task.Run run = task.run();
-    if (use != null || !run.confirmed()) {
-      task.setRun(
-          new Task.Run(
-              run.placed(),
-              run.record(),
-              run.endsBy(),
-              true,
-              use == null ? run.measuredUse() : use));
-    }
     if (!run.confirmed()) {
+      task.setRun(new Task.Run(run.placed(), run.record(), run.endsBy(), true));
       announcer.announce(LifecycleListener::taskChanged, task);
     }
   }

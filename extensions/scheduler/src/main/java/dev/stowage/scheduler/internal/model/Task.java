@@ -30,12 +30,7 @@ public final class Task {
    * @param record the ledger's, whose incarnation is a later one if the run was lost and recovered
    * @param confirmed whether its machine has reported it
    */
-  public record Run(
-      Container placed,
-      Container record,
-      long endsBy,
-      boolean confirmed,
-      @Nullable Resources measuredUse) {
+  public record Run(Container placed, Container record, long endsBy, boolean confirmed) {
     public String machineId() {
       return record.machineId();
     }
@@ -48,7 +43,7 @@ public final class Task {
   public final Job job;
   public final String policy;
 
-  /** The work's request as the cluster books it. */
+  /** The work's request as the cluster books it, with its terms. */
   public final Request booked;
 
   private final int hash;

@@ -1,6 +1,8 @@
 package dev.stowage.scheduler.internal.records;
 
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.Terms;
+import dev.stowage.spi.WorkTerms;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,11 @@ public record WorkRecord(
     int reclaims,
     Stage stage)
     implements StateRecord {
+
+  /** What policies are shown of it. */
+  public WorkTerms terms() {
+    return Terms.of(work, queue);
+  }
 
   @Override
   public String name() {

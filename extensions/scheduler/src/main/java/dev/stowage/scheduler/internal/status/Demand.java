@@ -1,9 +1,11 @@
 package dev.stowage.scheduler.internal.status;
 
+import dev.stowage.core.Request;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.waiting.Backlog;
@@ -36,10 +38,16 @@ final class Demand {
     List<List<Work>> wanted = new ArrayList<>();
     for (WaitingJob each : inOrder) {
       if (demand.take(each.amounts(), each.bucket.queue.lineage)) {
-        wanted.add(each.job.tasks().stream().map(task -> task.work).toList());
+        wanted.add(each.job.tasks().stream().map(Demand::withTerms).toList());
       }
     }
     return Collections.unmodifiableList(wanted);
+  }
+
+  /** Equal to the work, and a controller that tries it in a what-if then meets the same vetoes. */
+  private static Work withTerms(Task task) {
+    Request request = task.work.request().withTerms(task.booked.terms().orElse(null));
+    return task.work.toBuilder(request).build();
   }
 
   private boolean take(Resources amounts, List<QueueNode> lineage) {

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler.internal.status;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Work;
@@ -12,6 +13,7 @@ import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.ShapeBucket;
+import dev.stowage.spi.Measurement;
 import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,6 +38,7 @@ public final class Statuses {
   private record Waiting(String code, String message, int position, Instant since)
       implements WorkStatus.Wait {}
 
+  private final Cluster cluster;
   private final MonotonicClock clock;
   private final QueueTree queues;
   private final Backlog backlog;
@@ -44,12 +47,14 @@ public final class Statuses {
   private final DecisionTimer timer;
 
   public Statuses(
+      Cluster cluster,
       MonotonicClock clock,
       QueueTree queues,
       Backlog backlog,
       Tasks tasks,
       WaitReasons reasons,
       DecisionTimer timer) {
+    this.cluster = cluster;
     this.clock = clock;
     this.queues = queues;
     this.backlog = backlog;
@@ -73,7 +78,7 @@ public final class Statuses {
             ? Optional.of(Instant.ofEpochMilli(job.warning().evictAt()))
             : Optional.empty(),
         job.app.disruptionsAllowed(),
-        run.map(Task.Run::measuredUse),
+        run.flatMap(unused -> cluster.measuredUse(task.name())).map(Measurement::value),
         run.isPresent() ? Optional.empty() : Optional.of(waiting(job)));
   }
 

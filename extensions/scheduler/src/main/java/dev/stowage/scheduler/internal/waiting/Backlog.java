@@ -1,11 +1,13 @@
 package dev.stowage.scheduler.internal.waiting;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
@@ -15,6 +17,7 @@ import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,7 @@ public final class Backlog {
   private final ClusterCapacity capacity;
   private final BlockedShapeIndex blocked;
   private final BacklogChanges changes;
+  private final VetoScopes vetoScopes;
 
   private final Map<Job, WaitingJob> entries = new HashMap<>();
   private final Map<Shape.Key, Shape> shapes = new HashMap<>();
@@ -46,6 +50,7 @@ public final class Backlog {
   private @Nullable Shape latest;
 
   public Backlog(
+      Cluster cluster,
       QueueTree queues,
       ClusterCapacity capacity,
       BlockedShapeIndex blocked,
@@ -54,6 +59,7 @@ public final class Backlog {
     this.capacity = capacity;
     this.blocked = blocked;
     this.changes = changes;
+    this.vetoScopes = new VetoScopes(cluster);
   }
 
   /** The bucket of a job that waits. */
@@ -84,10 +90,11 @@ public final class Backlog {
   public void add(Job job) {
     QueueNode leaf = queues.leafOf(job);
     QueueSpec.Order order = leaf.spec().order();
+    List<Object> identity = vetoScopes.identityOf(job);
     Shape shape =
-        latest != null && !latest.buckets.isEmpty() && latest.key.isOfLone(job)
+        latest != null && !latest.buckets.isEmpty() && latest.key.isOfLone(job, identity)
             ? latest
-            : shapes.computeIfAbsent(Shape.Key.of(job), key -> new Shape(key, job));
+            : shapes.computeIfAbsent(Shape.Key.of(job, identity), key -> newShape(key, job));
     latest = shape;
     ShapeBucket bucket = shape.buckets.get(leaf);
     if (bucket == null) {
@@ -112,6 +119,11 @@ public final class Backlog {
     if (head == null || entry.turn.compareTo(head.turn) < 0) {
       refile(entry.siblings, entry.siblings.share);
     }
+  }
+
+  private Shape newShape(Shape.Key key, Job job) {
+    vetoScopes.follow(key);
+    return new Shape(key, job);
   }
 
   private ApplicationBucket siblingsIn(ShapeBucket bucket, @Nullable ApplicationState byShareOf) {
@@ -165,6 +177,28 @@ public final class Backlog {
     remove(job);
     change.run();
     add(job);
+  }
+
+  /**
+   * Parts the jobs that a veto has now been seen to tell apart, and says whether there were any.
+   * That happens at most twice for each policy.
+   */
+  public boolean followVetoScopes() {
+    if (!vetoScopes.update()) {
+      return false;
+    }
+    entries.values().stream()
+        .filter(
+            entry -> !entry.bucket.shape.key.identity().equals(vetoScopes.identityOf(entry.job)))
+        .sorted(comparingLong(WaitingJob::arrival))
+        .toList()
+        .forEach(entry -> change(entry.job, () -> {}));
+    return true;
+  }
+
+  /** As of the last {@link #followVetoScopes}. */
+  public boolean anyPolicyHasVetoed() {
+    return vetoScopes.anyHasVetoed();
   }
 
   /** Files an application's jobs by the first that it now has, and by a share. */

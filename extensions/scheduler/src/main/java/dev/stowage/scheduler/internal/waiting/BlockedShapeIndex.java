@@ -53,9 +53,10 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   private final Map<Shape, GangShortfall> shortfalls = new HashMap<>();
 
-  // The machines that have freed room, or taken a container, since the last call of wake.
+  // The machines that have freed room, and those that have otherwise changed, since the last call
+  // of wake.
   private final Set<String> emptier = new LinkedHashSet<>();
-  private final Set<String> fuller = new LinkedHashSet<>();
+  private final Set<String> changed = new LinkedHashSet<>();
 
   public BlockedShapeIndex(Cluster cluster, Options options, BacklogChanges changes) {
     this.cluster = cluster;
@@ -222,9 +223,16 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   /** Less room helps nothing but a veto, which may follow what the machine runs. */
   public void roomTaken(String machineId) {
     if (!vetoed.isEmpty()) {
-      fuller.add(machineId);
+      changed.add(machineId);
     }
     shortfalls.values().forEach(shortfall -> shortfall.changed(machineId));
+  }
+
+  /** A veto may also follow what is measured of a machine. */
+  public void measured(String machineId) {
+    if (!vetoed.isEmpty()) {
+      changed.add(machineId);
+    }
   }
 
   public void machinesChanged() {
@@ -240,11 +248,11 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
 
   /** Takes in the machines that have changed. */
   public void wake() {
-    if (!fuller.isEmpty()) {
-      List<String> ids = List.copyOf(fuller);
-      fuller.clear();
+    if (!changed.isEmpty()) {
+      List<String> ids = List.copyOf(changed);
+      changed.clear();
       vetoed.stream()
-          .filter(shape -> shape.key.needs().stream().anyMatch(need -> mayGoTo(need, ids)))
+          .filter(shape -> shape.examples().anyMatch(task -> mayGoTo(task, ids)))
           .toList()
           .forEach(this::open);
     }
@@ -255,11 +263,9 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     }
   }
 
-  private boolean mayGoTo(Task.Need need, List<String> machineIds) {
+  private boolean mayGoTo(Task task, List<String> machineIds) {
     try {
-      return cluster
-          .whatIf(whatIf -> whatIf.placeAmong(need.example(), need.policy(), machineIds))
-          .isAccepted();
+      return cluster.explainAmong(task.request(), task.policy, machineIds).chosen().isPresent();
     } catch (PolicyException broken) {
       // Trying the shape will report it.
       return true;

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Waiting jobs that the cluster would answer alike, so that one refusal stands for them all. */
@@ -30,6 +31,7 @@ public final class Shape {
    * @param near the machines that it must be on or near, unless it may go anywhere
    * @param claiming whether room is being freed for it
    * @param holder the job, if what it holds makes its answer its own
+   * @param identity its names or terms, if a veto is known to read them
    */
   record Key(
       List<Task.Need> needs,
@@ -39,11 +41,13 @@ public final class Shape {
       Job.Reach reach,
       List<String> near,
       boolean claiming,
-      @Nullable Job holder) {
+      @Nullable Job holder,
+      List<Object> identity) {
 
     /** Whether this is the key of a lone job that may go anywhere and holds nothing. */
-    boolean isOfLone(Job job) {
+    boolean isOfLone(Job job, List<Object> identityOfJob) {
       return job.gang == null
+          && identity.equals(identityOfJob)
           && job.reservation() == null
           && job.reach() == Job.Reach.ANYWHERE
           && holder == null
@@ -56,7 +60,7 @@ public final class Shape {
           && needs.get(0).equals(job.first().need());
     }
 
-    static Key of(Job job) {
+    static Key of(Job job, List<Object> identity) {
       boolean claiming = job.claim() != null;
       boolean alone = job.tasks().size() == 1;
       return new Key(
@@ -69,7 +73,8 @@ public final class Shape {
           job.reach(),
           job.reach() == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
           claiming,
-          job.reservation() != null && !(claiming && alone) ? job : null);
+          job.reservation() != null && !(claiming && alone) ? job : null,
+          identity);
     }
   }
 
@@ -123,6 +128,19 @@ public final class Shape {
   /** What its policy threw when it was last tried. */
   public @Nullable String failure() {
     return failure == null ? null : failure.message;
+  }
+
+  /** Whether its policy has vetoed a machine that had room for it. */
+  public boolean wasVetoed() {
+    return vetoed;
+  }
+
+  /** Tasks that between them get every answer that any of its tasks would. */
+  Stream<Task> examples() {
+    Job job = buckets.values().iterator().next().head().job;
+    return key.identity.isEmpty()
+        ? job.kinds().stream().map(kind -> kind.get(0))
+        : job.tasks().stream();
   }
 
   /** Whether more machines, a hold or preemption could get it room. */

@@ -336,7 +336,7 @@ public final class ScaleDownPlanner {
       String id, List<Movable> containers, MoveSearch search) {
     double price = requireNonNull(orders.typeOf(id)).pricePerHour();
     Resources total = totalOf(containers);
-    Resources use = usage.on(id);
+    Resources use = search.measuredOn(id);
     for (MachineType type : orders.types()) {
       if (type.pricePerHour() >= price || type.pricePerHour() > WORTH_REPLACING * price) {
         break;

@@ -76,6 +76,7 @@ public final class MoveFinder {
     return new Movable(
         record,
         ContainerId.of(status.container().get()),
+        usage.of(record),
         work.policy().orElse(scheduler.control().policy()),
         mobility != Controller.Mobility.BY_RESTART,
         work.application().orElse(""),

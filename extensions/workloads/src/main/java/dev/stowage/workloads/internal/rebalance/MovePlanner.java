@@ -194,7 +194,7 @@ public final class MovePlanner implements Rebalancer {
       }
       Movable next =
           Lists.reverse(left).stream()
-              .filter(each -> !search.isBusy(id, Resources.NONE.minus(usage.of(each.record()))))
+              .filter(each -> !search.isBusy(id, Resources.NONE.minus(each.use())))
               .findFirst()
               .orElse(left.get(0));
       left.remove(next);

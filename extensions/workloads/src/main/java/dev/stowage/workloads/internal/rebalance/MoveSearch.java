@@ -50,7 +50,10 @@ public final class MoveSearch {
   private final Deque<String> exclusions = new ArrayDeque<>();
   private final List<Found> found = new ArrayList<>();
 
-  /** What pending and planned moves add to each machine's measured use. */
+  /** Each machine's measured use, read before the what-if moves anything off it. */
+  private final Map<String, Resources> measured = new HashMap<>();
+
+  /** What pending and planned moves add to that. */
   private final Map<String, Resources> shifted = new HashMap<>();
 
   private final Multiset<String> restarted = HashMultiset.create();
@@ -93,10 +96,17 @@ public final class MoveSearch {
     }
   }
 
+  /** A machine's measured use, as it was before any move. */
+  public Resources measuredOn(String machineId) {
+    return measured.computeIfAbsent(machineId, usage::on);
+  }
+
   /** Whether a machine would be busy with some more use. */
   boolean isBusy(String machineId, Resources more) {
     Resources use =
-        usage.on(machineId).plus(shifted.getOrDefault(machineId, Resources.NONE)).plus(more);
+        measuredOn(machineId)
+            .saturatedPlus(shifted.getOrDefault(machineId, Resources.NONE))
+            .saturatedPlus(more);
     return !use.equals(Resources.NONE)
         && cluster
             .machine(machineId)
@@ -161,7 +171,7 @@ public final class MoveSearch {
 
   Optional<String> targetFor(Movable container, Predicate<String> allowed) {
     Request strict = strict(container.record());
-    Resources use = usage.of(container.record());
+    Resources use = container.use();
     Predicate<String> suits =
         id ->
             !excluded.contains(id)
@@ -214,6 +224,7 @@ public final class MoveSearch {
   public boolean moveTo(Movable container, String to) {
     Request request = container.record().request();
     List<String> there = List.of(to);
+    measured.computeIfAbsent(container.record().machineId(), usage::on);
     boolean startsFirst =
         container.replaceable()
             && tryCommit(
@@ -232,7 +243,7 @@ public final class MoveSearch {
     Found move =
         new Found(
             new Planned(container.id(), container.record().machineId(), to, startsFirst),
-            usage.of(container.record()),
+            container.use(),
             container.application());
     found.add(move);
     count(move, 1);
@@ -260,8 +271,8 @@ public final class MoveSearch {
 
   private void shift(MovePlan.Move move, Resources use, int sign) {
     Resources gained = sign > 0 ? use : Resources.NONE.minus(use);
-    shifted.merge(move.to(), gained, Resources::plus);
-    shifted.merge(move.from(), Resources.NONE.minus(gained), Resources::plus);
+    shifted.merge(move.to(), gained, Resources::saturatedPlus);
+    shifted.merge(move.from(), Resources.NONE.minus(gained), Resources::saturatedPlus);
     receivers.setCount(move.to(), receivers.count(move.to()) + sign);
   }
 }

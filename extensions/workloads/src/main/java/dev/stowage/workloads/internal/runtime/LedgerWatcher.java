@@ -1,30 +1,21 @@
 package dev.stowage.workloads.internal.runtime;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
-import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Scheduler;
-import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.scheduler.internal.shared.Mailbox;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tells the controllers where the ledger has changed, and takes in what containers are measured to
- * use.
- */
+/** Tells the controllers where the ledger has changed. */
 public final class LedgerWatcher {
   /** Who wants to hear of machines. */
   public interface Listener {
@@ -37,8 +28,6 @@ public final class LedgerWatcher {
   private final Scheduler scheduler;
   private final MeasuredUse usage;
   private final Mailbox<Change> changes = new Mailbox<>();
-  private final Map<ContainerId, Resources> useFromHeartbeats =
-      Collections.synchronizedMap(new LinkedHashMap<>());
   private final List<Listener> listeners = new ArrayList<>();
   private final Set<Runnable> awaitingRoom = new LinkedHashSet<>();
   private long roomVersion;
@@ -56,12 +45,13 @@ public final class LedgerWatcher {
 
   public void start() {
     List<MachineStatus> present = new ArrayList<>();
-    scheduler.control().subscribeToUse(useFromHeartbeats::put);
+
     scheduler
         .cluster()
         .subscribe(
             snapshot -> present.addAll(snapshot.machines()),
             committed -> committed.forEach(changes::add));
+    present.forEach(usage::found);
     present.forEach(status -> machineChanged(status.id(), status.machine()));
   }
 
@@ -80,21 +70,6 @@ public final class LedgerWatcher {
     awaitingRoom.add(action);
   }
 
-  public void reportUse(ContainerId container, Resources use) {
-    Optional<Container> record =
-        scheduler.cluster().container(container.name()).filter(each -> each.state().takesRoom());
-    // A recovered run has another incarnation in the ledger than on its machine.
-    if (record.isPresent()
-        && (record.get().incarnation() == container.incarnation()
-            || scheduler
-                .status(container.name())
-                .flatMap(WorkStatus::container)
-                .map(ContainerId::of)
-                .equals(Optional.of(container)))) {
-      usage.report(record.get(), use);
-    }
-  }
-
   public boolean isBehind() {
     return !changes.isEmpty();
   }
@@ -102,9 +77,6 @@ public final class LedgerWatcher {
   public void catchUp() {
     long before = roomVersion;
     changes.drain(this::follow);
-    // From a copy, as the scheduler's lock must not be awaited while the map's is held.
-    List.copyOf(useFromHeartbeats.keySet())
-        .forEach(id -> reportUse(id, requireNonNull(useFromHeartbeats.remove(id))));
     if (roomVersion != before && !awaitingRoom.isEmpty()) {
       List<Runnable> actions = List.copyOf(awaitingRoom);
       awaitingRoom.clear();
@@ -121,9 +93,7 @@ public final class LedgerWatcher {
       Optional<Container> was = container.before().filter(each -> each.state().takesRoom());
       Optional<Container> now = container.after().filter(each -> each.state().takesRoom());
       roomVersion += was.isPresent() ? 1 : 0;
-      if (now.isEmpty()) {
-        was.map(ContainerId::of).ifPresent(usage::forget);
-      }
+
       now.or(() -> was)
           .ifPresent(
               each -> listeners.forEach(listener -> listener.containersChanged(each.machineId())));
@@ -131,6 +101,9 @@ public final class LedgerWatcher {
   }
 
   private void machineChanged(String id, @Nullable Machine now) {
+    if (now == null) {
+      usage.lost(id);
+    }
     largest =
         now != null && now.capacity().milliCpu() > largest.milliCpu() ? now.capacity() : largest;
     listeners.forEach(listener -> listener.machineChanged(id, now));

@@ -1,70 +1,103 @@
 package dev.stowage.workloads.internal.runtime;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Measurements;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.spi.Resources;
-import java.util.HashMap;
-import java.util.Map;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 
-/** The CPU and memory that containers are measured to use, summed by machine. */
+/**
+ * The CPU and memory that the cluster says containers use. Figures count however old they are, as a
+ * host may report a use only when it changes.
+ */
 public final class MeasuredUse {
-  /** A use up to this always counts in full, whatever others report. */
-  private static final long OWN = 1L << 46;
-
-  /** What all uses together may count beyond that, so that no sum can overflow. */
-  private static final long SHARED = 1L << 61;
-
-  private record Measure(String machineId, Resources use) {}
-
+  private final Scheduler scheduler;
+  private final Cluster cluster;
   private final double busyAbove;
-  private final Map<ContainerId, Measure> measures = new HashMap<>();
-  private final Map<String, Resources> byMachine = new TreeMap<>();
-  private Resources spare = Resources.of(SHARED, SHARED);
 
-  public MeasuredUse(double busyAbove) {
+  /**
+   * Spares a search the machines that never report. Filled under the cluster's lock, by any thread.
+   */
+  private final Set<String> reporting = Collections.synchronizedSet(new TreeSet<>());
+
+  public MeasuredUse(Scheduler scheduler, double busyAbove) {
+    this.scheduler = scheduler;
+    this.cluster = scheduler.cluster();
     this.busyAbove = busyAbove;
+    cluster.subscribeToMeasurements(reporting::addAll);
   }
 
-  public void report(Container container, Resources use) {
-    ContainerId id = ContainerId.of(container);
-    forget(id);
-    Resources counted =
-        Resources.of(
-            Math.min(OWN + spare.milliCpu(), use.milliCpu()),
-            Math.min(OWN + spare.memoryBytes(), use.memoryBytes()));
-    spare = spare.minus(beyondOwn(counted));
-    measures.put(id, new Measure(container.machineId(), counted));
-    byMachine.merge(container.machineId(), counted, Resources::plus);
+  /** Passes on what a run uses, unless it has ended. */
+  public void report(ContainerId run, Resources use) {
+    cluster
+        .container(run.name())
+        .filter(record -> record.incarnation() == run.incarnation() || isKnownAs(run))
+        .ifPresent(record -> report(record, use));
   }
 
-  public void forget(ContainerId id) {
-    Measure measure = measures.isEmpty() ? null : measures.remove(id);
-    if (measure != null) {
-      spare = spare.plus(beyondOwn(measure.use));
-      Resources left = on(measure.machineId).minus(measure.use);
-      byMachine.compute(measure.machineId, (key, old) -> left.equals(Resources.NONE) ? null : left);
-    }
+  /** A recovered run has another incarnation in the ledger than on its machine. */
+  private boolean isKnownAs(ContainerId run) {
+    return scheduler
+        .status(run.name())
+        .flatMap(WorkStatus::container)
+        .map(ContainerId::of)
+        .equals(Optional.of(run));
   }
 
-  private static Resources beyondOwn(Resources use) {
-    return Resources.of(Math.max(0, use.milliCpu() - OWN), Math.max(0, use.memoryBytes() - OWN));
+  public void report(Container record, Resources use) {
+    Instant now = Instant.ofEpochMilli(scheduler.control().clock().millis());
+    cluster.report(
+        Measurements.builder(record.machineId(), now).container(record.name(), use).build());
   }
 
   /** Nothing, for a container that has not been measured. */
   public Resources of(Container container) {
-    Measure measure = measures.get(ContainerId.of(container));
-    return measure == null ? Resources.NONE : measure.use;
+    return cluster
+        .measuredUse(container.name())
+        .map(use -> cpuAndMemory(use.value()))
+        .orElse(Resources.NONE);
   }
 
+  /** Of the containers that are there, which in a what-if leaves out those that have been moved. */
   public Resources on(String machineId) {
-    return byMachine.getOrDefault(machineId, Resources.NONE);
+    return !reporting.contains(machineId)
+        ? Resources.NONE
+        : cluster
+            .machine(machineId)
+            .map(machine -> cpuAndMemory(machine.measuredUseOfContainers()))
+            .orElse(Resources.NONE);
   }
 
-  public Set<String> measuredMachines() {
-    return byMachine.keySet();
+  private static Resources cpuAndMemory(Resources use) {
+    return Resources.of(use.milliCpu(), use.memoryBytes());
+  }
+
+  /** In id order. */
+  public List<String> measuredMachines() {
+    return List.copyOf(reporting);
+  }
+
+  /** Takes in a machine that was there at the start. */
+  void found(MachineStatus machine) {
+    if (!machine.measuredUseOfContainers().equals(Resources.NONE)) {
+      reporting.add(machine.id());
+    }
+  }
+
+  /** Takes in a machine that has gone, though another may have its id by now. */
+  void lost(String machineId) {
+    reporting.remove(machineId);
+    cluster.machine(machineId).ifPresent(this::found);
   }
 
   public boolean isBusy(Resources use, Machine machine) {
