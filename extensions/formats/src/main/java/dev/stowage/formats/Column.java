@@ -2,6 +2,7 @@ package dev.stowage.formats;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A column that a reader knows, under its own name and others. */
@@ -10,6 +11,23 @@ record Column(Kind kind, List<String> names) {
     TEXT,
     WHOLE,
     DECIMAL
+  }
+
+  /** The columns that are called {@code prefix:NAME}, for any name. */
+  record Family(String prefix, Kind kind) {
+    /** Only in the name do case and punctuation matter, as it is a key that policies look up. */
+    Optional<Column> memberCalled(String header) {
+      String[] sides = header.split(":", 2);
+      return sides.length == 2 && bare(sides[0]).equals(prefix)
+          ? Optional.of(new Column(kind, List.of(prefix + ":" + Line.trim(sides[1]))))
+          : Optional.empty();
+    }
+
+    Optional<String> nameOf(Column column) {
+      return column.name().startsWith(prefix + ":")
+          ? Optional.of(column.name().substring(prefix.length() + 1))
+          : Optional.empty();
+    }
   }
 
   private static final Pattern DECORATION = Pattern.compile("[^\\p{L}\\p{N}]");

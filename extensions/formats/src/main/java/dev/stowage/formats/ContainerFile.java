@@ -24,6 +24,7 @@ public final class ContainerFile {
           "containers",
           NAME,
           List.of(IMAGE, POLICY, PORTS, GPU, GPU_MILLI, GPU_MODEL, SELECTOR, LABELS),
+          List.of(),
           false);
 
   /** One row of the file. */

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,12 @@ record Header(char delimiter, List<String> cells, Map<Column, Integer> positions
       if (column == null) {
         continue;
       }
+      if (column.name().endsWith(":")) {
+        throw new InputException(
+            file,
+            line.number(),
+            "the column '%s' needs a name after its colon".formatted(line.cell(position)));
+      }
       for (Column same :
           layout.required().stream()
               .filter(choice -> choice.contains(column))
@@ -100,6 +107,15 @@ record Header(char delimiter, List<String> cells, Map<Column, Integer> positions
       positions.put(column, position);
     }
     return positions;
+  }
+
+  /** The file's columns of a family, by what follows the colon. */
+  Map<String, Column> membersOf(Column.Family family) {
+    Map<String, Column> members = new TreeMap<>();
+    positions
+        .keySet()
+        .forEach(column -> family.nameOf(column).ifPresent(name -> members.put(name, column)));
+    return members;
   }
 
   List<String> unknownColumns() {

@@ -13,7 +13,11 @@ import java.util.stream.Stream;
  * @param headerOptional whether the required columns may come in order, with no header
  */
 record Layout(
-    String rows, List<List<Column>> required, List<Column> optional, boolean headerOptional) {
+    String rows,
+    List<List<Column>> required,
+    List<Column> optional,
+    List<Column.Family> families,
+    boolean headerOptional) {
   Column key() {
     return required.get(0).get(0);
   }
@@ -25,7 +29,12 @@ record Layout(
   Optional<Column> find(String header) {
     return Stream.concat(required.stream().flatMap(List::stream), optional.stream())
         .filter(column -> column.isCalled(header))
-        .findFirst();
+        .findFirst()
+        .or(
+            () ->
+                families.stream()
+                    .flatMap(family -> family.memberCalled(header).stream())
+                    .findFirst());
   }
 
   /** The required columns that these headers lack. */
@@ -43,6 +52,10 @@ record Layout(
     List<List<Column>> all = new ArrayList<>(required);
     all.addAll(1, alsoRequired.stream().map(List::of).toList());
     return new Layout(
-        rows, all, Stream.concat(optional.stream(), alsoOptional.stream()).toList(), false);
+        rows,
+        all,
+        Stream.concat(optional.stream(), alsoOptional.stream()).toList(),
+        families,
+        false);
   }
 }

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stowage.core.Machine;
 import dev.stowage.spi.Taint;
 import dev.stowage.workloads.MachineType;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,15 +24,20 @@ public final class MachineFile {
   private static final Column TAINTS = Column.text("taints", "taint");
   private static final Pattern TAINT =
       Pattern.compile("([^=:]+)(?:=([^=:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)");
+  private static final Column PRICE = Column.decimal("price_per_hour");
+  private static final Column.Family METRIC = new Column.Family("metric", Column.Kind.DECIMAL);
+
   private static final Layout LAYOUT =
-      CommonColumns.layout("machines", ID, List.of(GPU, GPU_MODEL, LABELS, TAINTS), true);
+      CommonColumns.layout(
+          "machines", ID, List.of(GPU, GPU_MODEL, LABELS, TAINTS, PRICE), List.of(METRIC), true);
 
   private static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
-  private static final Column PRICE = Column.decimal("price_per_hour");
+
   private static final Column BOOT = Column.decimal("boot_s");
   private static final Column MAX = Column.whole("max");
   private static final Layout TYPES =
-      CommonColumns.layout("", TYPE, LAYOUT.optional(), false)
+      CommonColumns.layout(
+              "", TYPE, List.of(GPU, GPU_MODEL, LABELS, TAINTS), List.of(METRIC), false)
           .with("machine types", List.of(PRICE), List.of(BOOT, MAX));
 
   private MachineFile() {}
@@ -42,7 +49,7 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Machine> read(Path file, Consumer<String> warnings) {
-    return Table.read(file, LAYOUT, warnings, row -> machine(row, ID));
+    return Table.read(file, LAYOUT, warnings, inOneCurrency(row -> machine(row, ID)));
   }
 
   /**
@@ -52,22 +59,22 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<MachineType> readTypes(Path file, Consumer<String> warnings) {
+    return Table.read(file, TYPES, warnings, inOneCurrency(MachineFile::type));
+  }
+
+  private static <T> Function<Row, T> inOneCurrency(Function<Row, T> converter) {
     Set<String> currencies = new HashSet<>();
-    return Table.read(
-        file,
-        TYPES,
-        warnings,
-        row -> {
-          row.currency(PRICE).ifPresent(currencies::add);
-          if (currencies.size() > 1) {
-            throw row.error(PRICE, "is in another currency than the prices above");
-          }
-          return type(row);
-        });
+    return row -> {
+      row.currency(PRICE).ifPresent(currencies::add);
+      if (currencies.size() > 1) {
+        throw row.error(PRICE, "is in another currency than the prices above");
+      }
+      return converter.apply(row);
+    };
   }
 
   private static MachineType type(Row row) {
-    MachineType type = MachineType.of(machine(row, TYPE), row.price(PRICE).doubleValue());
+    MachineType type = MachineType.of(machine(row, TYPE), price(row));
     type = row.text(BOOT).isEmpty() ? type : type.withBootTime(row.time(BOOT));
     return row.text(MAX).isEmpty() ? type : type.withMax(row.count(MAX));
   }
@@ -78,7 +85,20 @@ public final class MachineFile {
             .gpus(row.count(GPU), row.text(GPU_MODEL))
             .labels(row.pairs(LABELS));
     row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
+    if (!row.text(PRICE).isEmpty()) {
+      machine.pricePerHour(price(row));
+    }
+    row.given(METRIC)
+        .forEach((name, column) -> machine.metric(name, row.number(column).doubleValue()));
     return machine.build();
+  }
+
+  private static double price(Row row) {
+    BigDecimal price = row.price(PRICE);
+    if (price.signum() < 0) {
+      throw row.error(PRICE, "is negative");
+    }
+    return price.doubleValue();
   }
 
   private static Taint taint(Row row, String text) {

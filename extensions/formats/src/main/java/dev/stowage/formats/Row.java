@@ -72,6 +72,13 @@ final class Row {
     return position == null ? "" : line.cell(position);
   }
 
+  /** The columns of a family in which it has a value, by what follows the colon. */
+  Map<String, Column> given(Column.Family family) {
+    Map<String, Column> members = header.membersOf(family);
+    members.values().removeIf(column -> text(column).isEmpty());
+    return members;
+  }
+
   String required(Column column) {
     if (text(column).isEmpty()) {
       throw new InputException(file, line(), title(column) + " is empty");

@@ -24,6 +24,8 @@ import java.util.function.Supplier;
 final class Actors implements ContainerRuntime {
   private static final long PULLED_PER_MILLI = 100 * Resources.MB / 1000;
 
+  private static final Duration USE_EVERY = Duration.ofMinutes(1);
+
   private final Cluster cluster;
   private final Timeline time;
   private final Random chance;
@@ -31,6 +33,7 @@ final class Actors implements ContainerRuntime {
 
   final Map<String, Meter> meters = new TreeMap<>();
   final Map<String, Double> speeds = new HashMap<>();
+  private boolean reportsUse;
 
   Actors(Cluster cluster, Timeline time, long seed, Supplier<Workloads> workloads) {
     this.cluster = cluster;
@@ -73,7 +76,19 @@ final class Actors implements ContainerRuntime {
               actor.run.id(),
               Resources.of(
                   Math.round((double) actor.milliCpu() * meter.behaviour.usePercent / 100), 0));
+      if (!reportsUse) {
+        reportsUse = true;
+        time.after(USE_EVERY, this::reportUseAgain);
+      }
     }
+  }
+
+  /** As a real host does, or policies would take the figures for stale. */
+  private void reportUseAgain() {
+    reportsUse = false;
+    meters
+        .values()
+        .forEach(meter -> meter.actors.values().forEach(actor -> reportUse(meter, actor)));
   }
 
   private long missingBytes(Meter meter, Actor actor) {

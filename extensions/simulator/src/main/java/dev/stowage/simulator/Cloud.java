@@ -59,6 +59,10 @@ final class Cloud implements Provisioner {
     return Optional.of(id);
   }
 
+  boolean isLeased(String id) {
+    return leases.containsKey(id);
+  }
+
   boolean isBooting(String id) {
     return booting.contains(id);
   }

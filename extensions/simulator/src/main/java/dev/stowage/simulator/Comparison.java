@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.core.Snapshot;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Offers policies the same shuffled arrivals, none of which ever leaves, over several seeds. This
@@ -20,6 +22,7 @@ public final class Comparison {
 
   private final Arrivals arrivals;
   private Function<String, Cluster.Builder> clusters = policy -> Cluster.builder();
+  private final OwnFigures figures = new OwnFigures();
   private String resource;
   private int fill = 130;
   private int seeds = 10;
@@ -93,7 +96,17 @@ public final class Comparison {
   }
 
   /**
-   * A source of nanoseconds, such as {@code System::nanoTime}, without which decision times are 0.
+   * Adds a figure of your own, which is worked out when the {@linkplain PackingResult#cost cost}
+   * is, and must be finite. Each seed deals the ids out anew, so know a machine by its labels.
+   */
+  public Comparison figure(String name, ToDoubleFunction<Snapshot> figure) {
+    figures.add(name, figure);
+    return this;
+  }
+
+  /**
+   * * A source of nanoseconds, such as {@code System::nanoTime}, without which decision times are
+   * 0.
    */
   public Comparison ticker(LongSupplier nanos) {
     ticker = requireNonNull(nanos, "nanos");
@@ -134,7 +147,13 @@ public final class Comparison {
                     .build();
         result.add(
             new Packing(
-                clusterOf.apply(draw.machines()), result.policy(), draw, resource, fill, ticker));
+                clusterOf.apply(draw.machines()),
+                result.policy(),
+                draw,
+                resource,
+                fill,
+                ticker,
+                figures));
         if (i < compactions) {
           result.addCompaction(new Compaction(clusterOf, result.policy(), draw).fewestMachines());
         }

@@ -12,7 +12,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /** One policy on one seed's arrivals, and what came of it. Shares are in percent. */
 final class Packing {
@@ -29,6 +32,24 @@ final class Packing {
   final double decisionNanos;
   final Map<String, Resources> free = new LinkedHashMap<>();
 
+  /** The cluster when the workload had arrived once. */
+  final Once once;
+
+  record Once(
+      OptionalDouble pricePerHour, double imbalance, double refused, Map<String, Double> own) {
+    static Once of(Cluster cluster, double refused, OwnFigures figures) {
+      Snapshot snapshot = cluster.snapshot();
+      FleetMeter meter = FleetMeter.of(snapshot);
+      boolean priced =
+          snapshot.machines().stream().allMatch(each -> each.pricePerHour().isPresent());
+      return new Once(
+          priced ? meter.pricePerHour() : OptionalDouble.empty(),
+          meter.imbalance(),
+          refused,
+          figures.of(() -> snapshot));
+    }
+  }
+
   private final double[] capacity = new double[COUNT];
 
   Packing(
@@ -37,19 +58,24 @@ final class Packing {
       Arrivals.Draw draw,
       String resource,
       int fill,
-      LongSupplier ticker) {
+      LongSupplier ticker,
+      OwnFigures figures) {
     Arrays.setAll(capacity, i -> Arrivals.capacity(draw.machines(), Dimensions.NAMES.get(i)));
     Curves curves = new Curves(Dimensions.NAMES.indexOf(resource), fill);
-    int refusals = 0;
     long[] nanos = new long[draw.filling().size()];
-    for (int i = 0; i < nanos.length; i++) {
-      Request request = draw.filling().get(i);
-      long start = ticker.getAsLong();
-      boolean placed = cluster.place(request, policy).isAccepted();
-      nanos[i] = ticker.getAsLong() - start;
-      refusals += placed ? 0 : 1;
-      curves.add(request.resources(), placed ? request.resources() : Resources.NONE);
-    }
+    IntPredicate refuses =
+        i -> {
+          Request request = draw.filling().get(i);
+          long start = ticker.getAsLong();
+          boolean placed = cluster.place(request, policy).isAccepted();
+          nanos[i] = ticker.getAsLong() - start;
+          curves.add(request.resources(), placed ? request.resources() : Resources.NONE);
+          return !placed;
+        };
+    int firstRound = Math.min(draw.once().size(), nanos.length);
+    long refusals = IntStream.range(0, firstRound).filter(refuses).count();
+    once = Once.of(cluster, 100.0 * refusals / Math.max(1, firstRound), figures);
+    refusals += IntStream.range(firstRound, nanos.length).filter(refuses).count();
     allocated = curves.means();
     refused = 100.0 * refusals / Math.max(1, draw.filling().size());
     // The median, which the JVM's warm-up and pauses hardly move.

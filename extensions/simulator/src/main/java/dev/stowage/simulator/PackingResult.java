@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,27 @@ public interface PackingResult {
    * How few machines hold the workload once; empty if not asked for, or if no number was enough.
    */
   Optional<Statistic> fewestMachines();
+
+  /**
+   * What an hour costs of the machines that have a container, when the workload has arrived once,
+   * or at the fill if that comes sooner. Empty unless every machine has a price.
+   */
+  Optional<Statistic> cost();
+
+  /**
+   * At that same moment, the standard deviation of the machines' {@linkplain MachineView#load
+   * loads}, in percentage points. A machine's load is taken as the greater of its CPU's and its
+   * memory's.
+   */
+  Statistic imbalance();
+
+  /**
+   * The percentage of the arrivals until that moment that found no machine, and so cost nothing.
+   */
+  Statistic refusedOfWorkload();
+
+  /** Each {@linkplain Comparison#figure figure that was added}, at that moment, by name. */
+  Map<String, Statistic> ownFigures();
 
   /** The median time of a decision; zero without a ticker. */
   Statistic decisionNanos();

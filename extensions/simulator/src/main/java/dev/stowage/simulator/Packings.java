@@ -1,9 +1,12 @@
 package dev.stowage.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,6 +65,32 @@ final class Packings implements PackingResult {
         ? Optional.empty()
         : Optional.of(
             new Statistic(compactions.stream().mapToDouble(OptionalInt::getAsInt).toArray()));
+  }
+
+  @Override
+  public Optional<Statistic> cost() {
+    return runs.get(0).once.pricePerHour().isEmpty()
+        ? Optional.empty()
+        : Optional.of(over(run -> run.once.pricePerHour().orElseThrow()));
+  }
+
+  @Override
+  public Statistic imbalance() {
+    return over(run -> run.once.imbalance());
+  }
+
+  @Override
+  public Statistic refusedOfWorkload() {
+    return over(run -> run.once.refused());
+  }
+
+  @Override
+  public Map<String, Statistic> ownFigures() {
+    Map<String, Statistic> figures = new LinkedHashMap<>();
+    for (String name : runs.get(0).once.own().keySet()) {
+      figures.put(name, over(run -> requireNonNull(run.once.own().get(name))));
+    }
+    return Collections.unmodifiableMap(figures);
   }
 
   @Override

@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a simulation: the host that a scheduler would have, with a clock that jumps. */
@@ -40,6 +41,7 @@ final class Replay {
   private final Scheduler scheduler;
   private final TimedJobs jobs;
   private final Cloud cloud;
+  private final FleetOverTime fleet;
   private final Actors actors;
   private final @Nullable Sampler sampler;
 
@@ -61,6 +63,7 @@ final class Replay {
     scheduler = builder.build();
     jobs = new TimedJobs(plan, scheduler, time, this::log);
     cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
+    fleet = new FleetOverTime(plan.cluster, plan.figures, cloud::isLeased);
     actors =
         new Actors(
             plan.cluster,
@@ -115,10 +118,12 @@ final class Replay {
 
   private void wire() {
     for (MachineStatus status : plan.cluster.snapshot().machines()) {
+      fleet.changed(status.id());
       allocation.countCapacity(status.machine(), 1);
       status.containers().forEach(container -> allocation.countUse(container, 1));
     }
     plan.cluster.addListener(changes -> changes.forEach(this::follow));
+    plan.cluster.subscribeToMeasurements(ids -> ids.forEach(fleet::changed));
     scheduler.control().subscribe(this::hear);
     plan.actions.forEach(
         action -> time.at(action.millis(), () -> action.change().accept(plan.cluster)));
@@ -156,6 +161,9 @@ final class Replay {
       if (meter.last == null && next > time.now) {
         meter.pass(next - time.now, scheduler, actors::speedOf);
       }
+    }
+    if (time.now >= begin && next > time.now) {
+      fleet.pass(next - time.now);
     }
     time.passTo(next);
   }
@@ -215,10 +223,14 @@ final class Replay {
     if (change instanceof Change.OfContainer container) {
       container.before().ifPresent(each -> allocation.countUse(each, -1));
       container.after().ifPresent(each -> allocation.countUse(each, 1));
+      Stream.of(container.before(), container.after())
+          .flatMap(Optional::stream)
+          .forEach(each -> fleet.changed(each.machineId()));
     } else if (change instanceof Change.OfMachine machine) {
       machine.before().ifPresent(each -> allocation.countCapacity(each, -1));
       machine.after().ifPresent(each -> allocation.countCapacity(each, 1));
       String id = machine.after().or(machine::before).orElseThrow().id();
+      fleet.changed(id);
       if (machine.before().isEmpty() && !cloud.isBooting(id)) {
         log(LogEntry.Kind.MACHINE_ADDED, "", id, "");
       } else if (machine.after().isEmpty()) {
@@ -239,6 +251,7 @@ final class Replay {
     if (time.now != lastChange && begin < time.now) {
       allocation.pass(time.now - lastChange, jobs.anyWaiting());
     }
+    fleet.keep();
     lastChange = time.now;
   }
 
@@ -251,8 +264,10 @@ final class Replay {
         Collections.unmodifiableMap(jobs.leftWaiting()),
         allocation,
         plan.machineTypes.isEmpty()
-            ? OptionalDouble.empty()
-            : OptionalDouble.of(cloud.costUntil(lastChange)),
+            ? fleet.cost()
+            : OptionalDouble.of(cloud.costUntil(lastChange) + fleet.cost().orElse(0)),
+        fleet.imbalance(),
+        fleet.ownFigures(),
         Collections.unmodifiableMap(cloud.ordered),
         actors.meters.values().stream()
             .map(meter -> meter.result(requireNonNull(workloads)))
@@ -268,6 +283,8 @@ final class Replay {
       Map<String, WorkStatus.Wait> leftWaiting,
       Allocation allocation,
       OptionalDouble cost,
+      OptionalDouble imbalance,
+      Map<String, Double> ownFigures,
       Map<String, Integer> ordered,
       List<WorkloadResult> workloads,
       Figures figures)

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.internal.shared.Durations;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ public final class Simulation {
   Consumer<LogEntry> log = entry -> {};
   @Nullable BiConsumer<Duration, Figures> sampler;
   IntConsumer progress = done -> {};
+  final OwnFigures figures = new OwnFigures();
   long until = Long.MAX_VALUE - 1;
   List<MachineType> machineTypes = List.of();
   Consumer<Workloads.Builder> controllers = builder -> {};
@@ -121,6 +124,15 @@ public final class Simulation {
    */
   public Simulation sample(BiConsumer<Duration, Figures> taker) {
     sampler = sampler == null ? requireNonNull(taker, "taker") : sampler.andThen(taker);
+    return this;
+  }
+
+  /**
+   * Adds a figure of your own, whose {@linkplain SimulationResult#ownFigures mean over time} is
+   * reported. It is worked out after each instant at which the cluster changes, and must be finite.
+   */
+  public Simulation figure(String name, ToDoubleFunction<Snapshot> figure) {
+    figures.add(name, figure);
     return this;
   }
 

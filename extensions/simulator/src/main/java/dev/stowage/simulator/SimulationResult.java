@@ -45,10 +45,22 @@ public interface SimulationResult {
   double allocatedOn(String machineId, String resource);
 
   /**
-   * What the machines that have a type cost, from their orders to their release or the end. Empty
-   * without machine types.
+   * What the machines cost. One that has a type is paid for from its order to its release or the
+   * end. The others are paid for while they have a container, and are left out unless each that was
+   * used has a price. Empty if there is nothing to count.
    */
   OptionalDouble cost();
+
+  /**
+   * The mean over time of {@link PackingResult#imbalance}, from the first submission to the end.
+   * Empty if no time passed.
+   */
+  OptionalDouble imbalance();
+
+  /**
+   * The mean over that time of each {@linkplain Simulation#figure figure that was added}, by name.
+   */
+  Map<String, Double> ownFigures();
 
   /** How many machines of each type were ordered. */
   Map<String, Integer> ordered();

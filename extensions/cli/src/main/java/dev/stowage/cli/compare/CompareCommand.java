@@ -3,6 +3,7 @@ package dev.stowage.cli.compare;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.cli.input.ClusterOptions;
+import dev.stowage.cli.input.Prices;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Output;
 import dev.stowage.cli.output.ProgressBar;
@@ -114,6 +115,7 @@ public final class CompareCommand implements Callable<Integer> {
       throw new InputException(
           machines.isEmpty() ? machinesFile : containersFile, "there are no rows under the header");
     }
+    Prices.warnIfSomeLackOne(machinesFile, machines, streams);
     if (entries.stream().anyMatch(entry -> entry.policy().isPresent())) {
       streams.warn(
           containersFile

@@ -43,6 +43,9 @@ final class ComparisonPrinter {
           "fewest_machines",
           entry.fewestMachines() == null ? Map.of() : Map.of("", entry.fewestMachines()));
       figures.put("decision_micros", Map.of("", entry.decisionMicros()));
+      figures.put("cost", entry.cost() == null ? Map.of() : Map.of("", entry.cost()));
+      figures.put("imbalance", Map.of("", entry.imbalance()));
+      figures.put("refused_of_workload", Map.of("", entry.refusedOfWorkload()));
       for (var figure : figures.entrySet()) {
         for (var each : figure.getValue().entrySet()) {
           Csv.row(

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.cli.input.ClusterOptions;
+import dev.stowage.cli.input.Prices;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Output;
 import dev.stowage.cli.output.ProgressBar;
@@ -176,6 +177,9 @@ public final class SimulateCommand implements Callable<Integer> {
       streams.warn(
           (typesFile == null ? machinesFile : typesFile)
               + ": there are no machines under the header");
+    }
+    if (machinesFile != null) {
+      Prices.warnIfSomeLackOne(machinesFile, machines, streams);
     }
     List<TimedWork> work =
         workloadFile == null ? List.of() : WorkloadFile.read(workloadFile, streams::warn);

@@ -78,6 +78,9 @@ final class SimulationPrinter {
     }
     printShares(streams, "Allocated", run.allocated());
     printShares(streams, "Allocated while work waited", run.allocatedWhileWaiting());
+    if (run.imbalance() != null) {
+      streams.print("Imbalance: the machines' loads deviate by " + run.imbalance() + " points.");
+    }
     streams.print("");
     TextTable table =
         new TextTable()

@@ -28,7 +28,7 @@ public final class SimulationAnswer {
   public static String of(List<SimulationCharts.Run> runs) {
     SimulationReport first = runs.get(0).report();
     String answer = first.workloads().isEmpty() ? ofWork(runs) : ofScenario(runs);
-    if (first.cost() == null) {
+    if (runs.stream().anyMatch(run -> run.report().cost() == null)) {
       return answer;
     }
     SimulationReport cheapest =

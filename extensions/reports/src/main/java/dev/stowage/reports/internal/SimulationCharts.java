@@ -20,6 +20,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The charts of some simulated runs. */
 public final class SimulationCharts {
@@ -153,14 +154,28 @@ public final class SimulationCharts {
                   Words.duration(Duration.ofMillis(Math.round(1000 * run.recording.length()))))
               .map(Object::toString)
               .collect(Collectors.toCollection(ArrayList::new)));
-      if (run.report.cost() != null) {
-        rows.get(rows.size() - 1).add(run.report.cost().toPlainString());
+    }
+    addColumn(rows, "Imbalance", SimulationReport::imbalance);
+    addColumn(rows, "Cost", SimulationReport::cost);
+    runs.stream()
+        .flatMap(run -> run.report.ownFigures().keySet().stream())
+        .distinct()
+        .forEach(name -> addColumn(rows, name, report -> report.ownFigures().get(name)));
+    return rows;
+  }
+
+  /** Unless no run has a value for it. */
+  private void addColumn(
+      List<List<String>> rows,
+      String title,
+      Function<SimulationReport, @Nullable BigDecimal> figure) {
+    if (runs.stream().anyMatch(run -> figure.apply(run.report) != null)) {
+      rows.get(0).add(title);
+      for (int i = 0; i < runs.size(); i++) {
+        BigDecimal value = figure.apply(runs.get(i).report);
+        rows.get(i + 1).add(value == null ? "-" : value.toPlainString());
       }
     }
-    if (runs.get(0).report.cost() != null) {
-      rows.get(0).add("Cost");
-    }
-    return rows;
   }
 
   private static String waitAt(Run run, int percentile) {

@@ -6,6 +6,7 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.math.Stats;
 import dev.stowage.simulator.PackingResult;
 import dev.stowage.simulator.Statistic;
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +52,39 @@ final class ComparisonAnswer {
                 .filter(each -> best.mean() - allocated.apply(each).mean() < SLIGHT)
                 .toList())
         .orElse(claim + ", as does " + ranked.get(1).policy() + ".");
+  }
+
+  /** A sentence and a space, to go first where machines have prices; otherwise empty. */
+  static String ofCost(List<PackingResult> results) {
+    if (results.get(0).cost().isEmpty()) {
+      return "";
+    }
+    Function<PackingResult, Statistic> cost = result -> result.cost().orElseThrow();
+    List<PackingResult> ranked =
+        results.stream().sorted(comparingDouble(each -> cost.apply(each).mean())).toList();
+    PackingResult cheapest = ranked.get(0);
+    double least = cost.apply(cheapest).mean();
+    StringBuilder claim =
+        new StringBuilder(
+            cheapest.policy() + " costs " + Words.plain(Words.rounded(least, 4)) + " an hour");
+    if (ranked.size() > 1) {
+      Statistic next = cost.apply(ranked.get(1));
+      BigDecimal saved = Words.rounded(next.mean() == 0 ? 0 : 100 * (1 - least / next.mean()), 1);
+      claim
+          .append(saved.signum() == 0 ? ", as does " : ", " + saved + "% less than ")
+          .append(ranked.get(1).policy());
+      claim.append(
+          saved.signum() == 0 || isClear(next, cost.apply(cheapest))
+              ? ""
+              : ", which may be chance");
+    }
+    double refused = cheapest.refusedOfWorkload().mean();
+    return claim
+        + (refused == 0
+            ? ". "
+            : ", but it leaves "
+                + Words.plain(Words.rounded(refused, 2))
+                + "% of the containers unplaced. ");
   }
 
   /** The other half of the answer, where it points to another policy. */

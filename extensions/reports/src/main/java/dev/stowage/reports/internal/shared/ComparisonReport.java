@@ -1,5 +1,6 @@
 package dev.stowage.reports.internal.shared;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.internal.shared.Dimensions;
@@ -25,6 +26,12 @@ public record ComparisonReport(
           Words.rounded(statistic.deviation() / unit, decimals));
     }
 
+    /** For a figure of no known size. */
+    static Figure plain(Statistic statistic) {
+      Figure fixed = of(statistic, 1, 4);
+      return new Figure(Words.plain(fixed.mean), Words.plain(fixed.deviation));
+    }
+
     static Figure percent(Statistic statistic) {
       return of(statistic, 1, 2);
     }
@@ -48,7 +55,11 @@ public record ComparisonReport(
       Figure refused,
       @Nullable Figure fewestMachines,
       Figure decisionMicros,
-      Map<String, List<Figure>> curves) {}
+      Map<String, List<Figure>> curves,
+      @Nullable Figure cost,
+      Figure imbalance,
+      Figure refusedOfWorkload,
+      Map<String, Figure> ownFigures) {}
 
   public static ComparisonReport of(Comparison comparison, List<PackingResult> results) {
     List<Machine> machines = comparison.machines();
@@ -61,7 +72,11 @@ public record ComparisonReport(
             .toList();
     List<Entry> entries = results.stream().map(result -> entry(result, resources, fill)).toList();
     return new ComparisonReport(
-        ComparisonAnswer.of(results, resource, fill), resource, fill, seeds, entries);
+        ComparisonAnswer.ofCost(results) + ComparisonAnswer.of(results, resource, fill),
+        resource,
+        fill,
+        seeds,
+        entries);
   }
 
   private static Entry entry(PackingResult result, List<String> resources, int fill) {
@@ -80,7 +95,11 @@ public record ComparisonReport(
             each ->
                 IntStream.rangeClosed(0, fill)
                     .mapToObj(arrived -> Figure.percent(result.allocated(each, arrived)))
-                    .toList()));
+                    .toList()),
+        result.cost().map(Figure::plain).orElse(null),
+        Figure.of(result.imbalance(), 1, 1),
+        Figure.percent(result.refusedOfWorkload()),
+        ImmutableMap.copyOf(Maps.transformValues(result.ownFigures(), Figure::plain)));
   }
 
   /** The header, then a row for each policy. */
@@ -93,7 +112,12 @@ public record ComparisonReport(
             "Stranded " + Words.resource(resource) + " %",
             "Refused %",
             "Fewest machines",
-            "µs each"));
+            "µs each",
+            "Imbalance"));
+    if (policies.get(0).cost != null) {
+      header.add("Cost/h");
+    }
+    header.addAll(policies.get(0).ownFigures.keySet());
     List<List<String>> rows = new ArrayList<>(List.of(header));
     for (Entry entry : policies) {
       rows.add(
@@ -104,7 +128,10 @@ public record ComparisonReport(
                       entry.stranded.get(resource),
                       entry.refused,
                       entry.fewestMachines,
-                      entry.decisionMicros))
+                      entry.decisionMicros,
+                      entry.imbalance),
+                  Stream.ofNullable(entry.cost),
+                  entry.ownFigures.values().stream())
               .<Object>flatMap(cells -> cells)
               .map(cell -> Objects.toString(cell, "-"))
               .toList());
@@ -119,6 +146,8 @@ public record ComparisonReport(
         + Words.resource(resource)
         + "; mean ± deviation over "
         + Words.count(seeds, "seed")
-        + ".";
+        + ". Imbalance is the deviation of the machines' loads, in points, "
+        + (policies.get(0).cost == null ? "" : "and cost is that of the machines in use, ")
+        + "when the file has arrived once.";
   }
 }

@@ -1,5 +1,7 @@
 package dev.stowage.reports.internal.shared;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.SimulationResult;
@@ -27,7 +29,9 @@ public record SimulationReport(
     @Nullable BigDecimal cost,
     Map<String, Integer> machinesOrdered,
     List<ScenarioReport> workloads,
-    Map<String, Integer> waitingByReason) {
+    Map<String, Integer> waitingByReason,
+    @Nullable BigDecimal imbalance,
+    Map<String, BigDecimal> ownFigures) {
   public record Unrun(String container, String code, String message) {}
 
   public record Queue(
@@ -84,7 +88,11 @@ public record SimulationReport(
             : null,
         result.ordered(),
         result.workloads().stream().map(ScenarioReport::of).toList(),
-        result.figures().waitingByReason());
+        result.figures().waitingByReason(),
+        result.imbalance().isPresent() ? rounded(result.imbalance().getAsDouble()) : null,
+        ImmutableMap.copyOf(
+            Maps.transformValues(
+                result.ownFigures(), value -> Words.plain(Words.rounded(value, 4)))));
   }
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {
