@@ -2,6 +2,11 @@ package dev.stowage.testkit;
 
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.testkit.internal.generate.Generator;
+import dev.stowage.testkit.internal.generate.Vocabulary;
+import dev.stowage.testkit.internal.history.Script;
+import dev.stowage.testkit.internal.history.Shrinker;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -14,39 +19,43 @@ public final class Generators {
 
   /**
    * Histories of up to 8 machines and 48 steps: empty and full clusters, exact fits, ties, zero and
-   * huge amounts, GPUs, constraints, and machines that come, change and go. They shrink.
+   * huge amounts, GPUs, constraints, measurements, and machines that come, change and go. They
+   * shrink.
    */
   public static Arbitrary<History> histories() {
-    return Arbitraries.fromGenerator(
-        random -> new Shrinking(new Generator(random.nextLong()).script()));
+    return histories(seed -> new Generator(seed, Vocabulary.GENERAL).script(Generator.Scale.SMALL));
+  }
+
+  static Arbitrary<History> histories(LongFunction<Script> draw) {
+    return Arbitraries.fromGenerator(random -> new Shrinking(draw.apply(random.nextLong())));
   }
 
   /** Machines, with ids that may repeat. */
   public static Arbitrary<Machine> machines() {
     return Arbitraries.randomValue(
-        random -> Sketch.machine(new Generator(random.nextLong()).machine()));
+        random -> new Generator(random.nextLong(), Vocabulary.GENERAL).machine());
   }
 
   /** Requests, with names that may repeat. */
   public static Arbitrary<Request> requests() {
     return Arbitraries.randomValue(
-        random -> Sketch.request(new Generator(random.nextLong()).request()));
+        random -> new Generator(random.nextLong(), Vocabulary.GENERAL).request());
   }
 
   private record Shrinking(Script script) implements Shrinkable<History> {
     @Override
     public History value() {
-      return script.history();
+      return new History(script);
     }
 
     @Override
     public Stream<Shrinkable<History>> shrink() {
-      return script.smaller().stream().map(Shrinking::new);
+      return Shrinker.smaller(script).map(Shrinking::new);
     }
 
     @Override
     public ShrinkingDistance distance() {
-      return ShrinkingDistance.of(script.size());
+      return ShrinkingDistance.of(Shrinker.size(script));
     }
   }
 }

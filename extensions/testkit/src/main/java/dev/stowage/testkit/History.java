@@ -1,126 +1,119 @@
 package dev.stowage.testkit;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
+import dev.stowage.core.Measurements;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Request;
-import java.util.ArrayList;
+import dev.stowage.spi.Settings;
+import dev.stowage.testkit.internal.history.Prose;
+import dev.stowage.testkit.internal.history.Script;
+import dev.stowage.testkit.internal.history.Step;
+import java.time.Instant;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Some machines, and what then happens to them. Immutable. Any step may be refused. */
 public final class History {
-  /**
-   * @param request set if the policy decides the step
-   * @param mayOvercommit the machine that the step may rightly take over capacity
-   */
-  record Event(
-      String text,
-      BiFunction<Cluster, String, Outcome> action,
-      @Nullable Request request,
-      @Nullable String mayOvercommit) {}
+  final Script script;
 
-  private final List<Machine> machines;
-  private final List<Event> events;
-  private final @Nullable Script script;
-
-  private History(List<Machine> machines, List<Event> events, @Nullable Script script) {
-    this.machines = machines;
-    this.events = events;
+  History(Script script) {
     this.script = script;
   }
 
   /** Starts a history. */
   public static History on(Machine... machines) {
-    return new History(List.of(machines), List.of(), null);
+    return new History(
+        new Script(OptionalLong.empty(), Script.Setup.PLAIN, List.of(machines), List.of()));
+  }
+
+  /**
+   * A copy in which a verifier gives the policy this {@linkplain Settings#seed seed}, in place of
+   * 0.
+   */
+  public History withSeed(long seed) {
+    return with(new Script.Setup(seed, script.setup().withMix(), Map.of()), script.steps());
+  }
+
+  /**
+   * A copy in which a verifier gives the policy all that it will be asked to place, as its
+   * {@linkplain Settings#mix mix}.
+   */
+  public History withMix() {
+    return with(new Script.Setup(script.setup().policySeed(), true, Map.of()), script.steps());
   }
 
   /** Then the policy is asked to place a request. */
   public History place(Request request) {
-    return then(
-        new Event(
-            "place " + Prose.of(request),
-            (cluster, policy) -> cluster.place(request, policy),
-            request,
-            null));
+    return then(new Step.Place(request));
   }
 
   /** Then a container stops. */
   public History stop(String name) {
-    return then(new Event("stop " + name, (cluster, policy) -> cluster.stop(name), null, null));
+    return then(new Step.Stop(name));
   }
 
   /** Then a container is found running, which may overcommit its machine. */
   public History adopt(Request request, String machineId) {
-    return then(
-        new Event(
-            "adopt " + Prose.of(request) + " on " + machineId,
-            (cluster, policy) -> cluster.adopt(request, machineId),
-            null,
-            machineId));
+    return then(new Step.Adopt(request, machineId));
   }
 
   /** Then a machine comes. */
   public History addMachine(Machine machine) {
-    return then(
-        new Event(
-            "add " + Prose.of(machine),
-            (cluster, policy) -> cluster.addMachine(machine),
-            null,
-            null));
+    return then(new Step.AddMachine(machine));
   }
 
   /** Then a machine changes, which may overcommit it. */
   public History updateMachine(Machine machine) {
-    return then(
-        new Event(
-            "change to " + Prose.of(machine),
-            (cluster, policy) -> cluster.updateMachine(machine),
-            null,
-            machine.id()));
+    return then(new Step.UpdateMachine(machine));
   }
 
   /** Then a machine goes, with all that is on it. */
   public History dropMachine(String id) {
-    return then(new Event("drop " + id, (cluster, policy) -> cluster.dropMachine(id), null, null));
+    return then(new Step.DropMachine(id));
+  }
+
+  /** Then a machine reports what it has measured. */
+  public History report(Measurements measurements) {
+    return then(new Step.Report(measurements));
+  }
+
+  /** Then it is a later time, by which measurements may be stale. */
+  public History setTime(Instant now) {
+    return then(new Step.SetTime(now));
   }
 
   /** The machines at the start. */
   public List<Machine> machines() {
-    return machines;
+    return script.machines();
   }
 
-  /** Plays the steps on a cluster of {@link #machines}, calling back after each. */
+  /**
+   * Plays the steps on a cluster of {@link #machines}, calling back after each. A report, or a
+   * change of the time, is accepted with no containers.
+   */
   public void replay(Cluster cluster, String policy, Consumer<Outcome> afterEachStep) {
-    events.forEach(event -> afterEachStep.accept(event.action.apply(cluster, policy)));
+    script.steps().forEach(step -> afterEachStep.accept(step.apply(cluster, policy)));
   }
 
-  private History then(Event event) {
-    List<Event> longer = new ArrayList<>(events);
-    longer.add(event);
-    return new History(machines, longer, null);
+  private History then(Step step) {
+    return with(script.setup(), Stream.concat(script.steps().stream(), Stream.of(step)).toList());
   }
 
-  List<Event> events() {
-    return events;
-  }
-
-  /** What a generated history came from, which is what can be shrunk and printed as code. */
-  @Nullable Script script() {
-    return script;
-  }
-
-  History from(Script origin) {
-    return new History(machines, events, origin);
+  /** Once it is changed, no seed gives it. */
+  private History with(Script.Setup setup, List<Step> steps) {
+    return new History(new Script(OptionalLong.empty(), setup, script.machines(), steps));
   }
 
   @Override
   public String toString() {
-    return Stream.concat(machines.stream().map(Prose::of), events.stream().map(Event::text))
-        .collect(Collectors.joining("\n"));
+    return Stream.concat(
+            machines().stream().map(Prose::of), script.steps().stream().map(Step::text))
+        .collect(joining("\n"));
   }
 }

@@ -88,11 +88,11 @@ public final class LedgerAudit {
   }
 
   private static long leftOn(int device, List<Container> containers) {
-    return GpuRequest.WHOLE
-        - containers.stream()
-            .filter(each -> each.devices().contains(device))
-            .mapToLong(each -> each.request().gpus().milliPerDevice())
-            .sum();
+    long left = GpuRequest.WHOLE;
+    for (Container each : containers) {
+      left -= each.devices().contains(device) ? each.request().gpus().milliPerDevice() : 0;
+    }
+    return left;
   }
 
   private static void check(boolean holds, MachineStatus machine, Supplier<String> otherwise) {

@@ -11,12 +11,14 @@ public enum Rule {
   /** Under it, the ledger passes its {@link LedgerAudit} after each step. */
   WITHIN_CAPACITY("no machine goes over capacity, and the ledger balances"),
   /**
-   * Neither chance, other instances, the order of machines, dry runs nor a restore moves a
-   * container.
+   * Neither chance, the clock, other instances, the order of machines, dry runs nor a restore
+   * changes a score or moves a container.
    */
   DETERMINISTIC("the same history gives the same placements"),
   /** What it declares as its {@link ScoreScope}, and of what its parts depend on, is true. */
-  HONEST_SCOPE("the fast path that its scope allows equals the scan");
+  HONEST_SCOPE("the fast path that its scope allows equals the scan"),
+  /** Some history gets as far as its scores. One that vetoes every machine has not been tested. */
+  SCORES("the policy is asked to score");
 
   private final String promise;
 

@@ -12,10 +12,10 @@ public final class Violation extends AssertionError {
   private final String story;
   private final String code;
 
-  Violation(Rule rule, @Nullable Long seed, String story, String code, @Nullable Throwable cause) {
+  Violation(Rule rule, OptionalLong seed, String story, String code, @Nullable Throwable cause) {
     super(code.isEmpty() ? story : story + "\n\nAs a test:\n\n" + code, cause);
     this.rule = rule;
-    this.seed = seed;
+    this.seed = seed.isPresent() ? seed.getAsLong() : null;
     this.story = story;
     this.code = code;
   }
@@ -35,7 +35,10 @@ public final class Violation extends AssertionError {
     return story;
   }
 
-  /** A JUnit test that replays that history; empty for one that was written out. */
+  /**
+   * A JUnit test that replays that history; empty for one that was written out, and for {@link
+   * Rule#SCORES}.
+   */
   public String code() {
     return code;
   }

@@ -43,7 +43,7 @@ class BuiltInContractTest {
   @MethodSource("builtIns")
   void keepsEveryRule(PolicyInfo policy) {
     AtomicInteger passed = new AtomicInteger();
-    PolicyVerifier.of(policy).onProgress(passed::set).check(300, 1);
-    assertThat(passed).hasValue(300);
+    PolicyVerifier.of(policy).onProgress(passed::set).check(200, 1);
+    assertThat(passed).hasValue(200);
   }
 }

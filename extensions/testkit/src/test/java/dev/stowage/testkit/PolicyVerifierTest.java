@@ -4,23 +4,33 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.stowage.core.Machine;
+import dev.stowage.core.Measurements;
 import dev.stowage.core.Request;
+import dev.stowage.core.Toleration;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
+import dev.stowage.spi.Spread;
+import dev.stowage.spi.Taint;
 import dev.stowage.testkit.BrokenPolicies.Base;
+import dev.stowage.testkit.internal.generate.Generator;
+import dev.stowage.testkit.internal.generate.Vocabulary;
+import dev.stowage.testkit.internal.history.Script;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -128,7 +138,9 @@ class PolicyVerifierTest {
           }
         };
     List<History> histories =
-        LongStream.range(0, 30).mapToObj(seed -> new Generator(seed).script().history()).toList();
+        LongStream.range(0, 30)
+            .mapToObj(seed -> new History(new Generator(seed, Vocabulary.GENERAL).script()))
+            .toList();
     histories.forEach(contract::isDeterministic);
     assertThatThrownBy(() -> histories.forEach(contract::declaresAnHonestScope))
         .isInstanceOf(Violation.class);
@@ -148,27 +160,51 @@ class PolicyVerifierTest {
   }
 
   @Test
-  void everyTraitPrintsAsTheCodeThatBuildsIt(@TempDir Path folder) throws Exception {
-    List<String> code = new ArrayList<>();
-    List<Object> expected = new ArrayList<>();
-    for (Sketch.Trait<Machine.Builder> trait :
-        Traits.OF_MACHINES.stream().flatMap(List::stream).toList()) {
-      Sketch<Machine.Builder> sketch =
-          new Sketch<>("m", Integer.MAX_VALUE * 1000L, Integer.MAX_VALUE, List.of(trait));
-      code.add(sketch.code("Machine"));
-      expected.add(Sketch.machine(sketch));
+  void anyHistoryPrintsAsTheCodeThatBuildsIt(@TempDir Path folder) throws Exception {
+    Selector odd =
+        Selector.in("a\"\\\n\u00e9", List.of("x", "y"))
+            .and(Selector.greaterThan("n", 1L << 40).or(Selector.lessThan("n", -1)))
+            .and(Selector.NONE.negate());
+    Request rare =
+        Request.builder("rare", Resources.of(1, 3))
+            .require(odd)
+            .tolerate(Toleration.ALL.withValue("v").withEffect(Taint.Effect.NO_EXECUTE))
+            .tolerateCordon()
+            .spread(
+                Spread.over("zone", odd, 2)
+                    .withMinDomains(3)
+                    .honoringTaints()
+                    .ignoringMachineSelector())
+            .build();
+    List<Script> scripts =
+        LongStream.range(0, 40)
+            .mapToObj(seed -> new Generator(seed, Vocabulary.GENERAL).script(Generator.Scale.SMALL))
+            .collect(Collectors.toCollection(ArrayList::new));
+    scripts.add(
+        History.on()
+            .place(rare)
+            .report(Measurements.builder("m", Instant.EPOCH).starting("rare").build())
+            .script);
+    StringBuilder members = new StringBuilder();
+    for (int i = 0; i < scripts.size(); i++) {
+      members.append("History h%s() { return %s; }\n".formatted(i, scripts.get(i).code()));
     }
-    for (Sketch.Trait<Request.Builder> trait :
-        Traits.OF_REQUESTS.stream().flatMap(List::stream).toList()) {
-      Sketch<Request.Builder> sketch = new Sketch<>("c", 100, Integer.MAX_VALUE, List.of(trait));
-      code.add(sketch.code("Request"));
-      expected.add(Sketch.request(sketch));
+    String calls =
+        IntStream.range(0, scripts.size())
+            .mapToObj(i -> "h" + i + "()")
+            .collect(Collectors.joining(","));
+
+    List<?> built =
+        (List<?>)
+            compiled(folder, members + "public Object get() { return List.of(" + calls + "); }");
+
+    for (int i = 0; i < scripts.size(); i++) {
+      History history = (History) built.get(i);
+      assertThat(history.machines()).isEqualTo(scripts.get(i).machines());
+      assertThat(history.script.requests()).isEqualTo(scripts.get(i).requests());
+      assertThat(history.script.setup()).isEqualTo(scripts.get(i).setup());
+      assertThat(history).hasToString(new History(scripts.get(i)).toString());
     }
-    assertThat(
-            compiled(
-                folder,
-                "public Object get() { return List.of(" + String.join(",\n", code) + "); }"))
-        .isEqualTo(expected);
   }
 
   private static Object compiled(Path folder, String members) throws Exception {
@@ -177,6 +213,7 @@ class PolicyVerifierTest {
                 "dev.stowage.core",
                 "dev.stowage.spi",
                 "dev.stowage.testkit",
+                "java.time",
                 "java.util",
                 "java.util.function",
                 "net.jqwik.api")
