@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.stowage</groupId>
+      <artifactId>stowage-formats</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
       <artifactId>stowage-testkit</artifactId>
       <scope>test</scope>
     </dependency>

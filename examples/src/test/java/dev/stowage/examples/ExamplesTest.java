@@ -4,11 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import com.example.CheapAndCalm;
 import com.example.GpuKeeper;
 import com.example.WarmAndRoomy;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.formats.ContainerFile;
+import dev.stowage.formats.MachineFile;
+import dev.stowage.simulator.Comparison;
+import dev.stowage.simulator.PackingResult;
 import dev.stowage.spi.Resources;
 import dev.stowage.testkit.PolicyVerifier;
 import java.io.ByteArrayOutputStream;
@@ -115,6 +120,36 @@ class ExamplesTest {
     cluster.placeOn(web, "small");
     assertThat(cluster.explain(web, "101").chosen()).contains(chosen);
     PolicyVerifier.of(WarmAndRoomy::new).set("warmth", warmth).check(100, 1);
+  }
+
+  @Test
+  void theMeasuredClusterPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(MeasuredCluster::main)).containsExactly("m2", "m1", "1.0 ± 0.0");
+  }
+
+  @Test
+  void theTutorialsPolicyKeepsTheContractAndCostsLessThanBinpack() {
+    Path data = Path.of(System.getProperty("stowage.root"), "examples/data");
+    List<Machine> machines = MachineFile.read(data.resolve("priced-machines.csv"), warning -> {});
+    List<Request> requests =
+        ContainerFile.read(data.resolve("services.csv"), warning -> {}).stream()
+            .map(ContainerFile.Entry::request)
+            .toList();
+
+    List<PackingResult> results =
+        Comparison.of(machines, requests)
+            .compactionSeeds(0)
+            .run(List.of("cheap-and-calm", "binpack"));
+
+    assertThat(results.get(0).refusedOfWorkload().mean()).isZero();
+    assertThat(results.get(0).cost().orElseThrow().mean())
+        .isLessThan(0.8 * results.get(1).cost().orElseThrow().mean());
+    assertThat(
+            PolicyVerifier.of(CheapAndCalm::new)
+                .cluster(machines, requests)
+                .verify(100, 1)
+                .warnings())
+        .isEmpty();
   }
 
   @Test

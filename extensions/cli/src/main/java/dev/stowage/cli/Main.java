@@ -10,6 +10,7 @@ import dev.stowage.cli.kube.KubeCommand;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Streams;
 import dev.stowage.cli.place.PlaceCommand;
+import dev.stowage.cli.policy.NewPolicyCommand;
 import dev.stowage.cli.policy.PoliciesCommand;
 import dev.stowage.cli.policy.VerifyCommand;
 import dev.stowage.cli.simulate.SimulateCommand;
@@ -77,6 +78,7 @@ public final class Main {
         .addSubcommand(new SimulateCommand(streams))
         .addSubcommand(new KubeCommand(streams))
         .addSubcommand(new PoliciesCommand(streams))
+        .addSubcommand(new NewPolicyCommand(streams))
         .addSubcommand(new VerifyCommand(streams))
         .setOut(new PrintWriter(streams.out()))
         .setErr(streams.err())

@@ -53,7 +53,14 @@ class ArchitectureTest {
 
   @ArchTest
   static final ArchRule TESTKIT_LAYER =
-      usesOnly("testkit", "dev.stowage.spi", "dev.stowage.core", "net.jqwik.api..");
+      usesOnly(
+          "testkit",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "com.google.common..",
+          "net.jqwik.api..",
+          "org.jacoco.core..",
+          "org.objectweb.asm..");
 
   @ArchTest
   static final ArchRule SCHEDULER_LAYER =

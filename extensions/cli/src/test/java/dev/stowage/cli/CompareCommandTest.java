@@ -100,4 +100,24 @@ class CompareCommandTest {
 
     assertThat(run.out()).startsWith("binpack holds the workload on 7 machines, against ");
   }
+
+  @Test
+  void withPricesItOpensWithTheCheapestPolicy() {
+    Run run =
+        Run.of(
+            "compare",
+            "--machines",
+            Run.SAMPLES.resolve("priced-machines.csv"),
+            "--containers",
+            Run.SAMPLES.resolve("services.csv"),
+            "--policy",
+            "binpack,cheapest",
+            "--compaction-seeds",
+            "0");
+
+    assertThat(run.out())
+        .containsPattern("^cheapest costs [\\d.]+ an hour, [\\d.]+% less than binpack\\. ")
+        .contains("Cost/h", "Imbalance");
+    assertThat(run.err()).isEmpty();
+  }
 }

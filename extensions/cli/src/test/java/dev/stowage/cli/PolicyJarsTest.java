@@ -63,6 +63,72 @@ class PolicyJarsTest {
   }
 
   @Test
+  void verifySaysWhatWasTested_andDrawsFromTheAuthorsOwnFiles() throws IOException {
+    Path jar =
+        policy(
+            "Parser",
+            100,
+            "return Long.parseLong(machine.labels().getOrDefault(\"kind\", \"0\"));");
+
+    JsonNode passed = Run.of("verify", "--policy-path", jar, "--tries", "50", "-o", "json").json();
+    assertThat(passed.at("/tested/inputs/0").asString()).isEqualTo("machine label kind");
+    assertThat(passed.at("/tested/coverage/linesRun"))
+        .isEqualTo(passed.at("/tested/coverage/lines"));
+    assertThat(passed.get("warnings").findValuesAsString("code"))
+        .containsExactly("label-format", "wide-scope");
+
+    Run own =
+        Run.of(
+            "verify",
+            "--policy-path",
+            jar,
+            "--machines",
+            Run.SAMPLES.resolve("priced-machines.csv"),
+            "--containers",
+            Run.SAMPLES.resolve("services.csv"));
+    assertThat(own.status()).isEqualTo(1);
+    assertThat(own.out()).containsPattern("kind=(old|general|arm|memory)");
+    assertThat(
+            Run.of(
+                    "verify",
+                    "--policy",
+                    "kubernetes",
+                    "--tries",
+                    "50",
+                    "-f",
+                    Run.SAMPLES.resolve("cluster.yaml"))
+                .status())
+        .isZero();
+  }
+
+  @Test
+  void aPolicyThatVetoesEverythingFailsVerify() throws IOException {
+    Path jar =
+        policy(
+            "Never",
+            100,
+            "return 0; } public java.util.Optional<String> veto(RequestView request, MachineView machine) { return java.util.Optional.of(\"closed\");");
+
+    Run run = Run.of("verify", "--policy-path", jar, "--tries", "50");
+
+    assertThat(run.status()).isEqualTo(1);
+    assertThat(run.out()).contains("is asked to score", "closed");
+  }
+
+  @Test
+  void newPolicyWritesAProjectOnlyWhereThereIsNothing() {
+    Path project = folder.resolve("mine");
+
+    assertThat(Run.of("new-policy", "my-own", "--gradle", "--dir", project).out())
+        .contains("MyOwn.java", "build/libs/my-own-1.0.jar");
+    assertThat(project.resolve("build.gradle.kts")).exists();
+    Run.of("new-policy", "other", "--dir", project).assertBadInput("not an empty folder");
+    Run.of("new-policy", "other", "--dir", project.resolve("build.gradle.kts"))
+        .assertBadInput("not an empty folder");
+    Run.of("new-policy", "My Own").assertBadInput("such as cool-and-cheap");
+  }
+
+  @Test
   void aHangFailsVerify() throws IOException {
     Path jar =
         policy(

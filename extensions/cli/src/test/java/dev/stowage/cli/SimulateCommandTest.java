@@ -134,7 +134,7 @@ class SimulateCommandTest {
     assertThat(Files.readString(page))
         .contains(
             "<h1>most-free-cpu finishes 1 of 2 containers; the rest never ran, most often because of never-fits.",
-            "\"10 min\"]");
+            "\"10 min\",");
   }
 
   @Test

@@ -12,8 +12,6 @@ import dev.stowage.core.RequestShape;
 import dev.stowage.core.Snapshot;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
-import dev.stowage.formats.MachineFile;
-import dev.stowage.kubernetes.ManifestReader;
 import dev.stowage.kubernetes.Manifests;
 import dev.stowage.reports.internal.shared.Words;
 import dev.stowage.store.Store;
@@ -57,24 +55,7 @@ public final class Inputs {
     }
   }
 
-  @Option(
-      names = "--machines",
-      paramLabel = "CSV",
-      description = "Machines, with the columns id, cpu and memory_mb.")
-  private @Nullable Path machines;
-
-  @Option(
-      names = "--containers",
-      paramLabel = "CSV",
-      description = "Containers, with the columns name, cpu and memory_mb.")
-  private @Nullable Path containers;
-
-  @Option(
-      names = {"-f", "--filename"},
-      arity = "1..*",
-      paramLabel = "FILE",
-      description = "Kubernetes manifests or dumps: files, folders, or - for standard input.")
-  private List<Path> manifests = new ArrayList<>();
+  @Mixin private ClusterFiles files = new ClusterFiles();
 
   @Option(
       names = "--policy",
@@ -85,6 +66,9 @@ public final class Inputs {
   @Mixin private ClusterOptions options = new ClusterOptions();
 
   public Loaded load(Streams streams) {
+    Path machines = files.machines;
+    Path containers = files.containers;
+    List<Path> manifests = files.manifests;
     checkArgument(
         !manifests.isEmpty() || (machines != null && containers != null),
         "give --machines and --containers, or -f with Kubernetes manifests");
@@ -92,17 +76,19 @@ public final class Inputs {
     String chosen = policy != null ? policy : manifests.isEmpty() ? "0" : "kubernetes";
     Cluster.Builder builder = options.builder(policies, chosen);
 
-    List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
+    List<Machine> listed = files.readMachines(streams);
     List<Waiting> waiting = new ArrayList<>();
-    List<ContainerFile.Entry> entries =
-        containers == null ? List.of() : ContainerFile.read(containers, streams::warn);
+    List<ContainerFile.Entry> entries = files.readContainers(streams);
     List<Request> mix =
         new ArrayList<>(entries.stream().map(ContainerFile.Entry::request).toList());
     Loaded loaded;
     if (manifests.isEmpty()) {
       loaded = new Loaded(builder.machines(listed).mix(mix).build(), waiting);
     } else {
-      Manifests read = readManifests(listed, streams);
+      Manifests read = files.readManifests(listed, streams);
+      checkArgument(
+          machines != null || !read.machines().isEmpty(),
+          "the manifests have no Node; add the output of 'kubectl get nodes,pods -A -o json' with -f, or give --machines");
       mix.addAll(read.pending());
       loaded =
           new Loaded(read.toCluster(builder.mix(mix)), waiting, read::onceBound, read::asNewNode);
@@ -129,23 +115,20 @@ public final class Inputs {
    * Reads and checks the files, and only then opens the store, so that bad input changes nothing.
    */
   public <T> T withStore(String database, Streams streams, BiFunction<Store, Loaded, T> job) {
+    Path machines = files.machines;
+    Path containers = files.containers;
     checkArgument(
-        manifests.isEmpty(), "--state works with --machines and --containers, not with -f");
+        files.manifests.isEmpty(), "--state works with --machines and --containers, not with -f");
     checkArgument(machines != null || containers != null, "give --machines, --containers or both");
     Policies policies = options.policies(streams);
     String chosen = requireNonNullElse(policy, "0");
     Supplier<Cluster.Builder> builder =
         options.builders(policies, List.of(chosen)).values().iterator().next();
-    List<Machine> listed = machines == null ? List.of() : MachineFile.read(machines, streams::warn);
+    List<Machine> listed = files.readMachines(streams);
     List<Waiting> waiting = new ArrayList<>();
     if (containers != null) {
       addContainers(
-          containers,
-          ContainerFile.read(containers, streams::warn),
-          name -> false,
-          policies,
-          chosen,
-          waiting);
+          containers, files.readContainers(streams), name -> false, policies, chosen, waiting);
     }
     List<Request> mix = waiting.stream().map(Waiting::request).toList();
     try (Store store =
@@ -169,22 +152,6 @@ public final class Inputs {
       }
       return job.apply(store, new Loaded(store.cluster(), waiting));
     }
-  }
-
-  private Manifests readManifests(List<Machine> listed, Streams streams) {
-    ManifestReader reader = new ManifestReader(streams::warn).addMachines(listed);
-    for (Path path : manifests) {
-      if (path.toString().equals("-")) {
-        reader.read("standard input", streams.in());
-      } else {
-        reader.read(path);
-      }
-    }
-    Manifests read = reader.finish();
-    checkArgument(
-        machines != null || !read.machines().isEmpty(),
-        "the manifests have no Node; add the output of 'kubectl get nodes,pods -A -o json' with -f, or give --machines");
-    return read;
   }
 
   private static void addContainers(

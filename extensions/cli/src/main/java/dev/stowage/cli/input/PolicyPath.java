@@ -57,7 +57,7 @@ public final class PolicyPath {
     String noPolicy =
         "has no policy, as "
             + SERVICES
-            + " is missing or empty. AutoService's processor probably did not run: list it under"
+            + " is missing or empty. Name the class in that file, as 'stowage new-policy' does. With AutoService, its processor probably did not run: list it under"
             + " annotationProcessorPaths, and annotate the class with @AutoService(PlacementPolicy.class)";
     if (providers.isEmpty() && !withoutPolicy.isEmpty()) {
       throw new InputException(withoutPolicy.get(0), noPolicy);

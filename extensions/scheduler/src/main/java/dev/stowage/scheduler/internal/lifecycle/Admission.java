@@ -16,7 +16,7 @@ import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
-import dev.stowage.scheduler.internal.shared.Terms;
+import dev.stowage.scheduler.internal.records.Terms;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.WorkTerms;
 import java.util.HashMap;

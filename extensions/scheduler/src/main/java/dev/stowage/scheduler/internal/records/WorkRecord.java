@@ -1,7 +1,6 @@
 package dev.stowage.scheduler.internal.records;
 
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.shared.Terms;
 import dev.stowage.spi.WorkTerms;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

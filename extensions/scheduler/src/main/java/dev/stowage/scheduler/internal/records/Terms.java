@@ -1,4 +1,4 @@
-package dev.stowage.scheduler.internal.shared;
+package dev.stowage.scheduler.internal.records;
 
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.WorkTerms;
