@@ -29,7 +29,7 @@ class NamedColumnsTest {
   @ValueSource(
       strings = {
         "id,cpu,memory_mb,resource:example.com/SSD,metric:heat,price_per_hour\na,1,1,1500,-1.5,0.25\nb,1,1,,,\n",
-        "ID;CPU;Memory (MB);Resource : example.com/SSD;METRIC:heat;Price per hour\na;1;1;1.500;-1,5;0,25 €\nb;1;1\n"
+        "ID;CPU;Memory (MB);resource : example.com/SSD;METRIC:HEAT;Price per hour\na;1;1;1.500;-1,5;0,25 €\nb;1;1\n"
       })
   void machinesHaveNamedResourcesMetricsAndAPrice_andAnEmptyCellIsNone(String text)
       throws IOException {
