@@ -177,7 +177,7 @@ public interface Cluster extends Operations<Outcome> {
   VetoScope vetoScope(String policy);
 
   /**
-   * * The policy with this id or name, which is made ready for use if it was not.
+   * The policy with this id or name, which is made ready for use if it was not.
    *
    * @throws IllegalArgumentException if there is none
    */

@@ -28,7 +28,7 @@ public interface PolicyInfo {
   PlacementPolicy newInstance();
 
   /**
-   * * A fresh instance, configured.
+   * A fresh instance, configured.
    *
    * @throws IllegalArgumentException for a key that it does not read, or a bad value
    */

@@ -120,4 +120,10 @@ class CompareCommandTest {
         .contains("Cost/h", "Imbalance");
     assertThat(run.err()).isEmpty();
   }
+
+  @Test
+  void aResourceThatNoMachineHasIsWarnedOf() {
+    assertThat(Run.onSamples("place", "--policy", "binpack", "--set", "resource=dsik").err())
+        .contains("no machine has 'dsik'; they have cpu");
+  }
 }

@@ -156,7 +156,7 @@ class SimulateCommandTest {
             page);
 
     assertThat(run.out())
-        .contains("the scenario ran for 3600 s", "Machines cost 0.4. Ordered: 2 small.")
+        .contains("the scenario ran for 3600 s", "Machines cost 0.4 in all. Ordered: 2 small.")
         .containsPattern("web +98.75 +5.93 +- +2/2");
     assertThat(Files.readString(page))
         .contains(

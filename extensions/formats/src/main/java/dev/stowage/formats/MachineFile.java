@@ -7,6 +7,7 @@ import dev.stowage.spi.Taint;
 import dev.stowage.workloads.MachineType;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +41,8 @@ public final class MachineFile {
               "", TYPE, List.of(GPU, GPU_MODEL, LABELS, TAINTS), List.of(METRIC), false)
           .with("machine types", List.of(PRICE), List.of(BOOT, MAX));
 
+  private record Priced(Machine without, Machine withPrice) {}
+
   private MachineFile() {}
 
   /**
@@ -49,7 +52,31 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Machine> read(Path file, Consumer<String> warnings) {
-    return Table.read(file, LAYOUT, warnings, inOneCurrency(row -> machine(row, ID)));
+    Function<Row, Double> prices = inOneCurrency(MachineFile::price);
+    List<InputException> badPrices = new ArrayList<>();
+    List<Priced> rows =
+        Table.read(
+            file,
+            LAYOUT,
+            warnings,
+            row -> {
+              Machine machine = machine(row, ID);
+              try {
+                return new Priced(
+                    machine,
+                    row.text(PRICE).isEmpty()
+                        ? machine
+                        : machine.toBuilder().pricePerHour(prices.apply(row)).build());
+              } catch (InputException e) {
+                badPrices.add(e);
+                return new Priced(machine, machine);
+              }
+            });
+    // Files with such a column were read before it had a meaning, and must still be.
+    badPrices.stream()
+        .limit(1)
+        .forEach(bad -> warnings.accept(bad.getMessage() + "; so the column is passed over"));
+    return rows.stream().map(badPrices.isEmpty() ? Priced::withPrice : Priced::without).toList();
   }
 
   /**
@@ -85,9 +112,7 @@ public final class MachineFile {
             .gpus(row.count(GPU), row.text(GPU_MODEL))
             .labels(row.pairs(LABELS));
     row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
-    if (!row.text(PRICE).isEmpty()) {
-      machine.pricePerHour(price(row));
-    }
+
     row.given(METRIC)
         .forEach((name, column) -> machine.metric(name, row.number(column).doubleValue()));
     return machine.build();

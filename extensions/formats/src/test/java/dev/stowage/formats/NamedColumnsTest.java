@@ -70,8 +70,7 @@ class NamedColumnsTest {
         "resource:CPU # 1 # belongs in a column of its own",
         "resource: # 1 # needs a name after its colon",
         "metric:heat,Metric: heat # 1,2 # give the same thing",
-        "metric:heat # warm # is not a number",
-        "price_per_hour # -1 # is negative"
+        "metric:heat # warm # is not a number"
       })
   void aBadColumnOrCellIsNamed(String header, String cell, String problem) throws IOException {
     Path file = file("id,cpu,memory_mb," + header + "\na,1,1," + cell + "\n");
@@ -79,5 +78,16 @@ class NamedColumnsTest {
     assertThatThrownBy(() -> MachineFile.read(file, warnings::add))
         .isInstanceOf(InputException.class)
         .hasMessageContaining(problem);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"n/a,is not a number", "-1,is negative", "€2,another currency"})
+  void aBadPriceIsAWarning_andThenNoMachineHasOne(String price, String problem) throws IOException {
+    Path file = file("id,cpu,memory_mb,price_per_hour\na,1,1,$1\nb,1,1," + price + "\n");
+
+    assertThat(MachineFile.read(file, warnings::add))
+        .hasSize(2)
+        .allMatch(each -> each.pricePerHour().isEmpty());
+    assertThat(warnings).singleElement().asString().contains("line 3", problem, "passed over");
   }
 }

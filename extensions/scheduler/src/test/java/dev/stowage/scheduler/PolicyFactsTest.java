@@ -17,6 +17,7 @@ import dev.stowage.spi.PlacementPolicy;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.ScoreScope;
+import dev.stowage.spi.Selector;
 import dev.stowage.spi.WorkTerms;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +36,8 @@ class PolicyFactsTest {
 
   private final List<RequestView> asked = new ArrayList<>();
 
-  private Host vetoing(ScoreScope scope, BiPredicate<RequestView, MachineView> vetoes) {
+  private Host vetoing(
+      ScoreScope scope, BiPredicate<RequestView, MachineView> vetoes, Machine... more) {
     PlacementPolicy policy =
         new PlacementPolicy() {
           @Override
@@ -75,6 +77,7 @@ class PolicyFactsTest {
         Cluster.builder()
             .policies(Policies.discover().with(() -> policy))
             .machines(List.of(A))
+            .machines(List.of(more))
             .build());
   }
 
@@ -181,6 +184,43 @@ class PolicyFactsTest {
     host.passTo(1000);
 
     assertThat(host.seconds(Event.Kind.STARTED)).containsExactly(10.0, 320.0);
+  }
+
+  private Host withAHotMachine() {
+    Host host =
+        vetoing(
+            ScoreScope.ANYTHING,
+            (request, machine) -> machine.metric("heat").orElse(0) > 80,
+            cpus("b", 4));
+    host.cluster.report(Measurements.builder("b", Instant.EPOCH).metric("heat", 90).build());
+    return host;
+  }
+
+  @Test
+  void workThatHoldsRoomElsewhereStartsOnceAVetoLifts() {
+    Host host = withAHotMachine();
+    host.submit(cpu("long", 2).timeLimit(Duration.ofHours(9)));
+    host.submit(cpu("big", 4), cpu("passer", 1));
+    assertThat(host.where("big")).isEqualTo("next-in-line");
+
+    host.passTo(600);
+
+    assertThat(host.where("big")).isEqualTo("b");
+  }
+
+  @Test
+  void soDoesAGangWhoseMembersAVetoHadCrowdedTogether() {
+    Host host = withAHotMachine();
+    Request small =
+        Request.builder("small", Resources.ofUnits(1, 0))
+            .require(Selector.is(MachineView.ID_KEY, "a"))
+            .build();
+    host.submit(cpu("big", 4).gang("g", 2), Work.builder(small).gang("g", 2));
+    assertThat(host.where("big")).isEqualTo("no-room");
+
+    host.passTo(600);
+
+    assertThat(host.where("big")).isEqualTo("b");
   }
 
   @Test

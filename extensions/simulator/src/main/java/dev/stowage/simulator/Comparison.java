@@ -105,8 +105,7 @@ public final class Comparison {
   }
 
   /**
-   * * A source of nanoseconds, such as {@code System::nanoTime}, without which decision times are
-   * 0.
+   * A source of nanoseconds, such as {@code System::nanoTime}, without which decision times are 0.
    */
   public Comparison ticker(LongSupplier nanos) {
     ticker = requireNonNull(nanos, "nanos");

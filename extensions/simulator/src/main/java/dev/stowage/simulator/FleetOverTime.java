@@ -83,6 +83,11 @@ final class FleetOverTime {
     return anyPriced && !kept.anyUnpriced ? OptionalDouble.of(kept.cost) : OptionalDouble.empty();
   }
 
+  /** Whether some machines have prices, and one that has none was used. */
+  boolean isCostUnknown() {
+    return anyPriced && kept.anyUnpriced;
+  }
+
   OptionalDouble imbalance() {
     return kept.millis == 0
         ? OptionalDouble.empty()

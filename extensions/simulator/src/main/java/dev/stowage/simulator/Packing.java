@@ -33,16 +33,16 @@ final class Packing {
   final Map<String, Resources> free = new LinkedHashMap<>();
 
   /** The cluster when the workload had arrived once. */
-  final Once once;
+  final AfterWorkload afterWorkload;
 
-  record Once(
+  record AfterWorkload(
       OptionalDouble pricePerHour, double imbalance, double refused, Map<String, Double> own) {
-    static Once of(Cluster cluster, double refused, OwnFigures figures) {
+    static AfterWorkload of(Cluster cluster, double refused, OwnFigures figures) {
       Snapshot snapshot = cluster.snapshot();
       FleetMeter meter = FleetMeter.of(snapshot);
       boolean priced =
           snapshot.machines().stream().allMatch(each -> each.pricePerHour().isPresent());
-      return new Once(
+      return new AfterWorkload(
           priced ? meter.pricePerHour() : OptionalDouble.empty(),
           meter.imbalance(),
           refused,
@@ -74,7 +74,7 @@ final class Packing {
         };
     int firstRound = Math.min(draw.once().size(), nanos.length);
     long refusals = IntStream.range(0, firstRound).filter(refuses).count();
-    once = Once.of(cluster, 100.0 * refusals / Math.max(1, firstRound), figures);
+    afterWorkload = AfterWorkload.of(cluster, 100.0 * refusals / Math.max(1, firstRound), figures);
     refusals += IntStream.range(firstRound, nanos.length).filter(refuses).count();
     allocated = curves.means();
     refused = 100.0 * refusals / Math.max(1, draw.filling().size());

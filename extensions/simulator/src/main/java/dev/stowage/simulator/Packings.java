@@ -69,26 +69,26 @@ final class Packings implements PackingResult {
 
   @Override
   public Optional<Statistic> cost() {
-    return runs.get(0).once.pricePerHour().isEmpty()
+    return runs.get(0).afterWorkload.pricePerHour().isEmpty()
         ? Optional.empty()
-        : Optional.of(over(run -> run.once.pricePerHour().orElseThrow()));
+        : Optional.of(over(run -> run.afterWorkload.pricePerHour().orElseThrow()));
   }
 
   @Override
   public Statistic imbalance() {
-    return over(run -> run.once.imbalance());
+    return over(run -> run.afterWorkload.imbalance());
   }
 
   @Override
   public Statistic refusedOfWorkload() {
-    return over(run -> run.once.refused());
+    return over(run -> run.afterWorkload.refused());
   }
 
   @Override
   public Map<String, Statistic> ownFigures() {
     Map<String, Statistic> figures = new LinkedHashMap<>();
-    for (String name : runs.get(0).once.own().keySet()) {
-      figures.put(name, over(run -> requireNonNull(run.once.own().get(name))));
+    for (String name : runs.get(0).afterWorkload.own().keySet()) {
+      figures.put(name, over(run -> requireNonNull(run.afterWorkload.own().get(name))));
     }
     return Collections.unmodifiableMap(figures);
   }

@@ -263,7 +263,7 @@ final class Replay {
         Collections.unmodifiableMap(jobs.rejected),
         Collections.unmodifiableMap(jobs.leftWaiting()),
         allocation,
-        plan.machineTypes.isEmpty()
+        plan.machineTypes.isEmpty() || fleet.isCostUnknown()
             ? fleet.cost()
             : OptionalDouble.of(cloud.costUntil(lastChange) + fleet.cost().orElse(0)),
         fleet.imbalance(),

@@ -46,8 +46,8 @@ public interface SimulationResult {
 
   /**
    * What the machines cost. One that has a type is paid for from its order to its release or the
-   * end. The others are paid for while they have a container, and are left out unless each that was
-   * used has a price. Empty if there is nothing to count.
+   * end. The others are paid for while they have a container, if they have prices. Empty if there
+   * is nothing to count, or if only some have prices and one without was used.
    */
   OptionalDouble cost();
 

@@ -10,6 +10,7 @@ import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import dev.stowage.workloads.MachineType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,23 @@ class CostAndBalanceTest {
   void aSimulationHasNoCostIfAMachineWithNoPriceWasUsed() {
     assertThat(
             simulate(List.of(priced("a", 1), Machine.of("b", Resources.ofUnits(4, 4096)))).cost())
+        .isEmpty();
+  }
+
+  @Test
+  void norHasItWithMachineTypes() {
+    Cluster cluster =
+        Cluster.of(List.of(priced("a", 10), Machine.of("b", Resources.ofUnits(4, 4096))));
+    List<TimedWork> work =
+        Work.of(request("job", 4)).copies(2).stream()
+            .map(each -> TimedWork.of(each, Duration.ZERO, Duration.ofHours(1)))
+            .toList();
+
+    assertThat(
+            Simulation.of(cluster, work)
+                .machineTypes(List.of(MachineType.of(priced("type", 0), 1)))
+                .run()
+                .cost())
         .isEmpty();
   }
 

@@ -22,7 +22,7 @@ public interface Verification {
 
   /**
    * The labels and metrics that it was seen to read and was then given, such as "machine label
-   * tier".
+   * tier"; then the settings that were varied.
    */
   List<String> inputs();
 

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -139,10 +140,78 @@ class VerificationTest {
     }
   }
 
+  static final class DividesOnOtherTiers extends ByShape {
+    @Override
+    public long score(RequestView request, MachineView machine) {
+      String tier = machine.label("tier");
+      return tier == null || tier.equals("gold")
+          ? 0
+          : 1000 / (machine.freeMilliCpu() - request.resources().milliCpu());
+    }
+  }
+
+  static final class IndexesOnOtherTiers extends ByShape {
+    @Override
+    public long score(RequestView request, MachineView machine) {
+      String tier = machine.label("tier");
+      return tier == null || tier.equals("gold")
+          ? 0
+          : new long[] {3, 2, 1}[machine.containerCount()];
+    }
+  }
+
+  static final class ParsesAVersion extends ByShape {
+    @Override
+    public long score(RequestView request, MachineView machine) {
+      String[] parts = machine.labels().getOrDefault("kernel", "0.0").split("\\.", -1);
+      return 100L * Integer.parseInt(parts[0]) + Integer.parseInt(parts[1]);
+    }
+  }
+
+  @Test
+  void aLabelOfSeveralPartsHasAFormToo() {
+    assertThat(warnings(ParsesAVersion::new)).contains("label-format");
+  }
+
+  static final class Clocked extends ByShape {
+    private final Clock clock;
+
+    Clocked() {
+      this(Clock.systemUTC());
+    }
+
+    Clocked(Clock clock) {
+      this.clock = clock;
+    }
+
+    @Override
+    public long score(RequestView request, MachineView machine) {
+      return LocalDate.now(clock).getYear() * machine.freeMilliCpu();
+    }
+  }
+
+  @Test
+  void aPolicyIsNotJudgedByAConstructorThatItsFactoryDoesNotUse() {
+    assertThat(
+            violation(
+                PolicyVerifier.of(() -> new Clocked(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC)))))
+        .isNull();
+    assertThat(story(Clocked::new)).contains("the system's clock");
+  }
+
+  @Test
+  void oneTryIsEnoughForASoundPolicyToPass() {
+    for (long seed = 8; seed <= 12; seed++) {
+      assertThat(PolicyVerifier.of(Roomy::new).verify(1, seed).decisions()).isPositive();
+    }
+  }
+
   @Test
   void noOtherThrowIsPutDownToALabelsText() {
     assertThat(story(DividesByALabel::new)).contains("weight=0", "/ by zero");
     assertThat(story(NeedsALabel::new)).contains("NumberFormatException").doesNotContain("weight=");
+    assertThat(story(DividesOnOtherTiers::new)).contains("/ by zero");
+    assertThat(story(IndexesOnOtherTiers::new)).contains("IndexOutOfBounds");
     assertThat(story(ThrowsOnAnotherTeam::new)).contains("IndexOutOfBounds");
   }
 

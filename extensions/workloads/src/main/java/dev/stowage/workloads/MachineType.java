@@ -13,13 +13,13 @@ public final class MachineType {
   public static final String LABEL = "machine-type";
 
   private final Machine model;
-  private final double pricePerHour;
+
   private final Duration bootTime;
   private final int max;
 
-  private MachineType(Machine model, double pricePerHour, Duration bootTime, int max) {
+  private MachineType(Machine model, Duration bootTime, int max) {
     this.model = model;
-    this.pricePerHour = pricePerHour;
+
     this.bootTime = Checks.time(bootTime, model.id(), "the boot time");
     this.max = Checks.atLeast(0, max, model.id(), "the most machines");
   }
@@ -37,19 +37,18 @@ public final class MachineType {
             .label(LABEL, model.id())
             .pricePerHour(Checks.amount(pricePerHour, model.id(), "the price"))
             .build(),
-        pricePerHour,
         Duration.ZERO,
         Integer.MAX_VALUE);
   }
 
   /** Sets the usual time from an order until the machine joins the cluster. */
   public MachineType withBootTime(Duration time) {
-    return new MachineType(model, pricePerHour, time, max);
+    return new MachineType(model, time, max);
   }
 
   /** Limits how many may be ordered or running. */
   public MachineType withMax(int machines) {
-    return new MachineType(model, pricePerHour, bootTime, machines);
+    return new MachineType(model, bootTime, machines);
   }
 
   /** Its name. */
@@ -79,7 +78,7 @@ public final class MachineType {
 
   /** What an hour of one machine costs. */
   public double pricePerHour() {
-    return pricePerHour;
+    return model.pricePerHour().orElseThrow();
   }
 
   /** The usual time from an order until the machine joins the cluster. */

@@ -115,6 +115,7 @@ public final class CompareCommand implements Callable<Integer> {
       throw new InputException(
           machines.isEmpty() ? machinesFile : containersFile, "there are no rows under the header");
     }
+    options.warnOfUnknownResources(machines, streams);
     Prices.warnIfSomeLackOne(machinesFile, machines, streams);
     if (entries.stream().anyMatch(entry -> entry.policy().isPresent())) {
       streams.warn(

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.Maps;
 import dev.stowage.cli.output.Streams;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.core.PolicyInfo;
 import java.util.ArrayList;
@@ -13,12 +14,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that builds a cluster. */
 public final class ClusterOptions {
+  private static final String RESOURCE = "resource";
+
   @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
@@ -62,7 +67,10 @@ public final class ClusterOptions {
       Map<String, String> own =
           Map.copyOf(
               Maps.filterKeys(
-                  settings, key -> !known.contains(key) || info.settings().containsKey(key)));
+                  settings,
+                  key ->
+                      !known.contains(key)
+                          || (info.settings().containsKey(key) && !isAnothers(key, info, infos))));
       info.newInstance(own, seed);
       boolean shared =
           policies.list().stream().filter(each -> each.name().equals(info.name())).count() > 1;
@@ -77,6 +85,34 @@ public final class ClusterOptions {
                   .gpuSharing(!noGpuSharing));
     }
     return builders;
+  }
+
+  /**
+   * Outside policies had settings of this name before the built-ins did, and runs that give one
+   * must not change.
+   */
+  private static boolean isAnothers(String key, PolicyInfo policy, List<PolicyInfo> chosen) {
+    return key.equals(RESOURCE)
+        && isBuiltIn(policy)
+        && chosen.stream().anyMatch(each -> !isBuiltIn(each) && each.settings().containsKey(key));
+  }
+
+  private static boolean isBuiltIn(PolicyInfo policy) {
+    return policy.id() < 100;
+  }
+
+  /** A policy cannot tell a misspelt resource from one that machines will have later. */
+  public void warnOfUnknownResources(List<Machine> machines, Streams streams) {
+    Set<String> known = new TreeSet<>();
+    machines.forEach(machine -> known.addAll(machine.capacity().names()));
+    Stream.of(Assignments.parse(assignments).getOrDefault(RESOURCE, "").split("[|,]", -1))
+        .map(String::strip)
+        .filter(name -> !name.isEmpty() && !known.isEmpty() && !known.contains(name))
+        .forEach(
+            name ->
+                streams.warn(
+                    "--set resource: no machine has '%s'; they have %s"
+                        .formatted(name, String.join(", ", known))));
   }
 
   public long seed() {

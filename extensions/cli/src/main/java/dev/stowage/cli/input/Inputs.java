@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stowage.cli.output.Streams;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
+import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.core.RequestShape;
@@ -105,6 +106,11 @@ public final class Inputs {
           chosen,
           waiting);
     }
+    options.warnOfUnknownResources(
+        manifests.isEmpty()
+            ? listed
+            : loaded.cluster.snapshot().machines().stream().map(MachineStatus::machine).toList(),
+        streams);
     if (machines != null && listed.isEmpty()) {
       streams.warn(machines + ": there are no machines under the header");
     }

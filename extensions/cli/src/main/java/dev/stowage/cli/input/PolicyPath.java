@@ -60,7 +60,12 @@ public final class PolicyPath {
             + " is missing or empty. Name the class in that file, as 'stowage new-policy' does. With AutoService, its processor probably did not run: list it under"
             + " annotationProcessorPaths, and annotate the class with @AutoService(PlacementPolicy.class)";
     if (providers.isEmpty() && !withoutPolicy.isEmpty()) {
-      throw new InputException(withoutPolicy.get(0), noPolicy);
+      Path first = withoutPolicy.get(0);
+      throw new InputException(
+          first,
+          Files.isDirectory(first.resolve("src"))
+              ? "this is a project's folder; build it, and give its jar, such as target/NAME-1.0.jar"
+              : noPolicy);
     }
     withoutPolicy.forEach(
         path -> streams.warn(path + " is used only as a library: it " + noPolicy));

@@ -5,6 +5,7 @@ import dev.stowage.cli.output.Streams;
 import dev.stowage.formats.InputException;
 import dev.stowage.testkit.PolicyProject;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -52,7 +53,10 @@ public final class NewPolicyCommand implements Callable<Integer> {
       throw new InputException(
           folder, "this exists and is not an empty folder; name another with --dir");
     } catch (IOException e) {
-      throw new InputException(folder, "cannot be written: " + e);
+      throw new InputException(
+          folder,
+          "cannot be written: "
+              + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
     }
     streams.print("Wrote a project in " + folder + ":");
     for (String file : project.files().keySet()) {

@@ -209,7 +209,8 @@ public final class VerifyCommand implements Callable<Integer> {
     checkArgument(
         added.size() == 1,
         "say which policy with --policy; known: %s",
-        policies.list().stream().map(PolicyInfo::name).collect(Collectors.joining(", ")));
+        (added.isEmpty() ? policies.list() : added)
+            .stream().map(PolicyInfo::name).collect(Collectors.joining(", ")));
     return added.get(0);
   }
 }

@@ -179,6 +179,7 @@ public final class SimulateCommand implements Callable<Integer> {
               + ": there are no machines under the header");
     }
     if (machinesFile != null) {
+      options.warnOfUnknownResources(machines, streams);
       Prices.warnIfSomeLackOne(machinesFile, machines, streams);
     }
     List<TimedWork> work =

@@ -73,7 +73,7 @@ final class SimulationPrinter {
               .map(each -> each.getValue() + " " + each.getKey())
               .collect(joining(", "));
       streams.print(
-          "Machines cost %s. Ordered: %s."
+          "Machines cost %s in all. Ordered: %s."
               .formatted(cost.toPlainString(), ordered.isEmpty() ? "none" : ordered));
     }
     printShares(streams, "Allocated", run.allocated());

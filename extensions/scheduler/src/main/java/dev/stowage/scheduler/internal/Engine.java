@@ -50,6 +50,7 @@ import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
 import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
 import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -324,6 +325,7 @@ final class Engine {
   void runRound(int mostStarts) {
     long enough = states.starts() + mostStarts;
     recorder.roundBegins();
+    cluster.setTime(Instant.ofEpochMilli(clock.now()));
     settledAt = -1;
     if (round.run(() -> states.starts() >= enough)) {
       settledAt = announcer.revision();

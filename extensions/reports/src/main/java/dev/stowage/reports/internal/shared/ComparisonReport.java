@@ -96,7 +96,7 @@ public record ComparisonReport(
                 IntStream.rangeClosed(0, fill)
                     .mapToObj(arrived -> Figure.percent(result.allocated(each, arrived)))
                     .toList()),
-        result.cost().map(Figure::plain).orElse(null),
+        result.cost().map(cost -> Figure.of(cost, 1, cost.mean() < 1 ? 4 : 2)).orElse(null),
         Figure.of(result.imbalance(), 1, 1),
         Figure.percent(result.refusedOfWorkload()),
         ImmutableMap.copyOf(Maps.transformValues(result.ownFigures(), Figure::plain)));
@@ -148,6 +148,6 @@ public record ComparisonReport(
         + Words.count(seeds, "seed")
         + ". Imbalance is the deviation of the machines' loads, in points, "
         + (policies.get(0).cost == null ? "" : "and cost is that of the machines in use, ")
-        + "when the file has arrived once.";
+        + "when the file has arrived once, or as much of it as the fill allows.";
   }
 }

@@ -44,7 +44,7 @@ public final class VetoFollower implements Phase {
 
   @Override
   public void beginRound() {
-    cluster.setTime(Instant.ofEpochMilli(clock.now()));
+
     boolean matters = !measured.isEmpty() && vetoesMayMatter();
     for (String id = measured.pollFirst(); id != null; id = measured.pollFirst()) {
       blocked.measured(id);

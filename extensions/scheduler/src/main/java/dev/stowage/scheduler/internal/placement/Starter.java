@@ -10,6 +10,7 @@ import dev.stowage.core.Plan;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
+import dev.stowage.core.VetoScope;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
 import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
@@ -144,10 +145,13 @@ public final class Starter implements Phase {
                 && refusal.kind() == Refusal.Kind.NEVER
                 && job.reach() == Job.Reach.ANYWHERE)
             || (job.tasks().size() > 1 && !capacity.isEnoughFor(job));
-    blocked.refuse(
-        shape,
-        never,
-        refusal != null && refusal.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO));
+    // A veto may have sent one member of a gang into the room that another needed.
+    boolean byVeto =
+        job.tasks().size() > 1
+            ? job.kinds().stream()
+                .anyMatch(kind -> cluster.vetoScope(kind.get(0).policy) != VetoScope.NONE)
+            : refusal != null && refusal.reasons().get(0).code().equals(ReasonCodes.POLICY_VETO);
+    blocked.refuse(shape, never, byVeto);
     Task refused = attempt.refused();
     if (!never && refused != null && job.tasks().size() > SMALL_GANG) {
       blocked.trackShortfall(shape, refused);

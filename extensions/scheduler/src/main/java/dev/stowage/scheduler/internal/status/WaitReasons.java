@@ -105,7 +105,9 @@ public final class WaitReasons {
     return new Why(
         "no-room",
         (job.gang == null ? "no machine can take it now" : "no room was found for all of its gang")
-            + (bucket.shape.wasVetoed() ? "; its policy has vetoed a machine that had room" : "")
+            + (job.gang == null && bucket.shape.wasVetoed()
+                ? "; its policy has vetoed a machine that had room"
+                : "")
             + (throttled ? ", and the preemption rate holds back evictions for it" : ""));
   }
 

@@ -174,9 +174,12 @@ public final class Backlog {
 
   /** Files a job anew around a change to what its shape is made from. */
   public void change(Job job, Runnable change) {
+    boolean vetoed = bucketOf(job).shape.vetoed;
     remove(job);
     change.run();
     add(job);
+    // What lifts the veto must still wake it, as when it has been given a hold.
+    bucketOf(job).shape.vetoed |= vetoed;
   }
 
   /**

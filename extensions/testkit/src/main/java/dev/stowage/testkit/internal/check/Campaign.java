@@ -35,6 +35,9 @@ public final class Campaign {
       List<Warning> warnings)
       implements Verification {}
 
+  /** A history may happen to place nothing, so a short run goes on until the policy has scored. */
+  private static final int LEAST_TO_SCORE = 100;
+
   private final Checker checker;
   private final List<Verification.Warning> warnings = new ArrayList<>();
   private long decisions;
@@ -54,20 +57,22 @@ public final class Campaign {
       measured = meter.copy().orElse(null);
       // The first history has the given seed itself, so one try replays a failure.
       SplittableRandom later = new SplittableRandom(seed).split();
-      for (int done = 0; done < tries; done++) {
+      for (int done = 0; done < tries || (!scoredOrdinaryWork && done < LEAST_TO_SCORE); done++) {
         Script script =
             new Generator(done == 0 ? seed : later.nextLong() >>> 1, checker.vocabulary()).script();
         Checker.Passed passed = checker.passed(script, EnumSet.allOf(Rule.class));
         count(passed);
         checker.guarded(passed.script(), () -> measure(passed));
-        progress.accept(done + 1);
+        if (done < tries) {
+          progress.accept(done + 1);
+        }
       }
       if (!scoredOrdinaryWork) {
-        throw neverScored(tries, seed);
+        throw neverScored(Math.max(tries, LEAST_TO_SCORE), seed);
       }
       Optional<Coverage> coverage = coverage(meter);
       checker.formats.warnings().forEach(message -> warn("label-format", message));
-      checker.habits.warn(checker.subject, this::warn);
+      checker.observations.warn(checker.subject, this::warn);
       return new Result(tries, decisions, inputs(), coverage, List.copyOf(warnings));
     }
   }
@@ -125,7 +130,8 @@ public final class Campaign {
           "It read %s labels or metrics that the histories were not drawn to have, such as the %s. Give it a cluster of your own that has them."
               .formatted(missed.size(), missed.get(0)));
     }
-    return read.stream().filter(given::contains).toList();
+    return Stream.concat(read.stream().filter(given::contains), checker.subject.varied().stream())
+        .toList();
   }
 
   private static List<String> names(Collection<LabelKey> labels, Collection<String> metrics) {
@@ -138,10 +144,9 @@ public final class Campaign {
     String veto = checker.replay.lastVeto;
     String what =
         veto == null
-            ? "No machine could take a request in %s, so try more."
-                .formatted(tries == 1 ? "the one history" : tries + " histories")
+            ? "No machine could take a request in %s, so try more.".formatted(tries + " histories")
             : "In %s it vetoed every open machine that had room, as with: %s"
-                .formatted(tries == 1 ? "the one history" : tries + " histories", veto);
+                .formatted(tries + " histories", veto);
     return new Failure(
         new Script(OptionalLong.of(seed), Script.Setup.PLAIN, List.of(), List.of()),
         new Breach(Rule.SCORES, List.of(), what, null));

@@ -39,7 +39,7 @@ public final class Checker {
   final Subject subject;
   final Replay replay;
   final Reads reads = new Reads();
-  final Habits habits = new Habits();
+  final Observations observations = new Observations();
   final LabelFormats formats;
   private final Watchdog watchdog;
   private final Copies copies;
@@ -63,7 +63,7 @@ public final class Checker {
     }
     replay = new Replay(subject);
     formats = new LabelFormats(own);
-    copies = new Copies(subject.classes);
+    copies = new Copies(subject);
     survey(subject.vocabularies(own));
   }
 
@@ -83,14 +83,23 @@ public final class Checker {
       guarded(
           script,
           () -> {
-            boolean unusedProgress = putsThrowDownToALabel(script);
-            if (copies.veteran != null) {
-              playIfItCan(script, Replay.Way.SCANNED, copies.veteran);
-            }
+            boolean unusedProgress = blamesALabel(script);
+            tryTheCopies(script);
             return script;
           });
     }
     vocabulary = source.given(reads);
+  }
+
+  private void tryTheCopies(Script script) {
+    if (copies.original != null
+        && !playIfItCan(script, Replay.Way.SCANNED, copies.original)
+            .equals(playIfItCan(script, Replay.Way.SCANNED, subject::newInstance))) {
+      copies.original = null;
+    }
+    if (copies.original != null && copies.longRunning != null) {
+      playIfItCan(script, Replay.Way.SCANNED, copies.longRunning);
+    }
   }
 
   public Vocabulary vocabulary() {
@@ -172,7 +181,7 @@ public final class Checker {
       } catch (Failure failure) {
         if (!drawn
             || failure.breach.rule != Rule.NEVER_THROWS
-            || !guarded(script, () -> putsThrowDownToALabel(script))) {
+            || !guarded(script, () -> blamesALabel(script))) {
           throw failure;
         }
       }
@@ -187,11 +196,10 @@ public final class Checker {
     }
   }
 
-  private boolean putsThrowDownToALabel(Script script) {
+  private boolean blamesALabel(Script script) {
     int before = formats.rejections();
-    Observer.OnThrow explain =
-        (thrown, views, call) -> formats.explain(thrown, views.valuesRead(), vocabulary, call);
-    Observer observer = new Observer(reads, new Habits(), explain, false);
+    Observer observer =
+        new Observer(reads, new Observations(), formats.follower(vocabulary), false);
     try {
       // These ask about requests that a plain replay never shows it, such as one whose name is
       // taken.
@@ -260,7 +268,7 @@ public final class Checker {
           script,
           Replay.Way.SCANNED,
           subject::newInstance,
-          new Observer(reads, habits, (thrown, views, call) -> {}, true),
+          new Observer(reads, observations, Observer.Follower.NONE, true),
           false);
     } catch (Breach breach) {
       // Any other throw may be for the watched views' sake, as when a policy casts one.

@@ -33,13 +33,19 @@ final class Copies {
   private final PolicyClasses classes;
 
   /** Meets the survey's histories and the later ones. Null unless the policy has static fields. */
-  final @Nullable Supplier<PlacementPolicy> veteran;
+  final @Nullable Supplier<PlacementPolicy> longRunning;
 
   private final List<Pair> atOtherTimes = new ArrayList<>();
 
-  Copies(PolicyClasses classes) {
-    this.classes = classes;
-    veteran = classes.hasStaticState() ? classes.copy().orElse(null) : null;
+  /**
+   * What copies are made by, in the policy's own classes. Null if there are none, or once it has
+   * been seen to make another policy than the one under test.
+   */
+  @Nullable Supplier<PlacementPolicy> original;
+
+  Copies(Subject subject) {
+    this.classes = subject.classes;
+    longRunning = classes.hasStaticState() ? classes.copy().orElse(null) : null;
     if (ClockShift.readsClock(classes)) {
       ClockShift.copy(classes, Generator.START)
           .ifPresent(
@@ -54,11 +60,16 @@ final class Copies {
                                       "with it at " + LATER,
                                       later))));
     }
+    original =
+        longRunning == null && atOtherTimes.isEmpty() ? null : subject.byDefault().orElse(null);
   }
 
   List<Pair> pairsFor(Script script) {
+    if (original == null) {
+      return List.of();
+    }
     List<Pair> pairs = new ArrayList<>(atOtherTimes);
-    if (veteran != null && script.seed().orElse(0) % ONE_IN == 0) {
+    if (longRunning != null && script.seed().orElse(0) % ONE_IN == 0) {
       classes
           .copy()
           .ifPresent(
@@ -68,7 +79,7 @@ final class Copies {
                           "with its classes newly loaded",
                           fresh,
                           "after it has served other clusters",
-                          veteran)));
+                          longRunning)));
     }
     return pairs;
   }

@@ -1,10 +1,14 @@
 package dev.stowage.testkit.internal.check;
 
+import static java.util.Comparator.comparingInt;
+
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.testkit.internal.generate.OwnCluster;
@@ -23,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +72,10 @@ final class LabelFormats {
 
   private final SetMultimap<LabelKey, String> rejected = LinkedHashMultimap.create();
   private final SetMultimap<LabelKey, String> accepted = LinkedHashMultimap.create();
+
+  /** The values that it has read in a call that then returned. */
+  private final SetMultimap<LabelKey, String> survived = HashMultimap.create();
+
   private final Map<LabelKey, String> examples = new LinkedHashMap<>();
 
   LabelFormats(OwnCluster own) {
@@ -78,13 +87,30 @@ final class LabelFormats {
     return rejected.size();
   }
 
+  Observer.Follower follower(Vocabulary vocabulary) {
+    return new Observer.Follower() {
+      @Override
+      public void returned(Views views) {
+        survived.putAll(views.valuesRead());
+      }
+
+      @Override
+      public void threw(Throwable thrown, Views views, Consumer<Views> call) {
+        // No text makes a sum overflow or a divisor zero until it has been parsed.
+        if (!(thrown instanceof ArithmeticException)) {
+          explain(thrown, views.valuesRead(), vocabulary, call);
+        }
+      }
+    };
+  }
+
   /**
    * Looks for a label value that explains a throw.
    *
    * @param read the values that the call had read
    * @param call makes the call again, through other views
    */
-  void explain(
+  private void explain(
       Throwable thrown,
       SetMultimap<LabelKey, String> read,
       Vocabulary vocabulary,
@@ -111,16 +137,26 @@ final class LabelFormats {
       Vocabulary vocabulary,
       Function<@Nullable String, @Nullable Throw> showing) {
     Throw ofOtherText = showing.apply(OTHER_TEXT);
-    if (ofOtherText == null || !original.isLike(ofOtherText)) {
+    boolean ofAnyText = original.isLike(ofOtherText);
+    // A value such as "5" gets further than other text into a parser of "5.15", whatever its digits
+    // are.
+    if (ofOtherText == null
+        || !(ofAnyText
+            || read.get(key).stream()
+                .anyMatch(value -> throwsWithAnyDigits(original, value, showing)))) {
       return false;
     }
     List<String> working =
         vocabulary.valuesToTry(key).stream()
-            .filter(value -> !original.isLike(showing.apply(value)))
+            .filter(
+                value ->
+                    ofAnyText
+                        ? !original.isLike(showing.apply(value))
+                        : showing.apply(value) == null)
             .toList();
     // A value may work just because it equals another label's, which says nothing of its form.
     Collection<String> ofOthers = Multimaps.filterKeys(read, other -> !other.equals(key)).values();
-    boolean quotesText = !ofOtherText.hasMessageOf(showing.apply(YET_OTHER_TEXT));
+    boolean quotesText = ofAnyText && !ofOtherText.hasMessageOf(showing.apply(YET_OTHER_TEXT));
     if (!quotesText && (ofOthers.containsAll(working) || original.isLike(showing.apply(null)))) {
       return false;
     }
@@ -130,12 +166,20 @@ final class LabelFormats {
       Throw again = showing.apply(value);
       if (original.isLike(again)
           && original.hasMessageOf(again)
-          && !real.containsEntry(key, value)) {
+          && !real.containsEntry(key, value)
+          && (quotesText || !survived.containsEntry(key, value))) {
         rejected.put(key, value);
         examples.putIfAbsent(key, "'%s' (%s)".formatted(value, original));
       }
     }
     return rejections() > before;
+  }
+
+  private static boolean throwsWithAnyDigits(
+      Throw original, String value, Function<@Nullable String, @Nullable Throw> showing) {
+    return value.matches(".*\\d.*")
+        && Stream.of("0", "1", "7")
+            .allMatch(digit -> original.isLike(showing.apply(value.replaceAll("\\d+", digit))));
   }
 
   private static @Nullable Throw attempt(
@@ -193,10 +237,15 @@ final class LabelFormats {
   }
 
   private Optional<String> replacement(boolean ofMachine, Map.Entry<String, String> label) {
-    List<String> usable = usable(new LabelKey(ofMachine, label.getKey()));
-    return usable.isEmpty()
-        ? Optional.empty()
-        : Optional.of(usable.get(Math.floorMod(label.getValue().hashCode(), usable.size())));
+    // The highest hash, so that few replacements change as more values are rejected, and a seed
+    // replays.
+    return usable(new LabelKey(ofMachine, label.getKey())).stream()
+        .max(
+            comparingInt(
+                value ->
+                    Hashing.murmur3_32_fixed()
+                        .hashUnencodedChars(label.getValue() + value)
+                        .asInt()));
   }
 
   private List<String> usable(LabelKey key) {

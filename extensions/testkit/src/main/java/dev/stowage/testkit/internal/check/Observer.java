@@ -54,20 +54,25 @@ final class Observer implements Caller {
     }
   }
 
-  /** Hears of a call that threw, and can make it again through other views. */
-  interface OnThrow {
-    void threw(Throwable thrown, Views views, Consumer<Views> call);
+  /** Hears how each call ended. */
+  interface Follower {
+    Follower NONE = new Follower() {};
+
+    default void returned(Views views) {}
+
+    /** It can make the call again through other views. */
+    default void threw(Throwable thrown, Views views, Consumer<Views> call) {}
   }
 
   private final Reads reads;
-  private final Habits habits;
-  private final OnThrow onThrow;
+  private final Observations observations;
+  private final Follower follower;
   private final boolean checksScope;
 
-  Observer(Reads reads, Habits habits, OnThrow onThrow, boolean checksScope) {
+  Observer(Reads reads, Observations observations, Follower follower, boolean checksScope) {
     this.reads = reads;
-    this.habits = habits;
-    this.onThrow = onThrow;
+    this.observations = observations;
+    this.follower = follower;
     this.checksScope = checksScope;
   }
 
@@ -78,9 +83,11 @@ final class Observer implements Caller {
   private <T> T watched(BiFunction<Views, Boolean, T> call) {
     Views views = new Views(reads, Map.of());
     try {
-      return call.apply(views, true);
+      T answer = call.apply(views, true);
+      follower.returned(views);
+      return answer;
     } catch (RuntimeException | AssertionError e) {
-      onThrow.threw(
+      follower.threw(
           e,
           views,
           others -> {
@@ -95,14 +102,17 @@ final class Observer implements Caller {
     Optional<String> veto =
         watched(
             (views, real) ->
-                policy.veto(views.of(request, habits.readByVeto::add), views.of(machine)));
-    if (checksScope
-        && policy.scope() == ScoreScope.SHAPE
-        && request instanceof Request named
-        && veto != null) {
+                policy.veto(views.of(request, observations.readByVeto::add), views.of(machine)));
+    if (checksScope && request instanceof Request named && veto != null) {
       Optional<Boolean> ofTwin =
-          unlessItThrows(() -> policy.veto(twinOf(named, false), machine).isPresent());
-      if (ofTwin.isPresent() && ofTwin.get() != veto.isPresent()) {
+          unlessItThrows(
+              () ->
+                  policy
+                      .veto(twinOf(named, policy.scope() != ScoreScope.SHAPE), machine)
+                      .isPresent());
+      boolean differs = ofTwin.isPresent() && ofTwin.get() != veto.isPresent();
+      observations.vetoGoesByName |= differs;
+      if (differs && policy.scope() == ScoreScope.SHAPE) {
         throw new Dishonesty(
             "it %s %s, but does the opposite for the same shape under another name and with no terms"
                 .formatted(veto.isPresent() ? "vetoes" : "allows", machine.id()));
@@ -132,14 +142,14 @@ final class Observer implements Caller {
             (views, real) -> {
               Sheet watched =
                   new Sheet(
-                      views.of(engines.request(), habits.readByScore::add),
+                      views.of(engines.request(), observations.readByScore::add),
                       engines.machines().stream().map(views::of).toList(),
                       views.of(engines.cluster()),
                       real ? engines : null);
               policy.scoreAll(watched);
               return watched;
             });
-    habits.scored(sheet);
+    observations.scored(sheet);
     List<ScorePart> parts = policy.scoreParts();
     parts.forEach(part -> watchPart(part, engines));
     ScoreScope scope = policy.scope();
@@ -174,7 +184,7 @@ final class Observer implements Caller {
       }
     }
     if (part.fields().isEmpty()) {
-      habits.undeclaredPartRead(
+      observations.undeclaredPartRead(
           part.name(),
           methods.stream()
               .map(method -> Optional.ofNullable(FIELD_OF_METHOD.get(method)))
@@ -212,7 +222,7 @@ final class Observer implements Caller {
       throw new Dishonesty("its score reads the request's " + method);
     }
     Optional<Long> forAny = unlessItThrows(() -> policy.score(ANY_REQUEST, machine));
-    habits.throwsOnEmptyRequest |= forAny.isEmpty();
+    observations.throwsOnEmptyRequest |= forAny.isEmpty();
     if (forAny.isPresent() && forAny.get() != score) {
       throw new Dishonesty(
           "%s scores %s for this request, but %s for an empty one"

@@ -80,7 +80,7 @@ public record Storyteller(PolicyInfo policy, Map<String, String> settings, Failu
   private String advice() {
     return switch (failure.breach.rule) {
       case DETERMINISTIC ->
-          "\nLook for unseeded randomness, a clock, a static field, state that changes outside learn(), or state that is not saved.";
+          "\nLook for unseeded randomness, a clock, a static field, the order of the mix, state that changes outside learn(), or state that is not saved.";
       case HONEST_SCOPE ->
           policy.scope() == ScoreScope.ANYTHING
               ? "\nA part depends on more than it says, scoreAll() is not the sum of the parts, or learn() hides a change."

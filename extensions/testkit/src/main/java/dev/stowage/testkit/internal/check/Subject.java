@@ -1,5 +1,7 @@
 package dev.stowage.testkit.internal.check;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
@@ -10,12 +12,17 @@ import dev.stowage.testkit.internal.code.Constants;
 import dev.stowage.testkit.internal.code.PolicyClasses;
 import dev.stowage.testkit.internal.generate.OwnCluster;
 import dev.stowage.testkit.internal.generate.Vocabulary;
+import java.lang.reflect.Field;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -69,7 +76,11 @@ final class Subject {
     Long whole = Longs.tryParse(value);
     Double number = Doubles.tryParse(value);
     if (whole != null) {
-      return LongStream.of(1, (whole + 1) / 2, LongMath.saturatedMultiply(whole, 2))
+      return LongStream.of(
+              1,
+              (whole + 1) / 2,
+              LongMath.saturatedMultiply(whole, 2),
+              LongMath.saturatedMultiply(whole, 16))
           .distinct()
           .mapToObj(Long::toString);
     } else if (number != null) {
@@ -109,6 +120,44 @@ final class Subject {
     Map<String, String> others = new TreeMap<>();
     variations.forEach(each -> others.put(each.getKey(), each.getValue()));
     return varied.isEmpty() && accepts(others) ? others : Map.of();
+  }
+
+  /** The settings that some histories give another value, each with those values. */
+  List<String> varied() {
+    Map<String, String> values =
+        variations.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Map.Entry::getKey,
+                    TreeMap::new,
+                    Collectors.mapping(Map.Entry::getValue, joining("|"))));
+    return values.entrySet().stream().map(each -> "setting " + each).toList();
+  }
+
+  /**
+   * What its constructor with no arguments makes, unless it has none or that is given another
+   * clock.
+   */
+  Optional<Supplier<PlacementPolicy>> byDefault() {
+    return classes
+        .original()
+        .filter(plain -> clocksOf(plain.get()).equals(clocksOf(newInstance())));
+  }
+
+  private static List<Object> clocksOf(PlacementPolicy policy) {
+    List<Object> clocks = new ArrayList<>();
+    for (Class<?> each = policy.getClass(); each != null; each = each.getSuperclass()) {
+      for (Field field : each.getDeclaredFields()) {
+        if (InstantSource.class.isAssignableFrom(field.getType()) && field.trySetAccessible()) {
+          try {
+            clocks.add(Optional.ofNullable(field.get(policy)));
+          } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+          }
+        }
+      }
+    }
+    return clocks;
   }
 
   boolean overrides(String method, Class<?>... parameters) {

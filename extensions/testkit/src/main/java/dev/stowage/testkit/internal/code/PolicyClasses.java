@@ -179,12 +179,17 @@ public final class PolicyClasses {
    * @param rewrite changes the file of each class that the policy uses
    */
   Optional<Supplier<PlacementPolicy>> copy(UnaryOperator<byte[]> rewrite) {
-    if (used.isEmpty()) {
-      return Optional.empty();
-    }
+    return used.isEmpty() ? Optional.empty() : factoryIn(new CopyLoader(rewrite));
+  }
+
+  /** The same in the classes that are loaded already. */
+  public Optional<Supplier<PlacementPolicy>> original() {
+    return factoryIn(loader);
+  }
+
+  private Optional<Supplier<PlacementPolicy>> factoryIn(ClassLoader classes) {
     try {
-      Constructor<?> constructor =
-          new CopyLoader(rewrite).loadClass(type.getName()).getDeclaredConstructor();
+      Constructor<?> constructor = classes.loadClass(type.getName()).getDeclaredConstructor();
       constructor.setAccessible(true);
       PlacementPolicy unusedTrial = instantiate(constructor);
       return Optional.of(() -> instantiate(constructor));

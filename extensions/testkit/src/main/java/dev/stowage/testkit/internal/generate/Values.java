@@ -142,6 +142,7 @@ final class Values {
                 "web",
                 "library/db:latest",
                 "registry.example.com:5000/team/web:1.2",
+                "localhost:5000/web",
                 "web@sha256:0a1b"));
   }
 

@@ -59,6 +59,8 @@ public record Vocabulary(
           "eu-west-1a",
           "us-east-2b",
           "1.2.3",
+          "9-17",
+          "3-3",
           "a,b",
           "16Gi",
           "2026-01-15",

@@ -1,5 +1,6 @@
 package dev.stowage.workloads.internal.runtime;
 
+import com.google.common.collect.Comparators;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
@@ -8,6 +9,7 @@ import dev.stowage.core.Measurements;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.spi.Measurement;
 import dev.stowage.spi.Resources;
 import java.time.Instant;
 import java.util.Collections;
@@ -55,7 +57,11 @@ public final class MeasuredUse {
   }
 
   public void report(Container record, Resources use) {
-    Instant now = Instant.ofEpochMilli(scheduler.control().clock().millis());
+    Instant clock = Instant.ofEpochMilli(scheduler.control().clock().millis());
+    // The latest report counts, even if the host's clock has stepped back.
+    Instant now =
+        Comparators.max(
+            clock, cluster.measuredUse(record.name()).map(Measurement::time).orElse(clock));
     cluster.report(
         Measurements.builder(record.machineId(), now).container(record.name(), use).build());
   }

@@ -19,7 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
 /** What a policy has been seen to do that is legal and probably not meant. */
-final class Habits {
+final class Observations {
   private static final Set<String> OF_IDENTITY =
       Set.of("name", "terms", "toString", "hashCode", "equals");
 
@@ -32,6 +32,7 @@ final class Habits {
 
   final Set<String> readByVeto = new HashSet<>();
   boolean throwsOnEmptyRequest;
+  boolean vetoGoesByName;
 
   private long choices;
   private boolean scoreVaries;
@@ -78,6 +79,13 @@ final class Habits {
                       "Its part " + part + " never gave two machines different scores."));
     }
     widerScope(subject).forEach(advice -> warning.accept("wide-scope", advice));
+    if (readByVeto.contains("name")
+        && !vetoGoesByName
+        && subject.info.scope() != ScoreScope.SHAPE) {
+      warning.accept(
+          "veto-reads-name",
+          "Its veto reads the request's name, and never decided by it. A scheduler must then ask about each waiting container by itself, which is slow; leave the name out of the reason.");
+    }
     if (throwsOnEmptyRequest) {
       warning.accept(
           "slow-scope",
