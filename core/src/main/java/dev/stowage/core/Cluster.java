@@ -188,6 +188,16 @@ public interface Cluster extends Operations<Outcome> {
    */
   boolean policyLearns(String policy);
 
+  /** Whether a policy has a veto at all. */
+  boolean policyMayVeto(String policy);
+
+  /**
+   * Why a policy would not let a machine take a request, with no effect. It is empty if it would,
+   * or if the machine is unknown or has something else against it, since a veto is asked only after
+   * that.
+   */
+  Optional<String> veto(Request request, String policy, String machineId);
+
   /** What a {@link LearningPolicy} has learnt here; empty for another kind of policy. */
   Optional<byte[]> savePolicyState(String policy);
 

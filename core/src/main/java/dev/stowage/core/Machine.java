@@ -1,6 +1,7 @@
 package dev.stowage.core;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
@@ -8,10 +9,12 @@ import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Taint;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,7 @@ public final class Machine {
   private final List<Taint> taints;
   private final Map<String, Long> images;
   private final String gpuModel;
+  private final List<List<Integer>> gpuGroups;
   private final int maxContainers;
   private final boolean cordoned;
   private final OptionalDouble pricePerHour;
@@ -38,6 +42,17 @@ public final class Machine {
     taints = List.copyOf(builder.taints);
     images = ImmutableMap.copyOf(builder.images);
     gpuModel = builder.gpuCount == 0 ? "" : builder.gpuModel;
+    gpuGroups = builder.gpuGroups;
+    gpuGroups.stream()
+        .flatMap(List::stream)
+        .forEach(
+            device ->
+                checkArgument(
+                    device < builder.gpuCount,
+                    "%s has %s GPUs, numbered from 0, so no group can have device %s",
+                    id,
+                    builder.gpuCount,
+                    device));
     maxContainers = builder.maxContainers;
     cordoned = builder.cordoned;
     pricePerHour = builder.pricePerHour;
@@ -75,6 +90,7 @@ public final class Machine {
         builder(id, capacity.with(Resources.GPU, 0))
             .labels(labels)
             .gpus(gpuCount(), gpuModel)
+            .gpuGroups(gpuGroups)
             .maxContainers(maxContainers)
             .cordoned(cordoned);
     taints.forEach(builder::taint);
@@ -119,6 +135,11 @@ public final class Machine {
     return gpuModel;
   }
 
+  /** The devices that share a fast link, each group in ascending order. Empty unless set. */
+  public List<List<Integer>> gpuGroups() {
+    return gpuGroups;
+  }
+
   /** The most containers that it takes; {@link Integer#MAX_VALUE} unless set. */
   public int maxContainers() {
     return maxContainers;
@@ -147,6 +168,7 @@ public final class Machine {
         taints,
         images,
         gpuModel,
+        gpuGroups,
         maxContainers,
         cordoned,
         pricePerHour,
@@ -177,6 +199,7 @@ public final class Machine {
     private final Map<String, Long> images = new TreeMap<>();
     private int gpuCount;
     private String gpuModel = "";
+    private List<List<Integer>> gpuGroups = List.of();
     private int maxContainers = Integer.MAX_VALUE;
     private boolean cordoned;
     private OptionalDouble pricePerHour = OptionalDouble.empty();
@@ -204,6 +227,12 @@ public final class Machine {
     /** Adds or replaces labels. */
     public Builder labels(Map<String, String> labels) {
       labels.forEach(this::label);
+      return this;
+    }
+
+    /** Takes a label away, if it has it. */
+    public Builder unlabel(String key) {
+      labels.remove(key);
       return this;
     }
 
@@ -236,6 +265,28 @@ public final class Machine {
           MAX_GPUS);
       gpuCount = count;
       gpuModel = requireNonNull(model, "model");
+      return this;
+    }
+
+    /**
+     * Says which devices share a fast link. A request gets devices of one group where it can, and
+     * leaves whole groups for larger requests. A device in no group is one by itself. {@link
+     * #build} checks that the devices exist.
+     */
+    public Builder gpuGroups(List<List<Integer>> groups) {
+      Set<Integer> seen = new HashSet<>();
+      for (List<Integer> group : groups) {
+        checkArgument(!group.isEmpty(), "%s has an empty GPU group", id);
+        for (int device : group) {
+          checkArgument(device >= 0, "%s has a negative GPU device: %s", id, device);
+          checkArgument(seen.add(device), "%s has GPU device %s twice in its groups", id, device);
+        }
+      }
+      gpuGroups =
+          groups.stream()
+              .map(group -> group.stream().sorted().toList())
+              .sorted(comparing(group -> group.get(0)))
+              .toList();
       return this;
     }
 

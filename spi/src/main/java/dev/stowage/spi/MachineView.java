@@ -13,6 +13,12 @@ public interface MachineView {
   /** As a selector key or topology key, stands for the machine's id. */
   String ID_KEY = "@machine";
 
+  /**
+   * The label of a machine that is being emptied. No required {@link Spread} counts such a machine,
+   * or what is on it.
+   */
+  String DRAINING_KEY = "@draining";
+
   /** The machine's id. */
   String id();
 

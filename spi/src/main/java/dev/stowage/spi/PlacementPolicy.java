@@ -64,7 +64,9 @@ public interface PlacementPolicy extends Scorer {
   /**
    * Picks the devices for a GPU request on the machine that won.
    *
-   * @param candidates the devices with enough room: fullest first, then by number
+   * @param candidates the devices with enough room: fullest first, then by number. On a machine
+   *     with GPU groups, the idle ones that lie in the fewest groups come before the other idle
+   *     ones
    * @return as many different candidates as the request asks for
    */
   default List<Integer> chooseGpus(

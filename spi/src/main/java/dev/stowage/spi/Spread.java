@@ -122,8 +122,14 @@ public final class Spread {
     return options.contains(Option.HONORING_TAINTS);
   }
 
-  /** Whether the request's machine selector and tolerations let this machine count. */
+  /**
+   * Whether this machine counts, by the request's machine selector and tolerations, and by {@link
+   * MachineView#DRAINING_KEY}.
+   */
   public boolean counts(RequestView request, MachineView machine) {
+    if (required() && machine.label(MachineView.DRAINING_KEY) != null) {
+      return false;
+    }
     if (!options.contains(Option.IGNORING_MACHINE_SELECTOR)
         && !request.machineSelector().matches(machine)) {
       return false;

@@ -303,6 +303,16 @@ final class LockedCluster extends StepFactory<Outcome> implements Cluster {
   }
 
   @Override
+  public boolean policyMayVeto(String policy) {
+    return locked(() -> policies.get(policy).mayVeto());
+  }
+
+  @Override
+  public Optional<String> veto(Request request, String policy, String machineId) {
+    return locked(() -> dryRuns.veto(request, policy, machineId));
+  }
+
+  @Override
   public Optional<byte[]> savePolicyState(String policy) {
     return locked(() -> policies.get(policy).saveState());
   }

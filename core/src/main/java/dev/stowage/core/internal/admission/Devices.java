@@ -77,12 +77,19 @@ public final class Devices {
         && devices.stream().allMatch(device -> device >= 0 && device < Machine.MAX_GPUS);
   }
 
-  /** The devices with enough room: fullest first, then by number. */
+  /**
+   * The devices with enough room: fullest first, then as suits the machine's groups, then by
+   * number.
+   */
   public static List<Integer> candidates(GpuRequest gpus, MachineState machine) {
-    return all(machine)
-        .filter(device -> machine.freeMilliGpu(device) >= gpus.milliPerDevice())
-        .sorted(Comparator.comparingLong(machine::freeMilliGpu))
-        .toList();
+    List<Integer> fitting =
+        all(machine)
+            .filter(device -> machine.freeMilliGpu(device) >= gpus.milliPerDevice())
+            .sorted(Comparator.comparingLong(machine::freeMilliGpu))
+            .toList();
+    return machine.machine().gpuGroups().isEmpty()
+        ? fitting
+        : DeviceGroups.inOrder(fitting, gpus.devices(), machine);
   }
 
   /** Every device: emptiest first, then by number. */

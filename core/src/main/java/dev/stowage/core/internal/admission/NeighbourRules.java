@@ -67,7 +67,7 @@ final class NeighbourRules {
   private static void addSpreads(Request request, Topology topology, List<NeighbourRule> rules) {
     for (Spread spread : request.spreads()) {
       if (spread.required()) {
-        MachineFilter counted = countedBy(spread, request);
+        MachineFilter counted = countedBy(spread, request, topology);
         DomainTally counts = topology.count(spread.containers(), spread.topologyKey(), counted);
         int domains = topology.domainCount(spread.topologyKey(), counted);
         int self = spread.containers().matches(request.labels()) ? 1 : 0;
@@ -78,8 +78,12 @@ final class NeighbourRules {
   }
 
   /** A machine counts only if it also has the keys of the request's other required spreads. */
-  private static MachineFilter countedBy(Spread spread, Request request) {
+  private static MachineFilter countedBy(Spread spread, Request request, Topology topology) {
     MachineFilter counted = MachineFilter.countedBy(spread, request);
+    // Only if there is such a machine, as a filter that passes all needs no index.
+    if (!topology.domains(MachineView.DRAINING_KEY).all().isEmpty()) {
+      counted = counted.and(Selector.has(MachineView.DRAINING_KEY).negate());
+    }
     for (Spread other : request.spreads()) {
       String key = other.topologyKey();
       if (other.required() && !key.equals(spread.topologyKey())) {

@@ -5,18 +5,22 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
+import dev.stowage.core.Reason;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
 import dev.stowage.core.Trial;
 import dev.stowage.core.Verdict;
 import dev.stowage.core.WhatIf;
+import dev.stowage.core.internal.admission.Admission;
 import dev.stowage.core.internal.admission.Obstacle;
 import dev.stowage.core.internal.ledger.Fleet;
 import dev.stowage.core.internal.ledger.MachineState;
 import dev.stowage.core.internal.policy.CallbackGuard;
+import dev.stowage.core.internal.policy.GuardedPolicy;
 import dev.stowage.core.internal.search.Explainer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +84,15 @@ public final class DryRuns {
         machine == null
             ? List.of(Obstacle.lasting(ReasonCodes.UNKNOWN_MACHINE, () -> Refused.NO_SUCH_MACHINE))
             : engine.admission(request).reasonsAgainst(machine));
+  }
+
+  public Optional<String> veto(Request request, String policy, String machineId) {
+    GuardedPolicy asked = engine.policies.get(policy);
+    MachineState machine = engine.ledger.fleet().find(machineId);
+    Admission admission = engine.admission(request);
+    return machine == null || !admission.admits(machine)
+        ? Optional.empty()
+        : asked.veto(admission.request(), machine).map(Reason::message);
   }
 
   public int copiesThatFit(Request request, String policy, int limit) {

@@ -103,7 +103,7 @@ public final class GuardedPolicy {
 
   /** When no machine was chosen: the veto on the first that had nothing else against it. */
   public Optional<Reason> firstVeto(Admission admission, Supplier<List<MachineState>> among) {
-    if (!(policy instanceof VetoWatcher)) {
+    if (!mayVeto()) {
       return Optional.empty();
     }
     return among.get().stream()
@@ -121,6 +121,10 @@ public final class GuardedPolicy {
 
   public PolicyInfo info() {
     return info;
+  }
+
+  public boolean mayVeto() {
+    return policy instanceof VetoWatcher;
   }
 
   public VetoScope vetoScope() {
