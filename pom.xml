@@ -13,6 +13,7 @@
     <module>policies-builtin</module>
     <module>core</module>
     <module>extensions/testkit</module>
+    <module>extensions/planner</module>
     <module>extensions/scheduler</module>
     <module>extensions/workloads</module>
     <module>extensions/store</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-kubernetes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-planner</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -476,6 +482,7 @@
                       <include>dev.stowage.spi.Scorer</include>
                       <include>dev.stowage.spi.Selector$Visitor</include>
                       <include>dev.stowage.core.Journal</include>
+                      <include>dev.stowage.planner.Goal</include>
                       <include>dev.stowage.workloads.ContainerRuntime</include>
                       <include>dev.stowage.workloads.Provisioner</include>
                     </includes>

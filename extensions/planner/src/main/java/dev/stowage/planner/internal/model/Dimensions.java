@@ -1,0 +1,76 @@
+package dev.stowage.planner.internal.model;
+
+import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Request;
+import dev.stowage.spi.GpuRequest;
+import dev.stowage.spi.Resources;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The amounts that a problem's items compete for: each resource that any asks for, and the places
+ * under a cap.
+ */
+final class Dimensions {
+  private final List<String> resources;
+  private final boolean capped;
+
+  /**
+   * Whether any item takes part of a GPU. If none does, the idle devices are just one more amount.
+   */
+  final boolean tracksDevices;
+
+  Dimensions(List<Request> requests, List<MachineStatus> machines) {
+    resources =
+        requests.stream()
+            .map(Request::resources)
+            .distinct()
+            .flatMap(each -> each.names().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    capped =
+        machines.stream()
+            .anyMatch(
+                each -> each.machine().maxContainers() - each.containerCount() < requests.size());
+    tracksDevices =
+        requests.stream()
+            .anyMatch(
+                each ->
+                    each.gpus().devices() > 0 && each.gpus().milliPerDevice() < GpuRequest.WHOLE);
+  }
+
+  int count() {
+    return resources.size() + (capped ? 1 : 0);
+  }
+
+  long[] sizeOf(Request request) {
+    return amounts(request.resources(), 1);
+  }
+
+  long[] roomOn(MachineStatus machine) {
+    Resources free = machine.free();
+    if (!tracksDevices) {
+      long idle =
+          IntStream.range(0, machine.gpuCount())
+              .filter(device -> machine.freeMilliGpu(device) == GpuRequest.WHOLE)
+              .count();
+      free = free.with(Resources.GPU, Math.min(free.milliGpu(), idle * GpuRequest.WHOLE));
+    }
+    return amounts(free, machine.machine().maxContainers() - machine.containerCount());
+  }
+
+  int[] devicesOn(MachineStatus machine) {
+    return IntStream.range(0, tracksDevices ? machine.gpuCount() : 0)
+        .map(device -> (int) Math.max(0, machine.freeMilliGpu(device)))
+        .toArray();
+  }
+
+  private long[] amounts(Resources amounts, long places) {
+    long[] all = new long[count()];
+    Arrays.setAll(
+        all, i -> Math.max(0, i < resources.size() ? amounts.get(resources.get(i)) : places));
+    return all;
+  }
+}
