@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stowage</groupId>
-      <artifactId>stowage-core</artifactId>
+      <artifactId>stowage-planner</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>

@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules that it shares with are compiled later.
 module dev.stowage.scheduler {
   requires transitive dev.stowage.core;
+  requires dev.stowage.planner;
   requires com.google.common;
   requires HdrHistogram;
 

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler;
 
+import dev.stowage.core.Request;
 import dev.stowage.core.Subscription;
 import dev.stowage.spi.Resources;
 import java.time.InstantSource;
@@ -61,10 +62,34 @@ public interface Control {
   /**
    * The waiting work that more machines could start, by priority and then age. Each list is one
    * piece of work or a whole gang. Left out is what is preempting, what waits for a preferred
-   * machine, what its policy failed for, and what would pass a ceiling that is given as an amount.
-   * After a restart it is empty while machines may be about to report.
+   * machine, what its policy failed for, and what a ceiling would stop even on a cluster that had
+   * grown for all of this. After a restart it is empty while machines may be about to report.
    */
   List<List<Work>> demand();
+
+  /**
+   * For waiting work under a ceiling that is a percentage of the cluster, the CPU, memory and GPUs
+   * that the cluster needs in all if that ceiling is to allow the work by itself. One job stands
+   * for all that are like it in its queue.
+   */
+  Map<List<Work>, Resources> capacityForCeilings();
+
+  /**
+   * What the cluster is asked for some work: its request with its terms, and with the constraints
+   * that its queue adds. Use this to try work in a what-if.
+   *
+   * @throws IllegalArgumentException if its queue or application is unknown
+   */
+  Request requestOf(Work work);
+
+  /**
+   * Whether the ceilings over a run would allow a second one like it beside it. False if it has
+   * ended.
+   */
+  boolean ceilingsAllowAnother(ContainerId container);
+
+  /** See {@link Scheduler.Builder#spotMachines}. */
+  boolean hasSpotMachines();
 
   /**
    * Adds a listener for all later events, which is told as the {@linkplain

@@ -32,6 +32,7 @@ public final class QueueSpec {
       Order order,
       Resources maxContainer,
       boolean preemptible,
+      boolean soleTenant,
       int maxWaiting,
       int maxShapes) {}
 
@@ -88,6 +89,11 @@ public final class QueueSpec {
     return terms.preemptible;
   }
 
+  /** Whether its work shares no machine with any other. */
+  public boolean soleTenant() {
+    return terms.soleTenant;
+  }
+
   /** Its cap on waiting containers; {@link Integer#MAX_VALUE} for none. */
   public int maxWaiting() {
     return terms.maxWaiting;
@@ -134,6 +140,7 @@ public final class QueueSpec {
     private Order order = Order.FIFO;
     private Resources maxContainer = Resources.NONE;
     private boolean preemptible = true;
+    private boolean soleTenant;
     private int maxWaiting = Integer.MAX_VALUE;
     private int maxShapes = Integer.MAX_VALUE;
 
@@ -190,6 +197,15 @@ public final class QueueSpec {
       return this;
     }
 
+    /**
+     * Whether a machine that runs its work, or that of the queues under it, runs no other
+     * container; false unless set. It cannot be changed while the queue has work.
+     */
+    public Builder soleTenant(boolean soleTenant) {
+      this.soleTenant = soleTenant;
+      return this;
+    }
+
     /** Rejects work beyond this many waiting containers. */
     public Builder maxWaiting(int containers) {
       checkArgument(containers > 0, "queue %s: the cap on waiting work must be positive", name);
@@ -229,7 +245,15 @@ public final class QueueSpec {
       return new QueueSpec(
           name,
           new Terms(
-              guarantee, ceiling, weight, order, maxContainer, preemptible, maxWaiting, maxShapes),
+              guarantee,
+              ceiling,
+              weight,
+              order,
+              maxContainer,
+              preemptible,
+              soleTenant,
+              maxWaiting,
+              maxShapes),
           List.copyOf(children));
     }
   }

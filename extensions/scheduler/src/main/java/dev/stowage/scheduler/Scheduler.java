@@ -22,6 +22,9 @@ import java.util.function.LongSupplier;
  * <p>Thread-safe, but not to be called from a listener or what-if of its cluster.
  */
 public interface Scheduler {
+  /** The label of a machine that its provider may take back at any time. */
+  String SPOT_LABEL = "spot-machine";
+
   /** Starts a scheduler for a cluster. */
   static Builder builder(Cluster cluster, InstantSource clock) {
     return new SchedulerBuilder(cluster, clock);
@@ -168,6 +171,12 @@ public interface Scheduler {
      * the report {@linkplain Heartbeat#withWork describes it}. Unless set it is told to stop.
      */
     Builder adoptUnknown(boolean adopt);
+
+    /**
+     * Whether the cluster may have machines with the {@link #SPOT_LABEL}; false unless set. Work
+     * that cannot be evicted then keeps off them.
+     */
+    Builder spotMachines(boolean any);
 
     /**
      * The scheduler, which follows the cluster for as long as that lives. A cluster may have one.

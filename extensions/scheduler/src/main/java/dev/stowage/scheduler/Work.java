@@ -27,6 +27,8 @@ public final class Work {
       @Nullable Duration timeLimit,
       @Nullable String gang,
       int gangSize,
+      @Nullable String gangWithin,
+      List<String> gangNear,
       List<String> preferredMachines) {}
 
   private final Request request;
@@ -68,6 +70,8 @@ public final class Work {
     builder.timeLimit = terms.timeLimit;
     builder.gang = terms.gang;
     builder.gangSize = terms.gangSize;
+    builder.gangWithin = terms.gangWithin;
+    builder.gangNear = terms.gangNear;
     builder.preferredMachines = terms.preferredMachines;
     return builder;
   }
@@ -132,6 +136,16 @@ public final class Work {
     return terms.gangSize;
   }
 
+  /** The machine label in one of whose domains its gang must lie. */
+  public Optional<String> gangWithin() {
+    return Optional.ofNullable(terms.gangWithin);
+  }
+
+  /** The machine labels in whose domains its gang would like to lie, the narrowest first. */
+  public List<String> gangNear() {
+    return terms.gangNear;
+  }
+
   /** The machines that it waits a while for. */
   public List<String> preferredMachines() {
     return terms.preferredMachines;
@@ -165,6 +179,8 @@ public final class Work {
     private @Nullable Duration timeLimit;
     private @Nullable String gang;
     private int gangSize = 1;
+    private @Nullable String gangWithin;
+    private List<String> gangNear = List.of();
     private List<String> preferredMachines = List.of();
 
     private Builder(Request request) {
@@ -237,6 +253,31 @@ public final class Work {
     }
 
     /**
+     * Keeps its gang on machines that have one value of a label, such as one rack. Of those that
+     * have room it takes the fullest, and there the fewest racks and machines. All members must say
+     * the same.
+     */
+    public Builder gangWithin(String label) {
+      checkArgument(
+          !label.isBlank(), "%s: the label that its gang must lie within is blank", request.name());
+      this.gangWithin = label;
+      return this;
+    }
+
+    /**
+     * The same as a wish, for the first of these labels that has a domain with room. If none has,
+     * the gang goes anywhere that {@link #gangWithin} allows.
+     */
+    public Builder gangNear(List<String> narrowestFirst) {
+      checkArgument(
+          narrowestFirst.stream().noneMatch(String::isBlank),
+          "%s: a label that its gang should lie near is blank",
+          request.name());
+      this.gangNear = List.copyOf(narrowestFirst);
+      return this;
+    }
+
+    /**
      * Waits a while for one of these machines, then a while for their racks, then goes anywhere. A
      * member of a gang tries the same places without waiting.
      */
@@ -250,6 +291,10 @@ public final class Work {
       checkArgument(
           !master || application != null, "%s: a master needs an application", request.name());
       checkArgument(!master || gang == null, "%s: a master cannot be in a gang", request.name());
+      checkArgument(
+          gang != null || (gangWithin == null && gangNear.isEmpty()),
+          "%s: it says where its gang must lie, but has no gang",
+          request.name());
       return new Work(
           request,
           new Terms(
@@ -263,6 +308,8 @@ public final class Work {
               timeLimit,
               gang,
               gangSize,
+              gangWithin,
+              gangNear,
               preferredMachines));
     }
   }

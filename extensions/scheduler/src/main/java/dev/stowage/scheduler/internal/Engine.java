@@ -132,7 +132,7 @@ final class Engine {
     applications = new Applications(queues, lifecycle, announcer);
     admission = new Admission(cluster, options, queues, accounting, applications, tasks, lifecycle);
     queueChanges =
-        new QueueChanges(queues, capacity, accounting, backlog, parked, tasks, announcer);
+        new QueueChanges(options, queues, capacity, accounting, backlog, parked, tasks, announcer);
     follower =
         new LedgerFollower(
             capacity, queueChanges, blocked, tasks, lifecycle, reservations, announcer);

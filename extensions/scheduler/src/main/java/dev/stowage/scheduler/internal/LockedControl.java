@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.core.Request;
 import dev.stowage.core.Subscription;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Control;
@@ -58,6 +59,31 @@ final class LockedControl implements Control {
   public List<List<Work>> demand() {
     return engine.call(
         () -> engine.heartbeats.awaitsReports() ? List.of() : engine.statuses.demand());
+  }
+
+  @Override
+  public Map<List<Work>, Resources> capacityForCeilings() {
+    return engine.call(
+        () -> engine.heartbeats.awaitsReports() ? Map.of() : engine.statuses.capacityForCeilings());
+  }
+
+  @Override
+  public Request requestOf(Work work) {
+    return engine.call(() -> engine.admission.requestOf(work));
+  }
+
+  @Override
+  public boolean ceilingsAllowAnother(ContainerId container) {
+    return engine.call(
+        () -> {
+          Task task = engine.tasks.running(container);
+          return task != null && engine.statuses.ceilingsAllowAnother(task);
+        });
+  }
+
+  @Override
+  public boolean hasSpotMachines() {
+    return engine.options.spotMachines();
   }
 
   @Override

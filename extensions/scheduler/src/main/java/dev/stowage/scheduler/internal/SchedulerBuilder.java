@@ -28,6 +28,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   private boolean confirmEvictions;
   private long epoch;
   private boolean adoptUnknown;
+  private boolean spotMachines;
   private final Cluster cluster;
   private final InstantSource clock;
   private final List<Consumer<Event>> listeners = new ArrayList<>();
@@ -150,6 +151,12 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
     return this;
   }
 
+  @Override
+  public Scheduler.Builder spotMachines(boolean any) {
+    spotMachines = any;
+    return this;
+  }
+
   /**
    * Their queues replace this builder's. Machines that sent heartbeats are closed until they
    * report.
@@ -178,6 +185,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
             startTimeout,
             machineTimeout,
             adoptUnknown,
+            spotMachines,
             epoch);
     return new LockedScheduler(
         new Engine(cluster, clock, options, queues, listeners, ticker, saved), clock);

@@ -57,6 +57,11 @@ final class LedgerJson {
     if (machine.gpuCount() > 0) {
       json.put("gpus", machine.gpuCount()).put("gpuModel", machine.gpuModel());
     }
+    Json.putList(
+        json,
+        "gpuGroups",
+        machine.gpuGroups(),
+        group -> NODES.arrayNode().addAll(group.stream().map(NODES::numberNode).toList()));
     Json.putMap(json, "labels", machine.labels(), NODES::stringNode);
     Json.putList(
         json,
@@ -79,6 +84,8 @@ final class LedgerJson {
     Machine.Builder machine =
         Machine.builder(Json.text(json, "id"), resources(json.required("resources")))
             .gpus(Json.count(json, "gpus", 0), json.path("gpuModel").asString(""))
+            .gpuGroups(
+                Json.list(json.path("gpuGroups"), group -> Json.list(group, JsonNode::intValue)))
             .maxContainers(Json.count(json, "maxContainers", Integer.MAX_VALUE))
             .cordoned(json.has("cordoned"));
     json.path("labels").forEachEntry((key, value) -> machine.label(key, value.stringValue()));

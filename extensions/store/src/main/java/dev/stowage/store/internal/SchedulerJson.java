@@ -29,6 +29,8 @@ final class SchedulerJson {
     work.policy().ifPresent(policy -> json.put("policy", policy));
     work.timeLimit().ifPresent(limit -> json.put("timeLimit", limit.toString()));
     work.gang().ifPresent(gang -> json.put("gang", gang).put("gangSize", work.gangSize()));
+    work.gangWithin().ifPresent(label -> json.put("gangWithin", label));
+    Json.putList(json, "gangNear", work.gangNear(), NODES::stringNode);
     Json.putUnless(json, "priority", work.priority(), 0);
     Json.putIf(json, "neverEvicted", !work.preemptible());
     Json.putIf(json, "neverEvicts", !work.mayPreempt());
@@ -54,6 +56,9 @@ final class SchedulerJson {
         .ifPresent(limit -> work.timeLimit(Duration.parse(limit.stringValue())));
     Json.optional(json, "gang")
         .ifPresent(gang -> work.gang(gang.stringValue(), Json.count(json, "gangSize", 0)));
+    Json.optional(json, "gangWithin").ifPresent(label -> work.gangWithin(label.stringValue()));
+    Json.optional(json, "gangNear")
+        .ifPresent(labels -> work.gangNear(Json.list(labels, JsonNode::stringValue)));
     Json.optional(json, "preferredMachines")
         .ifPresent(ids -> work.preferMachines(Json.list(ids, JsonNode::stringValue)));
     return (json.has("master") ? work.master() : work).build();
@@ -84,6 +89,7 @@ final class SchedulerJson {
         .set("ceiling", write(queue.ceiling()))
         .set("maxContainer", LedgerJson.write(queue.maxContainer()));
     Json.putIf(json, "neverEvicted", !queue.preemptible());
+    Json.putIf(json, "soleTenant", queue.soleTenant());
     Json.putUnless(json, "maxWaiting", queue.maxWaiting(), Integer.MAX_VALUE);
     Json.putUnless(json, "maxShapes", queue.maxShapes(), Integer.MAX_VALUE);
     Json.putList(json, "queues", queue.children(), SchedulerJson::write);
@@ -99,6 +105,7 @@ final class SchedulerJson {
             .ceiling(quota(json.required("ceiling")))
             .maxContainer(LedgerJson.resources(json.required("maxContainer")))
             .preemptible(!json.has("neverEvicted"))
+            .soleTenant(json.has("soleTenant"))
             .maxWaiting(Json.count(json, "maxWaiting", Integer.MAX_VALUE))
             .maxShapes(Json.count(json, "maxShapes", Integer.MAX_VALUE));
     json.path("queues").forEach(child -> queue.child(queue(child)));

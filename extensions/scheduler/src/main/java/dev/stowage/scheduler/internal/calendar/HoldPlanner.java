@@ -1,19 +1,25 @@
 package dev.stowage.scheduler.internal.calendar;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.placement.GangDomains;
+import dev.stowage.scheduler.internal.placement.GangPlanning;
 import dev.stowage.scheduler.internal.placement.PlacementSimulation;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -45,11 +51,18 @@ final class HoldPlanner {
   private final Tasks tasks;
   private final Job job;
 
-  /** The machines for which nothing says when they will have room. */
-  final Set<String> unforeseen = new HashSet<>();
+  /**
+   * @param unforeseen the machines for which nothing says when they will have room
+   * @param expectedAt when the others will have room, by the declared limits
+   */
+  record Found(List<Assignment> assignments, Set<String> unforeseen, long expectedAt) {}
 
-  /** When the others will have room, by the declared limits. */
-  long expectedAt;
+  private final long now;
+  private final GangPlanning planning = new GangPlanning();
+
+  // Of the domain that is being tried.
+  private Set<String> unforeseen = new HashSet<>();
+  private long expectedAt;
 
   long effort;
 
@@ -58,19 +71,26 @@ final class HoldPlanner {
     this.queues = queues;
     this.tasks = tasks;
     this.job = job;
-    this.expectedAt = now;
+    this.now = now;
   }
 
   /** Null if no machines would do even when empty. */
-  @Nullable List<Assignment> plan() {
+  @Nullable Found plan() {
     List<MachineStatus> machines = cluster.snapshot().machines();
-    return cluster
-        .whatIf(whatIf -> plan(new PlacementSimulation(cluster, whatIf), machines))
-        .orElse(null);
+    return GangDomains.best(
+        cluster,
+        job,
+        domain -> cluster.whatIf(whatIf -> planIn(domain, whatIf, machines)),
+        Comparator.<Found>comparingInt(found -> found.unforeseen.size())
+            .thenComparingLong(Found::expectedAt));
   }
 
-  private Optional<List<Assignment>> plan(
-      PlacementSimulation simulation, List<MachineStatus> machines) {
+  private Optional<Found> planIn(
+      @Nullable Set<String> domain, WhatIf whatIf, List<MachineStatus> machines) {
+    unforeseen = new HashSet<>();
+    expectedAt = now;
+    WhatIf.Savepoint start = whatIf.savepoint();
+    PlacementSimulation simulation = new PlacementSimulation(cluster, whatIf, domain);
     for (List<Task> kind : job.kinds()) {
       simulation.begin(kind);
       if (job.tasks().size() > 1) {
@@ -81,17 +101,45 @@ final class HoldPlanner {
         assignNearestToEmpty(simulation, kind.get(0).amounts(), machines);
       }
       if (!simulation.done()) {
-        return Optional.empty();
+        whatIf.rollBackTo(start);
+        return planning.isWorthAsking(job, kind)
+            ? planTogether(simulation, machines)
+            : Optional.empty();
       }
     }
-    return Optional.of(
-        simulation.assignments().stream()
+    return Optional.of(found(simulation.assignments()));
+  }
+
+  /** On machines from which all has gone that may. */
+  private Optional<Found> planTogether(
+      PlacementSimulation simulation, List<MachineStatus> machines) {
+    List<Container> going =
+        machines.stream()
+            .map(MachineStatus::id)
+            .filter(simulation::isInDomain)
+            .flatMap(id -> endingOn(id).stream())
+            .toList();
+    effort += going.size();
+    expectedAt = now;
+    return Optional.ofNullable(simulation.assignTogether(job, going))
+        .map(
+            assignments -> {
+              unforeseen = assignments.stream().map(Assignment::machineId).collect(toSet());
+              return found(assignments);
+            });
+  }
+
+  private Found found(List<Assignment> assignments) {
+    return new Found(
+        assignments.stream()
             .map(
                 each ->
                     unforeseen.contains(each.machineId())
                         ? new Assignment(each.task(), each.machineId(), List.of())
                         : each)
-            .toList());
+            .toList(),
+        unforeseen,
+        expectedAt);
   }
 
   private void assignByTimeLimits(PlacementSimulation simulation) {
@@ -118,7 +166,7 @@ final class HoldPlanner {
       PlacementSimulation simulation, Resources amounts, List<MachineStatus> machines) {
     List<Emptiness> candidates = new ArrayList<>(machines.size());
     for (MachineStatus machine : machines) {
-      if (Dimension.fits(amounts, machine.capacity())) {
+      if (Dimension.fits(amounts, machine.capacity()) && simulation.isInDomain(machine.id())) {
         candidates.add(
             new Emptiness(
                 machine.id(), Dimension.dominantShare(machine.reserved(), machine.capacity())));

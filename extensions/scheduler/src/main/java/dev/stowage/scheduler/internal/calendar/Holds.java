@@ -7,7 +7,6 @@ import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.lifecycle.Retries;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
-import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
 import dev.stowage.scheduler.internal.model.Reservation;
@@ -17,7 +16,6 @@ import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.Shape;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Makes the hold, starts its job when the room is free, and plans it afresh until then. */
@@ -87,9 +85,9 @@ public final class Holds {
   void make(Job job) {
     Shape shape = backlog.bucketOf(job).shape;
     HoldPlanner planner = new HoldPlanner(cluster, queues, tasks, job, clock.now());
-    List<Assignment> assignments = starter.guarded(job, planner::plan);
-    Reservation hold = assignments == null ? null : reservations.make(job, assignments, false);
-    if (hold == null) {
+    HoldPlanner.Found found = starter.guarded(job, planner::plan);
+    Reservation hold = found == null ? null : reservations.make(job, found.assignments(), false);
+    if (found == null || hold == null) {
       failedInRound.add(shape);
       retries.failed(shape, planner.effort);
       return;
@@ -98,8 +96,8 @@ public final class Holds {
     plannedAt = clock.now();
     reservations.setWindow(
         hold,
-        Sets.difference(hold.machines.keySet(), planner.unforeseen).immutableCopy(),
-        planner.expectedAt);
+        Sets.difference(hold.machines.keySet(), found.unforeseen()).immutableCopy(),
+        found.expectedAt());
     if (job.tasks().size() > 1) {
       // Its room may all be free, where the policy's own order of choices found too little.
       starter.confirm(job);

@@ -14,6 +14,7 @@ import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.records.Terms;
@@ -36,6 +37,7 @@ public final class Admission {
   private final Tasks tasks;
   private final Lifecycle lifecycle;
 
+  private final Isolation isolation;
   private int made;
 
   /** Like work usually comes together, and then shares one object. */
@@ -51,6 +53,7 @@ public final class Admission {
       Lifecycle lifecycle) {
     this.cluster = cluster;
     this.defaultPolicy = options.policy();
+    this.isolation = new Isolation(options.spotMachines());
     this.queues = queues;
     this.accounting = accounting;
     this.applications = applications;
@@ -94,7 +97,8 @@ public final class Admission {
       throws Rejected {
     Request request = booked(work);
     ApplicationState app = applications.of(work, work.queue().orElse(null));
-    validator.checkCaps(work, request, app, queues.leafOf(app));
+    validator.checkCaps(
+        work, isolation.apply(work, request, queues.leafOf(app)), app, queues.leafOf(app));
     String policy = policyOf(work);
     String gang = work.gang().orElse(null);
     if (gang == null) {
@@ -180,7 +184,27 @@ public final class Admission {
   private Task newTask(Work work, Request booked, String policy, Job job) {
     WorkTerms terms = Terms.of(work, job.app.queue);
     latestTerms = terms.equals(latestTerms) ? latestTerms : terms;
-    return new Task(work, booked.withTerms(latestTerms), policy, job, made++);
+    return new Task(
+        work,
+        isolation.apply(work, booked, queues.leafOf(job)).withTerms(latestTerms),
+        policy,
+        job,
+        made++);
+  }
+
+  /** What the cluster is or would be asked for some work. */
+  public Request requestOf(Work work) {
+    Task task = tasks.find(work.name());
+    if (task != null && task.work.equals(work)) {
+      return task.request();
+    }
+    Request booked = cluster.asBooked(work.request());
+    try {
+      QueueNode leaf = queues.leafOf(applications.of(work, work.queue().orElse(null)));
+      return isolation.apply(work, booked, leaf).withTerms(Terms.of(work, leaf.path));
+    } catch (Rejected unknown) {
+      throw new IllegalArgumentException(work.name() + ": " + unknown.getMessage(), unknown);
+    }
   }
 
   private Request booked(Work work) throws Rejected {

@@ -118,11 +118,6 @@ public final class Lifecycle {
     }
   }
 
-  /** Gives a gang's members of one kind the first choice of room from now on. */
-  public void placeFirst(Task task) {
-    task.job.placeFirst(task);
-  }
-
   /** A lone task's container has been stopped, and another placed for it. */
   public void moved(Task task, Container placed) {
     announcer.event(Event.Kind.EVICTED, task, "moved to " + placed.machineId());

@@ -7,6 +7,7 @@ import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.waiting.Backlog;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 
 /** Changes the queues, or what their quotas come to, under the work that is in them. */
 public final class QueueChanges {
+  private final Isolation isolation;
   private final QueueTree queues;
   private final ClusterCapacity capacity;
   private final UsageAccounting accounting;
@@ -27,6 +29,7 @@ public final class QueueChanges {
   private final Announcer announcer;
 
   public QueueChanges(
+      Options options,
       QueueTree queues,
       ClusterCapacity capacity,
       UsageAccounting accounting,
@@ -34,6 +37,7 @@ public final class QueueChanges {
       ParkedBuckets parked,
       Tasks tasks,
       Announcer announcer) {
+    this.isolation = new Isolation(options.spotMachines());
     this.queues = queues;
     this.capacity = capacity;
     this.accounting = accounting;
@@ -53,6 +57,12 @@ public final class QueueChanges {
                     leaves.contains(app.queue),
                     "queue %s has work or an application, so it must stay a leaf",
                     app.queue));
+    QueueTree next = new QueueTree(1);
+    next.configure(specs);
+    tasks.all().stream()
+        .map(task -> task.job.app)
+        .distinct()
+        .forEach(app -> isolation.checkSame(queues.leafOf(app), next.leafOf(app)));
     List<Job> waiting =
         tasks.all().stream()
             .map(task -> task.job)

@@ -7,6 +7,7 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.GangTopology;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
 import dev.stowage.scheduler.internal.model.Rejected;
@@ -79,6 +80,10 @@ public final class SubmissionValidator {
           !gang.app.queue.equals(app.queue) ? "queue" : gang.app != app ? "application" : "size";
       throw new Rejected(
           "gang-mismatch", "the rest of " + gang.name() + " has another " + difference);
+    }
+    if (!gang.topology.equals(GangTopology.of(work))) {
+      throw new Rejected(
+          "gang-mismatch", "the rest of " + gang.name() + " must lie within or near other labels");
     }
     Resources more = gangAmounts.merge(gang, Dimension.only(booked.resources()), Resources::plus);
     checkSummable(gang.amounts().plus(more), "its gang");

@@ -1,7 +1,6 @@
 package dev.stowage.scheduler.internal.model;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
 import dev.stowage.core.Request;
@@ -41,6 +40,7 @@ public final class Job {
   public final @Nullable String gang;
   public final boolean master;
   public final int declaredSize;
+  public final GangTopology topology;
 
   private final int hash;
   private Collection<Task> tasks;
@@ -69,6 +69,7 @@ public final class Job {
     this.gang = first.gang().orElse(null);
     this.master = first.master();
     this.declaredSize = first.gangSize();
+    this.topology = GangTopology.of(first);
     this.size = declaredSize;
     this.hash = hash;
     this.tasks = gang == null ? List.of() : new LinkedHashSet<>();
@@ -221,11 +222,6 @@ public final class Job {
   public void setRequest(Task task, Request request) {
     task.setRequest(request);
     kinds = null;
-  }
-
-  /** Puts a task's kind first, since others took the only room that would do for it. */
-  public void placeFirst(Task task) {
-    kinds = kinds().stream().sorted(comparing(kind -> !kind.contains(task))).toList();
   }
 
   /** Takes its terms from its present members. */

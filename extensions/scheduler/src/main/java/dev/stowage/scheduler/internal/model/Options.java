@@ -17,4 +17,5 @@ public record Options(
     long startTimeout,
     long machineTimeout,
     boolean adoptUnknown,
+    boolean spotMachines,
     long epoch) {}

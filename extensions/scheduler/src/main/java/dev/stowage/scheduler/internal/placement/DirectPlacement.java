@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal.placement;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
@@ -84,6 +85,7 @@ public final class DirectPlacement {
       for (Job job : jobs) {
         subject = job.first().name();
         checkWaitsWhole(job, assigned.keySet());
+        checkOneDomain(job, assigned);
         for (Account account : queues.accountsOf(job)) {
           checkCeiling(account, job, added.merge(account, job.amounts(), Resources::plus));
         }
@@ -108,6 +110,23 @@ public final class DirectPlacement {
     if (job.state() == JobState.GATHERING || !given.containsAll(job.tasks())) {
       throw new Rejected(
           "gang-mismatch", "not all of the members of " + job.name() + " were given");
+    }
+  }
+
+  private void checkOneDomain(Job job, Map<Task, String> assigned) throws Rejected {
+    String label = job.topology.within();
+    if (label != null) {
+      Set<Optional<String>> domains =
+          job.tasks().stream()
+              .map(
+                  task ->
+                      cluster
+                          .machine(requireNonNull(assigned.get(task)))
+                          .map(machine -> machine.label(label)))
+              .collect(toSet());
+      if (domains.size() > 1 || domains.contains(Optional.<String>empty())) {
+        throw new Rejected("no-room", job.name() + " must lie within one " + label);
+      }
     }
   }
 

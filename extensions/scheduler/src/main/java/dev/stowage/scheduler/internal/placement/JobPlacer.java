@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.placement;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
@@ -10,16 +9,10 @@ import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.WhatIf;
-import dev.stowage.scheduler.internal.model.ClusterCapacity;
-import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
-import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,52 +28,65 @@ final class JobPlacer {
     static Attempt failed(@Nullable Refusal refusal) {
       return new Attempt(null, refusal, null);
     }
+
+    boolean isConflict() {
+      return refusal != null && refusal.kind() == Refusal.Kind.CONFLICT;
+    }
   }
 
   private final Cluster cluster;
-  private final ClusterCapacity capacity;
   private final String rackLabel;
 
-  JobPlacer(Cluster cluster, ClusterCapacity capacity, String rackLabel) {
+  JobPlacer(Cluster cluster, String rackLabel) {
     this.cluster = cluster;
-    this.capacity = capacity;
     this.rackLabel = rackLabel;
   }
 
   /**
-   * Places each task where its policy prefers.
-   *
    * @param holders the tasks whose held room it may use. Their holds stay
    */
-  Attempt byPolicy(Job job, List<Task> holders) {
-    return attempt(
-        job,
-        holders,
-        whatIf -> {
-          for (List<Task> kind : job.kinds()) {
-            for (Task task : kind) {
-              if (placeNearest(whatIf, task) instanceof Refusal refusal) {
-                return new Attempt(null, refusal, task);
-              }
-            }
-          }
-          return null;
-        });
-  }
-
-  /**
-   * Places each task where it leaves least, so that roomier machines stay for the others. This is
-   * for a gang of unlike members, when its policy's choices leave one out. The policy may still
-   * veto.
-   */
-  Attempt tightly(Job job, List<Task> holders) {
+  Attempt place(Job job, List<Task> holders) {
     return attempt(
         job,
         holders,
         whatIf ->
-            job.kinds().stream().allMatch(kind -> placeTightly(whatIf, kind))
-                ? null
-                : Attempt.failed(null));
+            job.topology.isAnywhere()
+                ? placeIn(null, job, whatIf, new GangPlanning())
+                : placeInOneDomain(job, whatIf));
+  }
+
+  private @Nullable Attempt placeInOneDomain(Job job, WhatIf whatIf) {
+    GangPlanning planning = new GangPlanning();
+    for (List<String> machineIds : GangDomains.withRoom(cluster, job, rackLabel)) {
+      Attempt failed = placeIn(machineIds, job, whatIf, planning);
+      if (failed == null || failed.isConflict()) {
+        return failed;
+      }
+    }
+    return Attempt.failed(null);
+  }
+
+  /**
+   * Where each task's policy prefers; or if those choices leave one out, wherever the planner finds
+   * room for all.
+   */
+  private @Nullable Attempt placeIn(
+      @Nullable List<String> machineIds, Job job, WhatIf whatIf, GangPlanning planning) {
+    WhatIf.Savepoint start = whatIf.savepoint();
+    for (List<Task> kind : job.kinds()) {
+      for (Task task : kind) {
+        if (placeNearest(whatIf, task, machineIds) instanceof Refusal refusal) {
+          whatIf.rollBackTo(start);
+          Attempt failed = new Attempt(null, refusal, task);
+          return !failed.isConflict()
+                  && planning.isWorthAsking(job, kind)
+                  && GangPlanning.place(cluster, whatIf, job, machineIds) != null
+              ? null
+              : failed;
+        }
+      }
+    }
+    return null;
   }
 
   /**
@@ -112,8 +118,15 @@ final class JobPlacer {
   }
 
   /** On a preferred machine, else in one's rack, else anywhere; as far as its job may go. */
-  private Outcome placeNearest(WhatIf whatIf, Task task) {
+  private Outcome placeNearest(WhatIf whatIf, Task task, @Nullable List<String> among) {
     List<String> preferred = task.work.preferredMachines();
+    if (among != null) {
+      List<String> both = preferred.stream().filter(among::contains).toList();
+      Outcome near = both.isEmpty() ? null : whatIf.placeAmong(task.request(), task.policy, both);
+      return near != null && near.isAccepted()
+          ? near
+          : whatIf.placeAmong(task.request(), task.policy, among);
+    }
     if (!preferred.isEmpty()) {
       Outcome near = whatIf.placeAmong(task.request(), task.policy, preferred);
       if (near.isAccepted() || task.job.reach() == Job.Reach.MACHINE) {
@@ -134,26 +147,5 @@ final class JobPlacer {
         .flatMap(rack -> cluster.machines(Selector.is(rackLabel, rack)).stream())
         .map(MachineStatus::id)
         .toList();
-  }
-
-  private boolean placeTightly(WhatIf whatIf, List<Task> kind) {
-    Resources amounts = kind.get(0).amounts();
-    Dimension dominant = Dimension.dominant(amounts, capacity.largest());
-    Iterator<MachineStatus> tightestFirst =
-        cluster.snapshot().machines().stream()
-            .filter(machine -> Dimension.fits(amounts, machine.free()))
-            .sorted(comparingLong(machine -> dominant.of(machine.free())))
-            .iterator();
-    Deque<Task> left = new ArrayDeque<>(kind);
-    while (!left.isEmpty() && tightestFirst.hasNext()) {
-      List<String> there = List.of(tightestFirst.next().id());
-      while (!left.isEmpty()
-          && whatIf
-              .placeAmong(left.element().request(), left.element().policy, there)
-              .isAccepted()) {
-        left.remove();
-      }
-    }
-    return left.isEmpty();
   }
 }

@@ -3,20 +3,24 @@ package dev.stowage.scheduler.internal.placement;
 import dev.stowage.core.Accepted;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
+import dev.stowage.core.Outcome;
 import dev.stowage.core.Plan;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Assigns a job's tasks to machines in a what-if, by pretending that containers have gone. */
 public final class PlacementSimulation {
@@ -27,9 +31,28 @@ public final class PlacementSimulation {
   private final Deque<Task> unassigned = new ArrayDeque<>();
   private final Map<String, Boolean> suits = new HashMap<>();
 
-  public PlacementSimulation(Cluster cluster, WhatIf whatIf) {
+  private final @Nullable Set<String> domain;
+
+  /**
+   * @param domain the machines that it may use; null for all
+   */
+  public PlacementSimulation(Cluster cluster, WhatIf whatIf, @Nullable Set<String> domain) {
     this.cluster = cluster;
     this.whatIf = whatIf;
+    this.domain = domain;
+  }
+
+  public boolean isInDomain(String machineId) {
+    return domain == null || domain.contains(machineId);
+  }
+
+  /**
+   * Stops some containers, and has the planner assign all of a job's tasks at once. Null if it
+   * finds no way.
+   */
+  public @Nullable List<Assignment> assignTogether(Job job, Collection<Container> going) {
+    going.forEach(container -> whatIf.stop(container.name()));
+    return GangPlanning.place(cluster, whatIf, job, domain);
   }
 
   public List<Assignment> assignments() {
@@ -57,11 +80,15 @@ public final class PlacementSimulation {
 
   /** Assigns as many as fit without anything more going. */
   public void assignToFreeRoom() {
-    while (!done()
-        && whatIf.place(unassigned.element().request(), unassigned.element().policy)
-            instanceof Accepted accepted) {
+    while (!done() && place(unassigned.element()) instanceof Accepted accepted) {
       assigned(accepted.container());
     }
+  }
+
+  private Outcome place(Task task) {
+    return domain == null
+        ? whatIf.place(task.request(), task.policy)
+        : whatIf.placeAmong(task.request(), task.policy, domain);
   }
 
   /** Whether the next task's amounts would fit if this much more were freed. */
@@ -82,12 +109,13 @@ public final class PlacementSimulation {
 
   /** Whether the next task could go there if it were empty. */
   public boolean suits(String machineId) {
-    return suits.computeIfAbsent(
-        machineId,
-        id ->
-            cluster.verdict(unassigned.element().request(), id).reasons().stream()
-                .noneMatch(
-                    reason -> reason.lasting() || reason.code().equals(ReasonCodes.CORDONED)));
+    return isInDomain(machineId)
+        && suits.computeIfAbsent(
+            machineId,
+            id ->
+                cluster.verdict(unassigned.element().request(), id).reasons().stream()
+                    .noneMatch(
+                        reason -> reason.lasting() || reason.code().equals(ReasonCodes.CORDONED)));
   }
 
   /** Stops some containers if the next task then fits a machine, and assigns all that then fit. */

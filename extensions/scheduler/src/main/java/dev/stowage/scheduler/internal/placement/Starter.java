@@ -69,7 +69,7 @@ public final class Starter implements Phase {
     this.lifecycle = lifecycle;
     this.reservations = reservations;
     this.announcer = announcer;
-    this.placer = new JobPlacer(cluster, capacity, options.topology().rackLabel());
+    this.placer = new JobPlacer(cluster, options.topology().rackLabel());
   }
 
   @Override
@@ -130,8 +130,8 @@ public final class Starter implements Phase {
    */
   public void probe(Job job) {
     Shape shape = backlog.bucketOf(job).shape;
-    JobPlacer.Attempt attempt = guarded(job, () -> bestAttempt(job, List.of()));
-    if (attempt != null && attempt.plan() == null && !isConflict(attempt)) {
+    JobPlacer.Attempt attempt = guarded(job, () -> placer.place(job, List.of()));
+    if (attempt != null && attempt.plan() == null && !attempt.isConflict()) {
       refuse(job, shape, attempt);
     } else if (attempt != null) {
       blocked.open(shape);
@@ -144,7 +144,8 @@ public final class Starter implements Phase {
         (refusal != null
                 && refusal.kind() == Refusal.Kind.NEVER
                 && job.reach() == Job.Reach.ANYWHERE)
-            || (job.tasks().size() > 1 && !capacity.isEnoughFor(job));
+            || (job.tasks().size() > 1 && !capacity.isEnoughFor(job))
+            || (job.topology.within() != null && GangDomains.largeEnough(cluster, job).isEmpty());
     // A veto may have sent one member of a gang into the room that another needed.
     boolean byVeto =
         job.tasks().size() > 1
@@ -162,9 +163,10 @@ public final class Starter implements Phase {
   private JobPlacer.@Nullable Attempt place(Job job, List<Task> holders) {
     for (int i = 0; i < TRIES; i++) {
       JobPlacer.Attempt attempt =
-          guarded(job, () -> isSimple(job, holders) ? placeAtOnce(job) : bestAttempt(job, holders));
+          guarded(
+              job, () -> isSimple(job, holders) ? placeAtOnce(job) : placer.place(job, holders));
       Plan plan = attempt == null ? null : attempt.plan();
-      if (attempt != null && isConflict(attempt) && attempt.refused() != null) {
+      if (attempt != null && attempt.isConflict() && attempt.refused() != null) {
         lifecycle.end(
             attempt.refused(), Event.Kind.REJECTED, requireNonNull(attempt.refusal()).message());
       }
@@ -178,16 +180,13 @@ public final class Starter implements Phase {
     return JobPlacer.Attempt.failed(null);
   }
 
-  private static boolean isConflict(JobPlacer.Attempt attempt) {
-    return attempt.refusal() != null && attempt.refusal().kind() == Refusal.Kind.CONFLICT;
-  }
-
   /**
    * Whether one call of the ledger decides it. A policy that learns would hear of each refusal that
    * way, and should hear of a job only once.
    */
   private boolean isSimple(Job job, List<Task> holders) {
     return job.tasks().size() == 1
+        && job.topology.isAnywhere()
         && holders.isEmpty()
         && job.reservation() == null
         && job.first().work.preferredMachines().isEmpty()
@@ -200,21 +199,6 @@ public final class Starter implements Phase {
     return started(job, outcome, List.of())
         ? null
         : new JobPlacer.Attempt(null, (Refusal) outcome, task);
-  }
-
-  private JobPlacer.Attempt bestAttempt(Job job, List<Task> holders) {
-    JobPlacer.Attempt first = placer.byPolicy(job, holders);
-    Task refused = first.refused();
-    // Nothing is gained if its very first member found no room.
-    if (refused == null || job.kinds().size() == 1 || refused == job.kinds().get(0).get(0)) {
-      return first;
-    }
-    JobPlacer.Attempt next = placer.tightly(job, holders);
-    if (next.plan() == null) {
-      lifecycle.placeFirst(refused);
-      next = placer.byPolicy(job, holders);
-    }
-    return next.plan() == null ? first : next;
   }
 
   private boolean started(Job job, Outcome outcome, List<Task> holders) {

@@ -1,5 +1,7 @@
 package dev.stowage.scheduler.internal.preemption;
 
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
@@ -15,6 +17,8 @@ import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.placement.GangDomains;
+import dev.stowage.scheduler.internal.placement.GangPlanning;
 import dev.stowage.scheduler.internal.placement.PlacementSimulation;
 import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.queue.QueueNode;
@@ -33,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for victims whose going would let one job start, taking them in order until it fits. */
@@ -97,7 +102,10 @@ public final class VictimSearch {
     private final Job job;
     private final ShapeBucket bucket;
     private final int inDebt;
-    private final PreemptionRules rules;
+    private final GangPlanning planning = new GangPlanning();
+
+    // Of the domain that is being tried.
+    private PreemptionRules rules;
     private final Set<Job> victims = new LinkedHashSet<>();
 
     /** The hold that the job may push aside. */
@@ -117,14 +125,32 @@ public final class VictimSearch {
     }
 
     @Nullable Found find() {
-      return withoutTheHold(this::assign)
+      return GangDomains.best(
+          cluster,
+          job,
+          this::findIn,
+          comparingInt(
+              found ->
+                  found.victims.stream()
+                      .mapToInt(victim -> victim.isWarned() ? 0 : victim.tasks().size())
+                      .sum()));
+    }
+
+    private void startAfresh() {
+      rules = new PreemptionRules(queues, job);
+      victims.clear();
+    }
+
+    private Optional<Found> findIn(@Nullable Set<String> domain) {
+      startAfresh();
+      return withoutTheHold(whatIf -> assign(whatIf, domain))
           .filter(assignments -> makeWayUnderCeilings())
           .flatMap(
               assignments ->
                   withoutTheHold(
                       whatIf ->
-                          new VictimMinimizer(cluster, queues, job, assignments, victims).fewest()))
-          .orElse(null);
+                          new VictimMinimizer(cluster, queues, job, assignments, victims)
+                              .fewest()));
     }
 
     private <T> T withoutTheHold(Function<WhatIf, T> question) {
@@ -132,8 +158,9 @@ public final class VictimSearch {
           whatIf -> question.apply(displaced == null ? whatIf : displaced.releasedIn(whatIf)));
     }
 
-    private Optional<List<Assignment>> assign(WhatIf whatIf) {
-      PlacementSimulation simulation = new PlacementSimulation(cluster, whatIf);
+    private Optional<List<Assignment>> assign(WhatIf whatIf, @Nullable Set<String> domain) {
+      WhatIf.Savepoint start = whatIf.savepoint();
+      PlacementSimulation simulation = new PlacementSimulation(cluster, whatIf, domain);
       Reservation kept = displaced == null ? reservations.hold() : null;
       int size = job.tasks().size();
       boolean knownFull =
@@ -153,10 +180,43 @@ public final class VictimSearch {
           assignByEvicting(simulation);
         }
         if (!simulation.done()) {
-          return Optional.empty();
+          whatIf.rollBackTo(start);
+          return planning.isWorthAsking(job, kind)
+              ? assignTogether(simulation, kept == null ? Set.of() : kept.machines.keySet())
+              : Optional.empty();
         }
       }
       return Optional.of(simulation.assignments());
+    }
+
+    /** With all gone that may go. Those that are not needed are spared afterwards. */
+    private Optional<List<Assignment>> assignTogether(
+        PlacementSimulation simulation, Set<String> excluded) {
+      startAfresh();
+      Predicate<String> usable = id -> simulation.isInDomain(id) && !excluded.contains(id);
+      warnings.draining().keySet().stream()
+          .filter(usable)
+          .flatMap(id -> tasks.on(id).stream())
+          .map(task -> task.job)
+          .filter(Job::isWarned)
+          .forEach(victims::add);
+      candidates(queues.root)
+          .forEachRemaining(
+              candidate -> {
+                if (candidate.tasks().stream()
+                    .map(task -> task.run().machineId())
+                    .anyMatch(usable)) {
+                  rules.count(candidate, 1);
+                  victims.add(candidate);
+                }
+              });
+      return Optional.ofNullable(
+          simulation.assignTogether(
+              job,
+              victims.stream()
+                  .flatMap(each -> each.tasks().stream())
+                  .map(task -> task.run().record())
+                  .toList()));
     }
 
     private void assignBehindTheWarned(PlacementSimulation simulation) {

@@ -77,6 +77,11 @@ public final class QueueNode {
     return parent == null || leaf.isUnder(parent) ? this : parent.branchApartFrom(leaf);
   }
 
+  /** The path of the nearest queue on its way to the root that is a sole tenant. */
+  public @Nullable String soleTenant() {
+    return spec.soleTenant() ? path : parent == null ? null : parent.soleTenant();
+  }
+
   public boolean safeFromPreemption() {
     return !spec.preemptible() || (parent != null && parent.safeFromPreemption());
   }

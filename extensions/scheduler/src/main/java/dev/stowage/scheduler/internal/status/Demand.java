@@ -1,10 +1,11 @@
 package dev.stowage.scheduler.internal.status;
 
-import dev.stowage.core.Request;
+import com.google.common.collect.Lists;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
@@ -15,63 +16,148 @@ import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
-/** The waiting work that a large enough cluster would start. */
+/** The waiting work that more machines would start. */
 final class Demand {
-  /** What each queue could still take, however large the cluster. */
+  /**
+   * Less work means a smaller cluster, and so lower ceilings. This is how often that is followed.
+   */
+  private static final int MOST_ROUNDS = 200;
+
+  private static final Resources UNBOUNDED = Dimension.each(each -> ClusterCapacity.MOST);
+
+  private final Resources capacity;
+
+  /** What each queue could still take. */
   private final Map<QueueNode, Resources> left = new HashMap<>();
 
-  private Demand() {}
+  private Demand(Resources capacity) {
+    this.capacity = capacity;
+  }
 
   static List<List<Work>> of(QueueTree queues, Backlog backlog) {
-    Demand demand = new Demand();
-    List<WaitingJob> inOrder =
-        queues.leaves().stream()
-            .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
-            .filter(bucket -> bucket.shape.lacksOnlyRoom())
-            .flatMap(ShapeBucket::jobs)
-            .sorted(WaitingJob.ORDER)
-            .toList();
-    List<List<Work>> wanted = new ArrayList<>();
+    List<WaitingJob> waiting =
+        buckets(queues, backlog).flatMap(ShapeBucket::jobs).sorted(WaitingJob.ORDER).toList();
+    Resources capacity = UNBOUNDED;
+    List<WaitingJob> wanted = new Demand(capacity).allowed(waiting);
+    for (int round = 0;
+        round < MOST_ROUNDS
+            && wanted.stream().anyMatch(each -> growsWithCluster(each.bucket.queue));
+        round++) {
+      capacity =
+          Dimension.max(
+              queues.root.guarantee(),
+              wanted.stream()
+                  .map(WaitingJob::amounts)
+                  .reduce(queues.root.account.projected(), Resources::saturatedPlus));
+      List<WaitingJob> fewer = new Demand(capacity).allowed(wanted);
+      if (fewer.size() == wanted.size()) {
+        break;
+      }
+      wanted = fewer;
+    }
+    return wanted.stream().map(each -> workOf(each.job)).toList();
+  }
+
+  static Map<List<Work>, Resources> capacityForCeilings(QueueTree queues, Backlog backlog) {
+    Demand unbounded = new Demand(UNBOUNDED);
+    Map<List<Work>, Resources> needs = new LinkedHashMap<>();
+    queues.leaves().stream()
+        .filter(Demand::growsWithCluster)
+        .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
+        .filter(bucket -> bucket.shape.lacksOnlyRoom())
+        .forEach(
+            bucket -> {
+              Job job = bucket.head().job;
+              if (bucket.queue.lineage.stream()
+                  .allMatch(queue -> Dimension.fits(job.amounts(), unbounded.ceilingOf(queue)))) {
+                needs.put(
+                    workOf(job),
+                    Dimension.each(
+                        each ->
+                            (long)
+                                Math.ceil(
+                                    (double) each.of(job.amounts())
+                                        / shareOfCluster(bucket.queue, each).orElse(1)
+                                        * (1 - 1e-12))));
+              }
+            });
+    return Collections.unmodifiableMap(needs);
+  }
+
+  /**
+   * Both now and on a larger cluster, since a ceiling counts as none while it is all that the
+   * cluster has.
+   */
+  static boolean allowsAnother(QueueNode leaf, Task task) {
+    Demand unbounded = new Demand(UNBOUNDED);
+    return leaf.lineage.stream()
+        .allMatch(
+            queue ->
+                queue.account.admits(task.job, task.amounts())
+                    && Dimension.fits(task.amounts(), unbounded.leftIn(queue)));
+  }
+
+  private static Stream<ShapeBucket> buckets(QueueTree queues, Backlog backlog) {
+    return queues.leaves().stream()
+        .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
+        .filter(bucket -> bucket.shape.lacksOnlyRoom());
+  }
+
+  private static List<Work> workOf(Job job) {
+    return job.tasks().stream().map(task -> task.work).toList();
+  }
+
+  private static boolean growsWithCluster(QueueNode leaf) {
+    return Dimension.ALL.stream().anyMatch(each -> shareOfCluster(leaf, each).isPresent());
+  }
+
+  /**
+   * The least part of the cluster that a queue or one above it may use, if any has a ceiling that
+   * comes to such a part.
+   */
+  private static OptionalDouble shareOfCluster(QueueNode leaf, Dimension dimension) {
+    double share = 1;
+    for (QueueNode queue : Lists.reverse(leaf.lineage)) {
+      Quota ceiling = queue.spec().ceiling();
+      if (ceiling.amountOf(dimension.resource).isPresent()) {
+        break;
+      }
+      share *= ceiling.percentOf(dimension.resource).orElse(100) / 100;
+    }
+    return share > 0 && share < 1 ? OptionalDouble.of(share) : OptionalDouble.empty();
+  }
+
+  private List<WaitingJob> allowed(List<WaitingJob> inOrder) {
+    List<WaitingJob> allowed = new ArrayList<>();
     for (WaitingJob each : inOrder) {
-      if (demand.take(each.amounts(), each.bucket.queue.lineage)) {
-        wanted.add(each.job.tasks().stream().map(Demand::withTerms).toList());
+      List<QueueNode> lineage = each.bucket.queue.lineage;
+      if (lineage.stream().allMatch(queue -> Dimension.fits(each.amounts(), leftIn(queue)))) {
+        lineage.forEach(queue -> left.put(queue, leftIn(queue).minus(each.amounts())));
+        allowed.add(each);
       }
     }
-    return Collections.unmodifiableList(wanted);
-  }
-
-  /** Equal to the work, and a controller that tries it in a what-if then meets the same vetoes. */
-  private static Work withTerms(Task task) {
-    Request request = task.work.request().withTerms(task.booked.terms().orElse(null));
-    return task.work.toBuilder(request).build();
-  }
-
-  private boolean take(Resources amounts, List<QueueNode> lineage) {
-    boolean fits = lineage.stream().allMatch(queue -> Dimension.fits(amounts, leftIn(queue)));
-    if (fits) {
-      lineage.forEach(queue -> left.put(queue, leftIn(queue).minus(amounts)));
-    }
-    return fits;
+    return allowed;
   }
 
   private Resources leftIn(QueueNode queue) {
-    return left.computeIfAbsent(
-        queue,
-        key ->
-            Dimension.each(each -> highestCeiling(queue, each)).minus(queue.account.projected()));
+    return left.computeIfAbsent(queue, key -> ceilingOf(queue).minus(queue.account.projected()));
   }
 
-  private static long highestCeiling(QueueNode queue, Dimension dimension) {
-    long above =
-        queue.parent == null ? ClusterCapacity.MOST : highestCeiling(queue.parent, dimension);
+  private Resources ceilingOf(QueueNode queue) {
+    Resources above = queue.parent == null ? capacity : ceilingOf(queue.parent);
     Quota ceiling = queue.spec().ceiling();
-    OptionalDouble percent = ceiling.percentOf(dimension.resource);
-    return percent.isPresent()
-        ? Math.round(above * (percent.getAsDouble() / 100))
-        : ceiling.amountOf(dimension.resource).orElse(above);
+    return Dimension.each(
+        each -> {
+          OptionalDouble percent = ceiling.percentOf(each.resource);
+          return percent.isPresent()
+              ? Math.round((double) each.of(above) * (percent.getAsDouble() / 100))
+              : ceiling.amountOf(each.resource).orElse(each.of(above));
+        });
   }
 }

@@ -95,6 +95,14 @@ public final class Statuses {
     return Demand.of(queues, backlog);
   }
 
+  public boolean ceilingsAllowAnother(Task task) {
+    return Demand.allowsAnother(queues.leafOf(task.job), task);
+  }
+
+  public Map<List<Work>, Resources> capacityForCeilings() {
+    return Demand.capacityForCeilings(queues, backlog);
+  }
+
   public Figures figures() {
     long now = clock.now();
     long earliest =

@@ -71,6 +71,7 @@ public final class WaitReasons {
           "never-fits",
           "the present machines could not take "
               + (job.gang == null ? "it" : "its gang")
+              + job.topology.inWords()
               + " even when empty");
     }
     Account ceiling = queues.ceilingAgainst(job);
@@ -104,7 +105,9 @@ public final class WaitReasons {
         job.priority() == bucket.head().job.priority() && claimants.isThrottled(bucket);
     return new Why(
         "no-room",
-        (job.gang == null ? "no machine can take it now" : "no room was found for all of its gang")
+        (job.gang == null
+                ? "no machine can take it now"
+                : "no room was found for all of its gang" + job.topology.inWords())
             + (job.gang == null && bucket.shape.wasVetoed()
                 ? "; its policy has vetoed a machine that had room"
                 : "")

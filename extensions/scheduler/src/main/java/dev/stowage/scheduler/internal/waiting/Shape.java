@@ -1,6 +1,7 @@
 package dev.stowage.scheduler.internal.waiting;
 
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.GangTopology;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Bounds;
@@ -40,6 +41,7 @@ public final class Shape {
       boolean mayPreempt,
       Job.Reach reach,
       List<String> near,
+      GangTopology topology,
       boolean claiming,
       @Nullable Job holder,
       List<Object> identity) {
@@ -47,6 +49,7 @@ public final class Shape {
     /** Whether this is the key of a lone job that may go anywhere and holds nothing. */
     boolean isOfLone(Job job, List<Object> identityOfJob) {
       return job.gang == null
+          && topology.isAnywhere()
           && identity.equals(identityOfJob)
           && job.reservation() == null
           && job.reach() == Job.Reach.ANYWHERE
@@ -72,6 +75,7 @@ public final class Shape {
           job.mayPreempt(),
           job.reach(),
           job.reach() == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
+          job.topology,
           claiming,
           job.reservation() != null && !(claiming && alone) ? job : null,
           identity);
