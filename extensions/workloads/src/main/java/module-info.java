@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules that it shares with are compiled later.
 module dev.stowage.workloads {
   requires transitive dev.stowage.scheduler;
+  requires transitive dev.stowage.planner;
   requires com.cronutils;
   requires com.google.common;
 

@@ -4,6 +4,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Provisioner;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.TreeMap;
 final class Cloud implements Provisioner {
   private static final double HOUR = 3_600_000;
 
-  private record Lease(double pricePerHour, long since) {}
+  private record Lease(String type, double pricePerHour, long since) {}
 
   private final Cluster cluster;
   private final Timeline time;
@@ -24,6 +25,7 @@ final class Cloud implements Provisioner {
   private final Map<String, Lease> leases = new LinkedHashMap<>();
   private final Set<String> booting = new HashSet<>();
   private final Set<String> usedIds = new HashSet<>();
+  private final Map<String, Double> prices = new HashMap<>();
   private double paid;
 
   final Map<String, Integer> ordered = new TreeMap<>();
@@ -36,7 +38,8 @@ final class Cloud implements Provisioner {
       usedIds.add(machine.id());
       types.stream()
           .filter(type -> type.name().equals(machine.label(MachineType.LABEL)))
-          .forEach(type -> leases.put(machine.id(), new Lease(type.pricePerHour(), 0)));
+          .forEach(
+              type -> leases.put(machine.id(), new Lease(type.name(), type.pricePerHour(), 0)));
     }
   }
 
@@ -47,7 +50,9 @@ final class Cloud implements Provisioner {
       number++;
     }
     String id = type.name() + "-" + number;
-    leases.put(id, new Lease(type.pricePerHour(), time.now));
+    leases.put(
+        id,
+        new Lease(type.name(), prices.getOrDefault(type.name(), type.pricePerHour()), time.now));
     booting.add(id);
     log.add(LogEntry.Kind.MACHINE_ADDED, "", id, type.name());
     time.after(
@@ -57,6 +62,18 @@ final class Cloud implements Provisioner {
           booting.remove(id);
         });
     return Optional.of(id);
+  }
+
+  void setPrice(String type, double pricePerHour) {
+    prices.put(type, pricePerHour);
+    leases.replaceAll(
+        (id, lease) -> {
+          if (!lease.type.equals(type)) {
+            return lease;
+          }
+          paid += costOf(lease, time.now);
+          return new Lease(type, pricePerHour, time.now);
+        });
   }
 
   boolean isLeased(String id) {

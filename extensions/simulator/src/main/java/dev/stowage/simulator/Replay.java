@@ -1,5 +1,6 @@
 package dev.stowage.simulator;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -14,11 +15,14 @@ import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Workloads;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,10 +52,16 @@ final class Replay {
   /** Null unless there is a scenario or an autoscaler. */
   private @Nullable Workloads workloads;
 
+  /** Those that are yet to come, in order of time. */
+  private final Deque<Simulation.Price> prices;
+
   private long lastChange;
 
   Replay(Simulation plan) {
     this.plan = plan;
+    prices =
+        new ArrayDeque<>(
+            plan.prices.stream().sorted(comparingLong(Simulation.Price::millis)).toList());
     Scenario scenario = plan.scenario;
     origin = scenario == null ? 0 : scenario.start.toEpochMilli();
     begin =
@@ -59,6 +69,7 @@ final class Replay {
     until = scenario == null ? plan.until : Math.min(plan.until, scenario.lengthMillis);
     Scheduler.Builder builder =
         Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(origin + time.now));
+    builder.spotMachines(plan.machineTypes.stream().anyMatch(MachineType::isSpot));
     plan.options.accept(builder);
     scheduler = builder.build();
     jobs = new TimedJobs(plan, scheduler, time, this::log);
@@ -92,6 +103,7 @@ final class Replay {
     for (long next = next(); next <= until && !isScenarioOver(next); next = next()) {
       passTo(next);
       jobs.endWhatIsDue();
+      changePrices();
       time.runDue();
       jobs.submitWhatIsDue();
       if (workloads == null) {
@@ -148,9 +160,23 @@ final class Replay {
 
   private long next() {
     Optional<Instant> wake = workloads == null ? scheduler.nextWake() : workloads.nextWake();
-    return Math.min(
-        wake.map(each -> each.toEpochMilli() - origin).orElse(Timeline.NEVER),
-        Math.min(time.next(), jobs.next()));
+    long next =
+        Math.min(
+            wake.map(each -> each.toEpochMilli() - origin).orElse(Timeline.NEVER),
+            Math.min(time.next(), jobs.next()));
+    // Prices alone do not keep a run going.
+    return prices.isEmpty() || (next == Timeline.NEVER && plan.scenario == null)
+        ? next
+        : Math.min(next, prices.element().millis());
+  }
+
+  private void changePrices() {
+    while (!prices.isEmpty() && prices.element().millis() <= time.now) {
+      Simulation.Price price = prices.remove();
+      countTimeToNow();
+      cloud.setPrice(price.type(), price.perHour());
+      requireNonNull(workloads).reportPrice(price.type(), price.perHour());
+    }
   }
 
   private void passTo(long next) {

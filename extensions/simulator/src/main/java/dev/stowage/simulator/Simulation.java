@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Simulation {
   record Action(long millis, Consumer<Cluster> change) {}
 
+  record Price(long millis, String type, double perHour) {}
+
+  final List<Price> prices = new ArrayList<>();
   final Cluster cluster;
   final List<TimedWork> work;
   final List<Action> actions = new ArrayList<>();
@@ -83,6 +86,23 @@ public final class Simulation {
    */
   public Simulation machineTypes(List<MachineType> types) {
     machineTypes = List.copyOf(types);
+    return this;
+  }
+
+  /**
+   * Changes what an hour of a {@linkplain #machineTypes machine type} costs from a time on. That
+   * holds for its running machines too.
+   */
+  public Simulation price(Duration time, String type, double pricePerHour) {
+    if (!(pricePerHour >= 0 && Double.isFinite(pricePerHour))) {
+      throw new IllegalArgumentException(
+          type + ": a price must be finite and not negative, not " + pricePerHour);
+    }
+    prices.add(
+        new Price(
+            Durations.millis("the time of a price", time),
+            requireNonNull(type, "type"),
+            pricePerHour));
     return this;
   }
 
@@ -153,6 +173,12 @@ public final class Simulation {
   public SimulationResult run() {
     if (ran) {
       throw new IllegalStateException("a simulation runs once; make another, on a fresh cluster");
+    }
+    for (Price price : prices) {
+      if (machineTypes.stream().noneMatch(type -> type.name().equals(price.type))) {
+        throw new IllegalArgumentException(
+            "there is a price for " + price.type + ", but no such machine type");
+      }
     }
     ran = true;
     return new Replay(this).run();

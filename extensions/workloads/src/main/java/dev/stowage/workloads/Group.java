@@ -10,6 +10,7 @@ import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -22,7 +23,7 @@ public final class Group {
 
   /**
    * One request for all of the members: the sum of their amounts, with every image, port, label and
-   * constraint, and the tolerations that all of them have.
+   * constraint, and tolerations for the taints that all of them tolerate.
    *
    * @throws IllegalArgumentException if there are none, or their ports, labels or GPUs conflict
    */
@@ -50,19 +51,38 @@ public final class Group {
     all(members, Request::affinities).forEach(group::affinity);
     all(members, Request::spreads).forEach(group::spread);
     all(members, member -> List.of(member.machineSelector())).forEach(group::require);
-    all(members, Request::tolerations)
-        .filter(
-            each ->
-                members.stream()
-                    .allMatch(
-                        member ->
-                            member.tolerations().contains(each)
-                                || member.tolerations().contains(Toleration.ALL)))
+    members.stream()
+        .map(Request::tolerations)
+        .reduce(Group::common)
+        .orElseThrow()
         .forEach(group::tolerate);
     if (members.stream().allMatch(Request::toleratesCordon)) {
       group.tolerateCordon();
     }
     return group.labels(labels).build();
+  }
+
+  private static List<Toleration> common(List<Toleration> some, List<Toleration> others) {
+    return some.stream()
+        .flatMap(one -> others.stream().flatMap(other -> both(one, other).stream()))
+        .distinct()
+        .toList();
+  }
+
+  /** What covers just the taints that both do; empty if there are none. */
+  private static Optional<Toleration> both(Toleration one, Toleration other) {
+    if (differ(one.key(), other.key())
+        || differ(one.value(), other.value())
+        || differ(one.effect(), other.effect())) {
+      return Optional.empty();
+    }
+    Toleration ofKey = one.key().or(other::key).map(Toleration::of).orElse(Toleration.ALL);
+    Toleration ofValue = one.value().or(other::value).map(ofKey::withValue).orElse(ofKey);
+    return Optional.of(one.effect().or(other::effect).map(ofValue::withEffect).orElse(ofValue));
+  }
+
+  private static boolean differ(Optional<?> one, Optional<?> other) {
+    return one.isPresent() && other.isPresent() && !one.equals(other);
   }
 
   private static <T> Stream<T> all(List<Request> members, Function<Request, List<T>> part) {

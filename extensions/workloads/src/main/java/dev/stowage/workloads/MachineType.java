@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Scheduler;
 import dev.stowage.spi.MachineView;
 import java.time.Duration;
 
@@ -49,6 +50,21 @@ public final class MachineType {
   /** Limits how many may be ordered or running. */
   public MachineType withMax(int machines) {
     return new MachineType(model, bootTime, machines);
+  }
+
+  /**
+   * Says whether its provider may take its machines back. They then have the {@link
+   * Scheduler#SPOT_LABEL}, and are bought only for work that can be evicted.
+   */
+  public MachineType withSpot(boolean spot) {
+    Machine.Builder next = model.toBuilder().unlabel(Scheduler.SPOT_LABEL);
+    return new MachineType(
+        (spot ? next.label(Scheduler.SPOT_LABEL, "true") : next).build(), bootTime, max);
+  }
+
+  /** See {@link #withSpot}. */
+  public boolean isSpot() {
+    return model.labels().containsKey(Scheduler.SPOT_LABEL);
   }
 
   /** Its name. */

@@ -14,7 +14,7 @@ public interface MovePlan {
     /** Its machine. */
     String from();
 
-    /** Where its policy would put it. */
+    /** Where it goes. */
     String to();
 
     /** Whether a replacement is ready before it stops. If not, it stops and starts afresh. */

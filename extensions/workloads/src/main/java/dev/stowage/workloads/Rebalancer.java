@@ -1,14 +1,15 @@
 package dev.stowage.workloads;
 
 /**
- * Plans moves, with no effect until they are {@linkplain #apply applied}. Each container goes where
- * its own policy would place it, among the machines that would not become busy. But for a drain, no
- * move breaks a spread, even a preferred one, and a plan has at most 100 moves or so; plan again
- * once they are done.
+ * Plans moves, with no effect until they are {@linkplain #apply applied}. No container goes to a
+ * machine that would become busy, or that its policy vetoes. The planner chooses the machines when
+ * it consolidates, and the container's policy otherwise. But for a drain, no move breaks a spread,
+ * even a preferred one, and a plan has at most 100 moves or so; plan again once they are done.
  */
 public interface Rebalancer {
   /**
-   * Cordons a machine, and moves all that can be moved. An unknown id throws {@link
+   * Cordons a machine, and moves all that can be moved. An autoscaler orders machines for what
+   * finds no room, and moves it once they have come. An unknown id throws {@link
    * IllegalArgumentException}.
    */
   MovePlan drain(String machineId);

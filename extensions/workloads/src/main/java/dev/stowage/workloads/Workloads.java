@@ -69,6 +69,14 @@ public interface Workloads {
   void reportUse(ContainerId container, Resources use);
 
   /**
+   * Says what an hour of one of the autoscaler's types costs from now on, also for the machines
+   * that it has. It is not stored, so say it again after a restart.
+   *
+   * @throws IllegalArgumentException if there is no such type, or the price is negative
+   */
+  void reportPrice(String type, double pricePerHour);
+
+  /**
    * Runs the controllers and the scheduler until nothing more is due. If a listener, or the
    * runtime's stop or update, throws, so does this, and the next call goes on from there.
    */
@@ -102,13 +110,17 @@ public interface Workloads {
      */
     Builder busyAbove(double percent);
 
-    /** Orders machines for the work that waits, and gives back those that are not needed. */
+    /**
+     * Orders machines for the work that waits, and gives back those that are not needed. A spot
+     * type needs a scheduler with {@link Scheduler.Builder#spotMachines}.
+     */
     Builder autoscaler(List<MachineType> types, Provisioner provisioner);
 
     /**
      * A machine may go once, for a time, less than a percentage of every resource has been
      * reserved, or what is would cost less than that percentage of its price in another type; 50
-     * and 10 minutes unless set. With 0, only empty ones go.
+     * and 10 minutes unless set. So may one whose containers would cost a tenth less in another
+     * type. With 0, only empty ones go.
      */
     Builder scaleDown(double percent, Duration coolDown);
 

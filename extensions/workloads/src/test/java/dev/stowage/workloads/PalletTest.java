@@ -58,6 +58,20 @@ class PalletTest {
         .toList();
   }
 
+  @Test
+  void aMachineThatHasGoneNoLongerSetsTheSizeOfWhatWaits() {
+    host = new Host(machine("home", 4), machine("huge", 64));
+    host.apply(app("app").maxMilliCpu(64_000).build());
+    host.cluster.dropMachine("huge");
+    load(300);
+    assertThat(host.scheduler.control().demand())
+        .isNotEmpty()
+        .allMatch(job -> job.get(0).request().resources().milliCpu() <= 4000);
+    host.cluster.addMachine(machine("new", 4));
+    host.pass(60);
+    assertThat(layout()).anyMatch(each -> each.matches("new .*/40"));
+  }
+
   private void occupy(String machine, int cpus) {
     host.cluster.placeOn(request("on-" + machine, cpus).build(), machine).orThrow();
   }

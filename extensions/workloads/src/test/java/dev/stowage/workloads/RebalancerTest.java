@@ -118,7 +118,7 @@ class RebalancerTest {
 
     assertThat(rebalancer.drain("a").staying())
         .containsOnly(
-            Map.entry("copy-1", "no other machine can take it within its budget"),
+            Map.entry("copy-1", "its budget allows no restart"),
             Map.entry("fixed", "it is not preemptible"),
             Map.entry("member", "it is in a gang"),
             Map.entry("theirs", "the scheduler did not place it"));

@@ -1,66 +1,117 @@
 package dev.stowage.workloads.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Request;
+import dev.stowage.planner.Offer;
+import dev.stowage.planner.Planner;
+import dev.stowage.planner.Solution;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
-import dev.stowage.workloads.ContainerRuntime;
+import dev.stowage.spi.Selector;
 import dev.stowage.workloads.MachineType;
-import dev.stowage.workloads.Provisioner;
 import dev.stowage.workloads.Purchase;
-import dev.stowage.workloads.Run;
-import dev.stowage.workloads.Workloads;
-import java.time.Duration;
-import java.time.Instant;
+import dev.stowage.workloads.internal.autoscale.Need;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
-/** Finds machines for some work by giving it to the autoscaler, whose orders arrive at once. */
-public final class Buyer implements Provisioner {
-  /** Past the autoscaler's rest between passes, and so short that nothing cools down. */
-  private static final Duration PASS = Duration.ofMinutes(1);
-
-  private static final Duration NEVER = Duration.ofDays(36_500);
+/** Has the planner place some work and buy for it, and says why any is left. */
+public final class Buyer {
+  private static final String POLICY = "binpack";
 
   private record Bought(
+      Solution solution,
       Map<String, MachineType> machines,
       List<String> refused,
       List<Purchase.Unsuited> unsuited,
       List<String> warnings)
       implements Purchase {}
 
-  private final Cluster cluster;
-  private final Map<String, MachineType> ordered = new LinkedHashMap<>();
-  private final Map<String, Integer> lastNumbers = new HashMap<>();
-  private final Set<String> tooLarge = new HashSet<>();
-  private Instant now = Instant.EPOCH;
+  private Buyer() {}
 
-  private Buyer(Cluster cluster) {
-    this.cluster = cluster;
-  }
-
-  public static Purchase buy(Cluster cluster, List<Work> work, List<MachineType> types) {
+  public static Purchase buy(
+      Cluster cluster,
+      List<Work> work,
+      List<MachineType> types,
+      Function<Machine, List<Request>> daemons,
+      double effort) {
     check(cluster, work);
-    Buyer buyer = new Buyer(cluster);
-    buyer.runAutoscaler(work, types);
-    buyer.ordered.keySet().removeIf(id -> cluster.removeMachine(id).isAccepted());
-    List<Work> left = work.stream().filter(each -> !isPlaced(each, cluster)).toList();
+    boolean anySpot = types.stream().anyMatch(MachineType::isSpot);
+    Map<Object, List<Need>> jobs = new LinkedHashMap<>();
+    for (Work each : work) {
+      Request request =
+          anySpot && !each.preemptible()
+              ? each.request().toBuilder()
+                  .require(Selector.has(Scheduler.SPOT_LABEL).negate())
+                  .build()
+              : each.request();
+      jobs.computeIfAbsent(
+              each.gang().isPresent() ? each.gang().get() : each, job -> new ArrayList<>())
+          .add(Need.of(each, request, POLICY));
+    }
+    List<Offer> offers =
+        types.stream()
+            .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
+            .map(
+                type ->
+                    Offer.of(type.name(), type::machine)
+                        .withMax(type.max())
+                        .withDaemons(daemons.apply(type.model())))
+            .toList();
+    Planner planner = Need.planner(cluster, List.copyOf(jobs.values())).effort(effort);
+    offers.forEach(planner::offer);
+    Solution solution = planner.solve();
+    cluster.commit(solution.plan()).orThrow();
+    for (Work each : work) {
+      // Without the constraints that were added for the planner.
+      if (each.gangWithin().isPresent() || (anySpot && !each.preemptible())) {
+        cluster
+            .container(each.name())
+            .filter(placed -> placed.state().takesRoom())
+            .ifPresent(
+                placed ->
+                    cluster
+                        .adopt(
+                            cluster.asBooked(each.request()), placed.machineId(), placed.devices())
+                        .orThrow());
+      }
+    }
+
+    Map<String, MachineType> byName = Maps.uniqueIndex(types, MachineType::name);
+    Map<String, MachineType> machines =
+        Collections.unmodifiableMap(
+            new LinkedHashMap<>(
+                Maps.transformValues(
+                    solution.bought(), offer -> requireNonNull(byName.get(offer.name())))));
+    List<Need> left =
+        jobs.values().stream()
+            .flatMap(List::stream)
+            .filter(need -> !solution.placements().containsKey(need.name()))
+            .toList();
     return new Bought(
-        Collections.unmodifiableMap(buyer.ordered),
-        left.stream().map(Work::name).toList(),
-        List.copyOf(UnsuitedWork.among(left, types, cluster, buyer.tooLarge)),
-        buyer.missingDomains());
+        solution,
+        machines,
+        work.stream()
+            .map(Work::name)
+            .filter(name -> !solution.placements().containsKey(name))
+            .toList(),
+        List.copyOf(UnsuitedWork.among(left, offers, solution.bought().values(), cluster)),
+        missingDomains(cluster, machines));
   }
 
   private static void check(Cluster cluster, List<Work> work) {
@@ -68,7 +119,7 @@ public final class Buyer implements Provisioner {
     Multiset<String> members = HashMultiset.create();
     work.forEach(each -> each.gang().ifPresent(members::add));
     for (Work each : work) {
-      cluster.policy(UnsuitedWork.policyOf(each));
+
       checkArgument(
           names.add(each.name()) && !isPlaced(each, cluster),
           "%s: other work, or a container, has this name",
@@ -87,15 +138,8 @@ public final class Buyer implements Provisioner {
     return cluster.container(work.name()).filter(each -> each.state().takesRoom()).isPresent();
   }
 
-  /** All that plays a part here. */
-  private static Work withoutOtherTerms(Work work) {
-    Work.Builder bare = Work.builder(work.request()).policy(UnsuitedWork.policyOf(work));
-    work.gang().ifPresent(gang -> bare.gang(gang, work.gangSize()));
-    return bare.build();
-  }
-
   /** Without the label, nothing keeps replicas apart here; the real machine would have it. */
-  private List<String> missingDomains() {
+  private static List<String> missingDomains(Cluster cluster, Map<String, MachineType> ordered) {
     Map<String, String> typeByKey = new TreeMap<>();
     ordered.forEach(
         (id, type) -> {
@@ -111,53 +155,5 @@ public final class Buyer implements Provisioner {
                 "type %s has no label %s, so containers that must keep apart by it may be put together"
                     .formatted(each.getValue(), each.getKey()))
         .toList();
-  }
-
-  private void runAutoscaler(List<Work> refused, List<MachineType> types) {
-    Scheduler scheduler =
-        Scheduler.builder(cluster, () -> now).preemption(false).holds(false).build();
-    Workloads workloads =
-        Workloads.builder(scheduler, new NoRuntime())
-            .autoscaler(types, this)
-            .scaleDown(0, NEVER)
-            .build();
-    // One that is rejected, as absurdly large, stays refused.
-    refused.forEach(
-        each ->
-            scheduler
-                .submit(withoutOtherTerms(each))
-                .filter(rejection -> rejection.code().equals("overflow"))
-                .ifPresent(rejection -> tooLarge.add(rejection.subject())));
-    workloads.reconcile();
-    for (int arrived = 0; arrived < ordered.size(); ) {
-      ordered.entrySet().stream()
-          .skip(arrived)
-          .forEach(order -> cluster.addMachine(order.getValue().machine(order.getKey())).orThrow());
-      arrived = ordered.size();
-      now = now.plus(PASS);
-      workloads.reconcile();
-    }
-  }
-
-  @Override
-  public Optional<String> order(MachineType type) {
-    String id;
-    do {
-      id = "new-" + type.name() + "-" + lastNumbers.merge(type.name(), 1, Integer::sum);
-    } while (cluster.machine(id).isPresent() || ordered.containsKey(id));
-    ordered.put(id, type);
-    return Optional.of(id);
-  }
-
-  @Override
-  public void release(String machineId) {}
-
-  /** It is told only of workloads' containers, and there are none. */
-  private static final class NoRuntime implements ContainerRuntime {
-    @Override
-    public void start(Run run) {}
-
-    @Override
-    public void stop(Run run) {}
   }
 }

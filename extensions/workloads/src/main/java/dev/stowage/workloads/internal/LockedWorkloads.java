@@ -26,10 +26,12 @@ import dev.stowage.workloads.internal.adaptive.AdaptiveController;
 import dev.stowage.workloads.internal.adaptive.RoomFinder;
 import dev.stowage.workloads.internal.autoscale.Autoscaler;
 import dev.stowage.workloads.internal.autoscale.MachineOrders;
+import dev.stowage.workloads.internal.autoscale.RunTimes;
 import dev.stowage.workloads.internal.autoscale.ScaleDownPlanner;
 import dev.stowage.workloads.internal.job.CronController;
 import dev.stowage.workloads.internal.job.JobController;
 import dev.stowage.workloads.internal.persistence.Restoration;
+import dev.stowage.workloads.internal.rebalance.Drains;
 import dev.stowage.workloads.internal.rebalance.MoveExecutor;
 import dev.stowage.workloads.internal.rebalance.MoveFinder;
 import dev.stowage.workloads.internal.rebalance.MovePlanner;
@@ -102,8 +104,11 @@ final class LockedWorkloads implements Workloads, Durable {
     mover = new MoveExecutor(scheduler, lifecycle, usage, agenda, outbox);
     MoveFinder finder = new MoveFinder(scheduler, lifecycle, mover, usage);
     RetiringMachines retiring = new RetiringMachines(agenda, records, saved.of(Retiring.class));
+    Drains drains = new Drains(cluster, finder, mover, ledger);
+    ledger.addListener(drains);
     rebalancer =
-        new MovePlanner(cluster, agenda, outbox, ledger, usage, finder, mover, retiring, this);
+        new MovePlanner(
+            cluster, agenda, outbox, ledger, usage, finder, mover, retiring, drains, this);
 
     if (provisioner == null) {
       autoscaler = null;
@@ -113,8 +118,16 @@ final class LockedWorkloads implements Workloads, Durable {
       orders.restore(saved.of(Releasing.class), saved.of(Booting.class));
       ScaleDownPlanner scaleDown =
           new ScaleDownPlanner(
-              cluster, options, agenda, ledger, usage, finder, mover, retiring, orders);
-      autoscaler = new Autoscaler(cluster, scheduler.control(), agenda, orders, scaleDown);
+              cluster,
+              options,
+              agenda,
+              ledger,
+              new RunTimes(scheduler.control(), agenda),
+              finder,
+              mover,
+              retiring,
+              orders);
+      autoscaler = new Autoscaler(cluster, scheduler.control(), agenda, orders, scaleDown, drains);
       ledger.addListener(autoscaler);
     }
     ledger.start();
@@ -145,7 +158,8 @@ final class LockedWorkloads implements Workloads, Durable {
 
   private Controller controllerFor(Workload workload) {
     if (workload instanceof Service service) {
-      return new ServiceController(service, lifecycle, agenda, outbox, records);
+      return new ServiceController(
+          service, scheduler.cluster(), lifecycle, agenda, outbox, records);
     }
     if (workload instanceof AdaptiveApplication application) {
       return new AdaptiveController(application, room, lifecycle, agenda, outbox, records);
@@ -204,6 +218,20 @@ final class LockedWorkloads implements Workloads, Durable {
   public synchronized void reportUse(ContainerId container, Resources use) {
     checkArgument(!use.anyNegative(), "%s: a use cannot be negative", container.name());
     usage.report(container, use);
+  }
+
+  @Override
+  public synchronized void reportPrice(String type, double pricePerHour) {
+    checkArgument(
+        pricePerHour >= 0 && Double.isFinite(pricePerHour),
+        "%s: a price must be finite and not negative, not %s",
+        type,
+        pricePerHour);
+    if (autoscaler == null) {
+      throw new IllegalArgumentException("there is no machine type " + type);
+    }
+    agenda.advance();
+    autoscaler.setPrice(type, pricePerHour);
   }
 
   @Override

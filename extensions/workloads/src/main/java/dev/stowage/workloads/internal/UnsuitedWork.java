@@ -2,20 +2,22 @@ package dev.stowage.workloads.internal;
 
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Placement;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Reason;
 import dev.stowage.core.Refusal;
-import dev.stowage.core.Request;
-import dev.stowage.scheduler.Work;
-import dev.stowage.workloads.MachineType;
+import dev.stowage.planner.Offer;
 import dev.stowage.workloads.Purchase;
+import dev.stowage.workloads.internal.autoscale.Need;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Containers that no machine type would take, for one reason.
@@ -31,10 +33,14 @@ record UnsuitedWork(int containers, String example, String type, String code, St
                 (Miss miss) -> miss.reasons.stream().anyMatch(each -> each.requested().isPresent()))
             .thenComparingInt(miss -> miss.reasons.size());
 
-    UnsuitedWork of(String container, boolean tooLarge) {
-      if (reasons.isEmpty() && tooLarge) {
+    UnsuitedWork of(String container, boolean anyLeft) {
+      if (reasons.isEmpty() && anyLeft) {
         return new UnsuitedWork(
-            1, container, type, "overflow", "it asks for so much that sums could overflow");
+            1,
+            container,
+            type,
+            "not-with-the-rest",
+            "one would take it alone, but none was found that does so with the rest of the work");
       }
       return reasons.isEmpty()
           ? new UnsuitedWork(1, container, type, "max-reached", "no more may be bought")
@@ -49,49 +55,45 @@ record UnsuitedWork(int containers, String example, String type, String code, St
 
   /** Tries each container on an empty machine of each type, the cheapest first. */
   static List<UnsuitedWork> among(
-      List<Work> refused, List<MachineType> types, Cluster cluster, Set<String> tooLarge) {
-    if (types.isEmpty()) {
+      List<Need> refused, List<Offer> cheapestFirst, Collection<Offer> bought, Cluster cluster) {
+    if (cheapestFirst.isEmpty() || refused.isEmpty()) {
       return List.of();
     }
-    List<MachineType> offers = types.stream().sorted(comparing(MachineType::pricePerHour)).toList();
+    Map<String, Boolean> anyLeft =
+        cheapestFirst.stream()
+            .collect(
+                toMap(Offer::name, offer -> Collections.frequency(bought, offer) < offer.max()));
     return cluster.whatIf(
         whatIf -> {
-          offers.forEach(type -> whatIf.addMachine(type.machine(probe(type))));
+          cheapestFirst.forEach(offer -> whatIf.commit(offer.adding(probe(offer)).build()));
           Map<List<String>, UnsuitedWork> found = new LinkedHashMap<>();
-          for (Work waiting : refused) {
-            UnsuitedWork one =
-                offers.stream()
-                    .map(type -> new Miss(type.name(), reasonsAgainst(waiting, type, cluster)))
+          for (Need waiting : refused) {
+            Miss nearest =
+                cheapestFirst.stream()
+                    .map(offer -> new Miss(offer.name(), reasonsAgainst(waiting, offer, cluster)))
                     .min(Miss.NEAREST_FIRST)
-                    .orElseThrow()
-                    .of(waiting.name(), tooLarge.contains(waiting.name()));
+                    .orElseThrow();
+            UnsuitedWork one =
+                nearest.of(waiting.name(), anyLeft.getOrDefault(nearest.type, false));
             found.merge(List.of(one.type, one.message), one, (first, next) -> first.andOneMore());
           }
           return List.copyOf(found.values());
         });
   }
 
-  private static List<Reason> reasonsAgainst(Work waiting, MachineType type, Cluster cluster) {
-    Request request = waiting.request();
-    // Only the first gives the machine's own reasons, and only the second asks for a veto.
+  private static List<Reason> reasonsAgainst(Need waiting, Offer offer, Cluster cluster) {
     Plan plan =
         Plan.builder()
-            .placeOn(request, probe(type))
-            .stop(request.name())
-            .placeAmong(request, policyOf(waiting), List.of(probe(type)))
+            .place(waiting.request(), Placement.on(probe(offer)).withPolicy(waiting.policy()))
             .build();
     return cluster.trial(plan).outcome() instanceof Refusal refusal ? refusal.reasons() : List.of();
   }
 
-  private static String probe(MachineType type) {
-    return "(new " + type.name() + ")";
+  private static String probe(Offer offer) {
+    return "(new " + offer.name() + ")";
   }
 
   private UnsuitedWork andOneMore() {
     return new UnsuitedWork(containers + 1, example, type, code, message);
-  }
-
-  static String policyOf(Work work) {
-    return work.policy().orElse("binpack");
   }
 }

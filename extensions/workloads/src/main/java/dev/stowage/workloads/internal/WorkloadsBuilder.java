@@ -70,6 +70,12 @@ public final class WorkloadsBuilder implements Workloads.Builder, Durable.Builde
     Set<String> names = new HashSet<>();
     types.forEach(
         type -> checkArgument(names.add(type.name()), "two machine types are named %s", type));
+    types.forEach(
+        type ->
+            checkArgument(
+                !type.isSpot() || scheduler.control().hasSpotMachines(),
+                "%s is a spot type, so build the scheduler with spotMachines(true)",
+                type));
     this.types = List.copyOf(types);
     this.provisioner = requireNonNull(provisioner, "provisioner");
     return this;

@@ -7,6 +7,7 @@ import com.google.common.math.LongMath;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Request;
 import dev.stowage.scheduler.internal.shared.Topology;
 import dev.stowage.spi.Selector;
 import dev.stowage.workloads.AdaptiveApplication;
@@ -28,6 +29,7 @@ final class CapacityScan {
   private final Cluster cluster;
   private final Topology topology;
   private final AdaptiveApplication application;
+  private final Request least;
   private final Sizing sizing;
   private final double need;
   private final Machine centre;
@@ -38,10 +40,16 @@ final class CapacityScan {
    * @param avoided the machines that get no new container
    */
   CapacityScan(
-      Cluster cluster, Topology topology, WorkerPool pool, Machine centre, Set<String> avoided) {
+      Cluster cluster,
+      Topology topology,
+      WorkerPool pool,
+      Request least,
+      Machine centre,
+      Set<String> avoided) {
     this.cluster = cluster;
     this.topology = topology;
     this.application = pool.application;
+    this.least = least;
     this.sizing = pool.sizing;
     this.need = pool.usualNeed;
     this.centre = centre;
@@ -64,7 +72,7 @@ final class CapacityScan {
                 machine,
                 topology.ring(centre, machine.machine()),
                 workers,
-                cluster.verdict(application.execution(), id).feasible(),
+                cluster.verdict(least, id).feasible(),
                 application,
                 sizing,
                 need));

@@ -41,7 +41,19 @@ public final class RoomFinder {
    */
   CapacityScan scan(WorkerPool pool, Machine centre, Set<String> avoided) {
     return new CapacityScan(
-        cluster, new Topology(control.rackLabel(), control.zoneLabel()), pool, centre, avoided);
+        cluster,
+        new Topology(control.rackLabel(), control.zoneLabel()),
+        pool,
+        leastOf(pool.application),
+        centre,
+        avoided);
+  }
+
+  /** With the constraints that its queue adds. */
+  private Request leastOf(AdaptiveApplication application) {
+    return control.requestOf(
+        application.pallet().toBuilder(application.execution().named(application.name() + "/probe"))
+            .build());
   }
 
   /**
@@ -49,16 +61,16 @@ public final class RoomFinder {
    * scan.
    */
   boolean refuses(String machineId, AdaptiveApplication application) {
-    Request least = application.execution().named(application.name() + "/probe");
+    Request least = leastOf(application);
     String policy = application.pallet().policy().orElse(control.policy());
     Plan plan = Plan.builder().placeAmong(least, policy, List.of(machineId)).build();
     return PolicyGuard.placed(() -> cluster.trial(plan).outcome()).isEmpty();
   }
 
-  /** Those of the largest machine, and of each type that may be ordered. */
+  /** Those of the present machines, and of each type that may be ordered. */
   Stream<Resources> capacities() {
     return Stream.concat(
-        Stream.of(ledger.largest()), types.stream().map(type -> type.model().capacity()));
+        ledger.capacities().stream(), types.stream().map(type -> type.model().capacity()));
   }
 
   /** Runs an action once. */

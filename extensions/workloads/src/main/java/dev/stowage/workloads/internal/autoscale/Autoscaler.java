@@ -4,15 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
+import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import dev.stowage.workloads.MachineType;
+import dev.stowage.workloads.internal.rebalance.Drains;
+import dev.stowage.workloads.internal.rebalance.Movable;
 import dev.stowage.workloads.internal.runtime.Agenda;
 import dev.stowage.workloads.internal.runtime.LedgerWatcher;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,6 +41,7 @@ public final class Autoscaler implements LedgerWatcher.Listener {
   private final Agenda agenda;
   private final MachineOrders orders;
   private final ScaleDownPlanner scaleDown;
+  private final Drains drains;
   private final Agenda.Alarm nextPass;
 
   /** For waiting work by name, the machine that the last pass found for it. */
@@ -43,6 +52,9 @@ public final class Autoscaler implements LedgerWatcher.Listener {
   /** Whether limits left some work out. Who gets a new machine is then for the queues to say. */
   private boolean scarce;
 
+  /** The capacities that percentage ceilings need for the work that waits. */
+  private Set<Resources> forCeilings = Set.of();
+
   private long restsUntil = Long.MIN_VALUE;
 
   public Autoscaler(
@@ -50,7 +62,9 @@ public final class Autoscaler implements LedgerWatcher.Listener {
       Control control,
       Agenda agenda,
       MachineOrders orders,
-      ScaleDownPlanner scaleDown) {
+      ScaleDownPlanner scaleDown,
+      Drains drains) {
+    this.drains = drains;
     this.cluster = cluster;
     this.control = control;
     this.agenda = agenda;
@@ -78,7 +92,7 @@ public final class Autoscaler implements LedgerWatcher.Listener {
     Set<List<Work>> waiting =
         new HashSet<>(arrivals.isEmpty() || scarce ? List.of() : control.demand());
     for (String id : arrivals) {
-      scaleDown.arrived(id);
+
       int tried = 0;
       int started = 0;
       for (List<Work> job : jobsByMachine.get(id)) {
@@ -96,21 +110,37 @@ public final class Autoscaler implements LedgerWatcher.Listener {
     }
   }
 
+  public void setPrice(String type, double price) {
+    orders.setPrice(type, price).forEach(scaleDown::repriced);
+    nextPass.setAt(agenda.now());
+  }
+
   public void reconcile() {
     if (agenda.now() < restsUntil) {
       nextPass.setAt(restsUntil);
     } else {
       grow();
     }
-    scaleDown.reconcile(jobsByMachine.keySet());
+    scaleDown.reconcile(jobsByMachine.keySet(), forCeilings);
   }
 
   private void grow() {
-    List<List<Work>> demand = control.demand();
-    ScaleUpPlanner.Result result =
-        demand.isEmpty()
-            ? ScaleUpPlanner.Result.NOTHING
-            : ScaleUpPlanner.plan(cluster, control.policy(), orders, demand, assignments);
+    List<List<Work>> demand = new ArrayList<>(control.demand());
+    List<List<Need>> jobs = new ArrayList<>(Lists.transform(demand, this::needsOf));
+    for (Movable homeless : drains.carryOn(this::hasItsMachine)) {
+      Container record = homeless.record();
+      demand.add(List.of(Work.of(record.request())));
+      jobs.add(
+          List.of(
+              new Need(
+                  record.request().toBuilder()
+                      .require(Selector.is(MachineView.ID_KEY, record.machineId()).negate())
+                      .build()
+                      .withTerms(record.request().terms().orElse(null)),
+                  homeless.policy())));
+    }
+    List<ScaleUpPlanner.Lift> lifts = lifts();
+    ScaleUpPlanner.Result result = ScaleUpPlanner.plan(cluster, orders, jobs, lifts, assignments);
     Map<String, String> ids = new HashMap<>();
     boolean refused = false;
     for (Map.Entry<String, MachineType> wanted : result.machines().entrySet()) {
@@ -136,11 +166,35 @@ public final class Autoscaler implements LedgerWatcher.Listener {
       }
     }
     scarce = result.scarce();
-    if (!demand.isEmpty()) {
+    if (!demand.isEmpty() || !lifts.isEmpty()) {
       restsUntil = agenda.now() + INTERVAL;
     }
-    if (refused || result.unfinished()) {
+    if (refused) {
       nextPass.setAt(restsUntil);
     }
+  }
+
+  private boolean hasItsMachine(String name) {
+    return assignments.containsKey(name) && cluster.free(assignments.get(name)).isPresent();
+  }
+
+  private List<Need> needsOf(List<Work> job) {
+    return job.stream()
+        .map(work -> Need.of(work, control.requestOf(work), control.policy()))
+        .toList();
+  }
+
+  private List<ScaleUpPlanner.Lift> lifts() {
+    Map<List<Work>, Resources> capacities = control.capacityForCeilings();
+    Set<Resources> before = forCeilings;
+    forCeilings = Set.copyOf(capacities.values());
+    if (!forCeilings.containsAll(before)) {
+      scaleDown.lookAgain();
+    }
+    Resources total = capacities.isEmpty() ? Resources.NONE : ScaleUpPlanner.totalCapacity(cluster);
+    return capacities.entrySet().stream()
+        .filter(each -> total.minus(each.getValue()).anyNegative())
+        .map(each -> new ScaleUpPlanner.Lift(needsOf(each.getKey()), each.getValue()))
+        .toList();
   }
 }

@@ -11,6 +11,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Snapshot;
+import dev.stowage.planner.Offer;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
@@ -27,7 +28,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The machines that are paid for: which are booting, and how many more of each type may be had. */
@@ -47,6 +50,10 @@ public final class MachineOrders {
 
   private final Provisioner provisioner;
   private final Map<String, MachineType> types = new LinkedHashMap<>();
+
+  /** By a type's name, where it is no longer the type's own. */
+  private final Map<String, Double> prices = new HashMap<>();
+
   private final Map<String, MachineType> owned = new HashMap<>();
   private final Multiset<MachineType> counts = HashMultiset.create();
   private final Map<String, Agenda.Alarm> booting = new LinkedHashMap<>();
@@ -90,6 +97,56 @@ public final class MachineOrders {
 
   @Nullable MachineType typeOf(String id) {
     return owned.get(id);
+  }
+
+  /** By its label, so that it also holds for a machine that is yet to be bought. */
+  @Nullable MachineType typeOf(Machine machine) {
+    return types.get(machine.labels().get(MachineType.LABEL));
+  }
+
+  MachineType typeNamed(String name) {
+    MachineType type = types.get(name);
+    if (type == null) {
+      throw new IllegalArgumentException("there is no machine type " + name);
+    }
+    return type;
+  }
+
+  double priceOf(MachineType type) {
+    return prices.getOrDefault(type.name(), type.pricePerHour());
+  }
+
+  double priceOf(String ownedId) {
+    return priceOf(requireNonNull(owned.get(ownedId)));
+  }
+
+  /** Gives the machines whose worth this changes, which is all of them. */
+  Set<String> setPrice(String name, double price) {
+    prices.put(typeNamed(name).name(), price);
+    Set<String> ids = new TreeSet<>(owned.keySet());
+    ids.forEach(this::showPrice);
+    return ids;
+  }
+
+  /** For the policies that go by price. */
+  private void showPrice(String id) {
+    Double price = prices.get(requireNonNull(owned.get(id)).name());
+    if (price != null) {
+      cluster
+          .machine(id)
+          .map(MachineStatus::machine)
+          .filter(machine -> !machine.pricePerHour().equals(OptionalDouble.of(price)))
+          .ifPresent(machine -> cluster.updateMachine(priced(machine, price)));
+    }
+  }
+
+  private static Machine priced(Machine machine, double price) {
+    return machine.toBuilder().pricePerHour(price).build();
+  }
+
+  Offer offerOf(MachineType type) {
+    return Offer.of(type.name(), id -> priced(type.machine(id), priceOf(type)))
+        .withMax(available(type));
   }
 
   int available(MachineType type) {
@@ -172,7 +229,7 @@ public final class MachineOrders {
     Machine promised = type.machine(id);
     if (tookItsWork) {
       letDowns.setCount(type, 0);
-    } else if (!real.equals(promised) && !paused.contains(type)) {
+    } else if (!priced(real, 0).equals(priced(promised, 0)) && !paused.contains(type)) {
       pause(
           type,
           real + " is not as its type says, and could not take the work that it was ordered for");
@@ -189,10 +246,12 @@ public final class MachineOrders {
       requireNonNull(booting.remove(id)).clear();
       records.delete(Booting.class, id);
       arrivals.add(id);
+      showPrice(id);
     } else if (!owned.containsKey(id)) {
-      MachineType type = types.get(machine.labels().get(MachineType.LABEL));
+      MachineType type = typeOf(machine);
       if (type != null) {
         own(id, type);
+        showPrice(id);
       }
     }
   }

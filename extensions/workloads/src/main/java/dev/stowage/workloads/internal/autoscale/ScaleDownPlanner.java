@@ -1,16 +1,18 @@
 package dev.stowage.workloads.internal.autoscale;
 
-import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.MachineType;
-import dev.stowage.workloads.MovePlan;
+import dev.stowage.workloads.internal.rebalance.Consolidation;
 import dev.stowage.workloads.internal.rebalance.Movable;
 import dev.stowage.workloads.internal.rebalance.MoveExecutor;
 import dev.stowage.workloads.internal.rebalance.MoveFinder;
@@ -19,9 +21,7 @@ import dev.stowage.workloads.internal.rebalance.MoveSearch;
 import dev.stowage.workloads.internal.rebalance.RetiringMachines;
 import dev.stowage.workloads.internal.runtime.Agenda;
 import dev.stowage.workloads.internal.runtime.LedgerWatcher;
-import dev.stowage.workloads.internal.runtime.MeasuredUse;
 import dev.stowage.workloads.internal.runtime.Options;
-import dev.stowage.workloads.internal.runtime.Shares;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,10 +29,11 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives back machines that have long been under-used, once a plan has a place for all that is on
@@ -43,23 +44,20 @@ public final class ScaleDownPlanner {
   private final Options options;
   private final Agenda agenda;
   private final LedgerWatcher ledger;
-  private final MeasuredUse usage;
+  private final RunTimes runTimes;
   private final MoveFinder finder;
   private final MoveExecutor mover;
   private final RetiringMachines retiring;
 
-  /** A smaller machine replaces one only at this share of its price or less. */
-  private static final double WORTH_REPLACING = 0.9;
+  private final Worth worth;
 
   private static final int MOST_DOUBLINGS = 10;
-  private static final String PROBE = "(probe)";
 
-  /** A machine of the autoscaler's that is under-used. */
+  /** A machine of the autoscaler's that is empty or {@linkplain Worth#isWasteful wasteful}. */
   private final class Candidate {
     final String id;
     final Agenda.Alarm coolDown;
     boolean empty;
-    double waste;
 
     /** The {@link LedgerWatcher#roomVersion} at which no plan was found; -1 if none has failed. */
     long failedAt = -1;
@@ -94,8 +92,10 @@ public final class ScaleDownPlanner {
   /** How often each machine's moves have failed. Each time doubles its cool-down. */
   private final Multiset<String> setbacks = HashMultiset.create();
 
-  /** For each booting machine that is to replace another, that other. */
-  private final Map<String, String> replacing = new LinkedHashMap<>();
+  /** Machines that were ordered to take the containers of others. */
+  private record Replacement(Set<String> ordered, Set<String> replaced) {}
+
+  private final List<Replacement> replacements = new ArrayList<>();
 
   private long restsUntil = Long.MIN_VALUE;
 
@@ -109,7 +109,7 @@ public final class ScaleDownPlanner {
       Options options,
       Agenda agenda,
       LedgerWatcher ledger,
-      MeasuredUse usage,
+      RunTimes runTimes,
       MoveFinder finder,
       MoveExecutor mover,
       RetiringMachines retiring,
@@ -118,7 +118,8 @@ public final class ScaleDownPlanner {
     this.options = options;
     this.agenda = agenda;
     this.ledger = ledger;
-    this.usage = usage;
+    this.runTimes = runTimes;
+    this.worth = new Worth(orders);
     this.finder = finder;
     this.mover = mover;
     this.retiring = retiring;
@@ -131,18 +132,34 @@ public final class ScaleDownPlanner {
     changed.add(id);
   }
 
+  /** A plan that failed at the old prices may work now, once these have lasted. */
+  void repriced(String id) {
+    changed(id);
+    Candidate candidate = candidates.get(id);
+    if (candidate != null && cooled.contains(candidate) && !candidate.empty) {
+      candidate.coolDownAgain();
+    }
+  }
+
   void lookAgain() {
     lookedAt = -1;
   }
 
   /**
    * @param countedOn the machines on which waiting work is counting
+   * @param forCeilings the capacities below which the cluster must not shrink
    */
-  void reconcile(Set<String> countedOn) {
+  void reconcile(Set<String> countedOn, Set<Resources> forCeilings) {
+    runTimes.catchUp();
     Set<String> taken = changed;
     changed = new LinkedHashSet<>();
     taken.forEach(this::review);
-    replacing.keySet().removeIf(id -> !orders.isBooting(id));
+    List<Replacement> arrived =
+        replacements.stream()
+            .filter(each -> each.ordered.stream().noneMatch(orders::isBooting))
+            .toList();
+    replacements.removeAll(arrived);
+    arrived.forEach(this::replace);
     for (String id : retiring.ids()) {
       if (remove(id, "its containers have moved")) {
         retiring.remove(id);
@@ -166,18 +183,44 @@ public final class ScaleDownPlanner {
         .pending()
         .forEach(
             pending -> Collections.addAll(spokenFor, pending.move().from(), pending.move().to()));
+    replacements.forEach(
+        each -> Iterables.addAll(spokenFor, Sets.union(each.ordered, each.replaced)));
     List<Candidate> free =
-        cooled.stream()
-            .filter(each -> !spokenFor.contains(each.id) && !replacing.containsValue(each.id))
-            .toList();
+        spare(cooled.stream().filter(each -> !spokenFor.contains(each.id)).toList(), forCeilings);
     free.stream().filter(each -> each.empty).forEach(each -> remove(each.id, "it was empty"));
     if (mover.pending().size() < MoveSearch.MOST_MOVES) {
-      consolidate(
-          free.stream()
-              .filter(each -> !each.empty && each.failedAt != ledger.roomVersion())
-              .toList(),
-          spokenFor);
+      List<Candidate> inUse = free.stream().filter(each -> !each.empty).toList();
+      // One that has failed by itself may yet be merged with one that has not been tried.
+      if (inUse.stream().anyMatch(this::isUntried)) {
+        consolidate(inUse, spokenFor);
+      }
     }
+  }
+
+  /** Those that could all go with no ceiling falling below the work that waits under it. */
+  private List<Candidate> spare(List<Candidate> all, Set<Resources> forCeilings) {
+    if (forCeilings.isEmpty()) {
+      return all;
+    }
+    Resources present = ScaleUpPlanner.totalCapacity(cluster);
+    Resources coming =
+        orders.booting().stream().map(Machine::capacity).reduce(present, Resources::saturatedPlus);
+    List<Resources> met =
+        forCeilings.stream().filter(capacity -> !coming.minus(capacity).anyNegative()).toList();
+    Resources left = retiring.ids().stream().map(this::capacityOf).reduce(coming, Resources::minus);
+    List<Candidate> spare = new ArrayList<>();
+    for (Candidate candidate : all) {
+      Resources without = left.minus(capacityOf(candidate.id));
+      if (met.stream().noneMatch(capacity -> without.minus(capacity).anyNegative())) {
+        spare.add(candidate);
+        left = without;
+      }
+    }
+    return spare;
+  }
+
+  private Resources capacityOf(String id) {
+    return cluster.machine(id).map(MachineStatus::capacity).orElse(Resources.NONE);
   }
 
   private void review(String id) {
@@ -187,10 +230,10 @@ public final class ScaleDownPlanner {
     if (machine == null) {
       setbacks.setCount(id, 0);
     }
-    double fullness = machine == null || type == null ? 1 : worthUsed(machine, type);
     if (type == null
         || machine == null
-        || (!empty && (machine.cordoned() || fullness >= options.underUsed()))) {
+        || (!empty
+            && (machine.cordoned() || !worth.isWasteful(machine, type, options.underUsed())))) {
       forget(id);
       return;
     }
@@ -202,25 +245,6 @@ public final class ScaleDownPlanner {
     if (afresh) {
       candidate.coolDownAgain();
     }
-    candidate.waste = type.pricePerHour() * (1 - fullness);
-  }
-
-  /**
-   * How full it is, or if less, the share of its price that the same room costs in another type.
-   */
-  private double worthUsed(MachineStatus machine, MachineType own) {
-    double used = Shares.reserved(machine);
-    Resources reserved = machine.reserved();
-    for (MachineType type : orders.types()) {
-      Resources capacity = type.model().capacity();
-      if (type.pricePerHour() < own.pricePerHour()
-          && reserved.names().stream().allMatch(name -> capacity.get(name) > 0)) {
-        used =
-            Math.min(
-                used, Shares.of(reserved, capacity) * type.pricePerHour() / own.pricePerHour());
-      }
-    }
-    return used;
   }
 
   private void forget(String id) {
@@ -240,139 +264,149 @@ public final class ScaleDownPlanner {
     return removed;
   }
 
-  private void consolidate(List<Candidate> untried, Set<String> spokenFor) {
-    Map<Candidate, List<Movable>> batch = new LinkedHashMap<>();
-    untried.stream()
-        .limit(MovePlanner.MOST_MACHINES)
-        .sorted(comparingDouble(each -> -each.waste))
-        .forEach(
-            each ->
-                batch.put(
-                    each,
-                    cluster
-                        .machine(each.id)
-                        .map(machine -> finder.allOn(machine))
-                        .orElse(List.of())));
-    if (batch.isEmpty()) {
-      return;
+  private boolean isUntried(Candidate candidate) {
+    return candidate.failedAt != ledger.roomVersion();
+  }
+
+  private void consolidate(List<Candidate> inUse, Set<String> spokenFor) {
+    List<Candidate> batch = inUse.stream().limit(MovePlanner.MOST_MACHINES).toList();
+    Map<String, List<Movable>> sources = new LinkedHashMap<>();
+    Map<String, Runnable> decisions = new LinkedHashMap<>();
+    for (Candidate candidate : batch) {
+      List<Movable> containers = containersOn(candidate.id);
+      if (containers.stream()
+          .anyMatch(each -> !each.replaceable() && !runTimes.isWorthRestarting(each.record()))) {
+        decisions.put(candidate.id, candidate::coolDownAgain);
+      } else if (containers.isEmpty()) {
+        decisions.put(candidate.id, () -> failed(candidate));
+      } else {
+        sources.put(candidate.id, containers);
+      }
     }
-    List<Runnable> decisions = new ArrayList<>();
-    finder
-        .search(
-            search -> {
-              spokenFor.forEach(search::exclude);
-              replacing.values().forEach(search::exclude);
-              candidates.values().stream()
-                  .filter(each -> each.empty)
-                  .forEach(each -> search.exclude(each.id));
-              batch.forEach(
-                  (candidate, containers) -> {
-                    if (!search.hasDoneEnough() && !search.receives(candidate.id)) {
-                      decisions.add(decide(candidate, containers, search));
-                    }
-                  });
-              return search.moves();
-            })
-        .forEach(mover::add);
-    decisions.forEach(Runnable::run);
-    if (decisions.size() < untried.size()) {
+    if (!sources.isEmpty()) {
+      finder
+          .search(
+              search -> {
+                spokenFor.forEach(search::exclude);
+                candidates.values().stream()
+                    .filter(each -> each.empty)
+                    .forEach(each -> search.exclude(each.id));
+                decide(sources, search, decisions);
+                return search.moves();
+              })
+          .forEach(mover::add);
+    }
+    decisions.values().forEach(Runnable::run);
+    if (inUse.stream().anyMatch(each -> isUntried(each) && !decisions.containsKey(each.id))) {
       lookAgain();
       nextPass.setAt(restsUntil);
     }
   }
 
-  /** Gives what to do about a machine once the what-if is over. */
-  private Runnable decide(Candidate candidate, List<Movable> containers, MoveSearch search) {
+  private List<Movable> containersOn(String id) {
+    return cluster
+        .machine(id)
+        .filter(each -> !each.cordoned())
+        .map(finder::allOn)
+        .orElse(List.of());
+  }
+
+  /** Notes what to do about each machine once the what-if is over. */
+  private void decide(
+      Map<String, List<Movable>> sources, MoveSearch search, Map<String, Runnable> decisions) {
+    BiPredicate<Movable, Machine> worthMoving = worth.ofMoving(sources);
+    Function<Predicate<String>, Consolidation> of =
+        test ->
+            new Consolidation(
+                    search,
+                    Maps.filterKeys(sources, id -> !decisions.containsKey(id) && test.test(id)),
+                    orders::priceOf)
+                .allowing(worthMoving);
+    of.apply(id -> candidate(id).failedAt < 0)
+        .run()
+        .emptied
+        .forEach(id -> decisions.put(id, () -> leave(id)));
+    if (search.hasDoneEnough()) {
+      return;
+    }
     // Room that has only now come free may be wanted again soon, so the cool-down starts afresh.
-    boolean trial = candidate.failedAt >= 0;
-    if (!containers.isEmpty()) {
-      Predicate<String> targets = worthMovingTo(candidate.id, containers);
-      BooleanSupplier emptying =
-          () -> search.empty(candidate.id, containers, each -> search.move(each, targets));
-      if (trial ? search.wouldWork(emptying) : emptying.getAsBoolean()) {
-        return trial ? candidate::coolDownAgain : () -> leave(candidate.id);
-      }
-      MachineType smaller = smallerTypeFor(candidate.id, containers, search);
-      if (smaller != null) {
-        search.exclude(candidate.id);
-        return () -> {
-          orders.order(smaller).ifPresent(id -> replacing.put(id, candidate.id));
-          candidate.coolDownAgain();
-        };
-      }
+    search
+        .supposing(() -> of.apply(id -> candidate(id).failedAt >= 0).run())
+        .emptied
+        .forEach(id -> decisions.put(id, candidate(id)::coolDownAgain));
+    Consolidation buying =
+        search.supposing(
+            () ->
+                of.apply(id -> isWorthBuyingFor(requireNonNull(sources.get(id))))
+                    .buying(orders.types().stream().map(orders::offerOf).toList())
+                    .run());
+    List<MachineType> types =
+        buying.bought.values().stream().map(offer -> orders.typeNamed(offer.name())).toList();
+    if (!types.isEmpty()
+        && types.stream().mapToDouble(orders::priceOf).sum()
+            <= Worth.WORTH_REPLACING * buying.emptied.stream().mapToDouble(orders::priceOf).sum()) {
+      buying.emptied.forEach(id -> decisions.put(id, candidate(id)::coolDownAgain));
+      buying.emptied.stream()
+          .findFirst()
+          .ifPresent(
+              id ->
+                  decisions.put(
+                      id,
+                      () -> {
+                        order(types, buying.emptied);
+                        candidate(id).coolDownAgain();
+                      }));
     }
-    return () -> {
-      candidate.failedAt = ledger.roomVersion();
-      cooled.remove(candidate);
-      cooled.add(candidate);
-    };
+    sources.keySet().stream()
+        .filter(id -> !search.receives(id))
+        .forEach(id -> decisions.putIfAbsent(id, () -> failed(candidate(id))));
   }
 
-  /**
-   * Not into room that costs more than the machine that it frees, or small work would keep a GPU
-   * machine going.
-   */
-  private Predicate<String> worthMovingTo(String from, List<Movable> containers) {
-    double saved = requireNonNull(orders.typeOf(from)).pricePerHour();
-    Resources total = totalOf(containers);
-    return id -> {
-      MachineType type = orders.typeOf(id);
-      return type == null
-          || cluster.machine(id).stream()
-              .allMatch(
-                  machine ->
-                      type.pricePerHour() * Math.min(1, Shares.of(total, machine.capacity()))
-                          <= saved);
-    };
-  }
-
-  private static Resources totalOf(List<Movable> containers) {
+  /** A new machine would have to boot, and would be left half empty as such work ends. */
+  private boolean isWorthBuyingFor(List<Movable> containers) {
     return containers.stream()
-        .map(each -> each.record().request().resources())
-        .reduce(Resources.NONE, Resources::plus);
+        .allMatch(each -> each.replaceable() || !runTimes.isExpectedToEnd(each.record()));
   }
 
-  private @Nullable MachineType smallerTypeFor(
-      String id, List<Movable> containers, MoveSearch search) {
-    double price = requireNonNull(orders.typeOf(id)).pricePerHour();
-    Resources total = totalOf(containers);
-    Resources use = search.measuredOn(id);
-    for (MachineType type : orders.types()) {
-      if (type.pricePerHour() >= price || type.pricePerHour() > WORTH_REPLACING * price) {
-        break;
-      }
-      Machine model = type.machine(PROBE);
-      if (orders.available(type) > 0
-          && !model.capacity().minus(total).anyNegative()
-          && !usage.isBusy(use, model)
-          && search.wouldWork(
-              () -> search.add(model) && emptyInto(PROBE, id, containers, search))) {
-        return type;
-      }
+  private Candidate candidate(String id) {
+    return requireNonNull(candidates.get(id));
+  }
+
+  private void failed(Candidate candidate) {
+    candidate.failedAt = ledger.roomVersion();
+    cooled.remove(candidate);
+    cooled.add(candidate);
+  }
+
+  private void order(List<MachineType> types, Set<String> replaced) {
+    Set<String> ordered = new LinkedHashSet<>();
+    types.forEach(type -> orders.order(type).ifPresent(ordered::add));
+    if (!ordered.isEmpty()) {
+      replacements.add(new Replacement(ordered, replaced));
     }
-    return null;
   }
 
-  private static boolean emptyInto(
-      String to, String from, List<Movable> containers, MoveSearch search) {
-    return search.empty(
-        from, containers, each -> search.suits(each, to) && search.moveTo(each, to));
-  }
-
-  void arrived(String id) {
-    String old = replacing.remove(id);
-    MachineStatus machine =
-        old == null ? null : cluster.machine(old).filter(each -> !each.cordoned()).orElse(null);
-    if (machine != null) {
-      List<Movable> containers = finder.allOn(machine);
-      List<MovePlan.Move> moves =
-          finder.search(
-              search ->
-                  emptyInto(id, machine.id(), containers, search) ? search.moves() : List.of());
-      if (!moves.isEmpty()) {
-        moves.forEach(mover::add);
-        leave(machine.id());
-      }
+  private void replace(Replacement replacement) {
+    Map<String, List<Movable>> sources =
+        Maps.toMap(
+            Sets.filter(replacement.replaced, id -> orders.typeOf(id) != null), this::containersOn);
+    List<String> emptied = new ArrayList<>();
+    finder
+        .search(
+            search -> {
+              candidates.values().stream()
+                  .filter(each -> each.empty && !replacement.ordered.contains(each.id))
+                  .forEach(each -> search.exclude(each.id));
+              emptied.addAll(new Consolidation(search, sources, orders::priceOf).run().emptied);
+              return search.moves();
+            })
+        .forEach(mover::add);
+    emptied.forEach(this::leave);
+    // Or machines that are not as their type says would be ordered again and again.
+    replacement.ordered.forEach(id -> orders.judge(id, !emptied.isEmpty()));
+    for (String id : Sets.difference(sources.keySet(), Set.copyOf(emptied))) {
+      setbacks.add(id);
+      Optional.ofNullable(candidates.get(id)).ifPresent(Candidate::coolDownAgain);
     }
   }
 

@@ -30,6 +30,11 @@ public record Movable(
     return !obstacle.isEmpty();
   }
 
+  /** Whether its budget allows it to move at all. */
+  boolean canMove() {
+    return replaceable || restarts > 0;
+  }
+
   String name() {
     return record.name();
   }

@@ -73,12 +73,15 @@ public final class MoveFinder {
         member == null
             ? status.disruptionsAllowed()
             : member.owner.disruptionBudget() > 0 ? Integer.MAX_VALUE : 0;
+    ContainerId id = ContainerId.of(status.container().get());
     return new Movable(
         record,
-        ContainerId.of(status.container().get()),
+        id,
         usage.of(record),
         work.policy().orElse(scheduler.control().policy()),
-        mobility != Controller.Mobility.BY_RESTART,
+        // While moves are under way, it is they that may be using the room under a ceiling.
+        mobility != Controller.Mobility.BY_RESTART
+            && (!mover.isIdle() || scheduler.control().ceilingsAllowAnother(id)),
         work.application().orElse(""),
         work.preemptible() && (forced || member == null) ? restarts : 0,
         obstacle);

@@ -39,6 +39,7 @@ public final class MovePlanner implements Rebalancer {
   private final MoveFinder finder;
   private final MoveExecutor mover;
   private final RetiringMachines retiring;
+  private final Drains drains;
   private final Object lock;
 
   public MovePlanner(
@@ -50,7 +51,9 @@ public final class MovePlanner implements Rebalancer {
       MoveFinder finder,
       MoveExecutor mover,
       RetiringMachines retiring,
+      Drains drains,
       Object lock) {
+    this.drains = drains;
     this.cluster = cluster;
     this.agenda = agenda;
     this.outbox = outbox;
@@ -85,20 +88,7 @@ public final class MovePlanner implements Rebalancer {
             .machine(machineId)
             .orElseThrow(
                 () -> new IllegalArgumentException("the cluster has no machine " + machineId));
-    List<Movable> containers =
-        MoveFinder.largestFirst(machine).map(each -> finder.movable(each, true)).toList();
-    return finder.search(
-        search -> {
-          search.exclude(machineId);
-          for (Movable container : containers) {
-            if (container.isPinned()) {
-              staying.put(container.name(), container.obstacle());
-            } else if (!search.moveAnyhow(container)) {
-              staying.put(container.name(), "no other machine can take it within its budget");
-            }
-          }
-          return search.moves();
-        });
+    return drains.plan(machine, staying).moves();
   }
 
   @Override
@@ -131,12 +121,7 @@ public final class MovePlanner implements Rebalancer {
               .filter(machine -> machine.containerCount() == 0)
               .forEach(machine -> search.exclude(machine.id()));
           mover.pending().forEach(pending -> search.exclude(pending.move().from()));
-          candidates.forEach(
-              (id, containers) -> {
-                if (!search.hasDoneEnough() && !search.receives(id)) {
-                  search.empty(id, containers, search::move);
-                }
-              });
+          new Consolidation(search, candidates, id -> 1).run();
           return search.moves();
         });
   }
@@ -213,7 +198,7 @@ public final class MovePlanner implements Rebalancer {
   public void apply(MovePlan plan) {
     synchronized (lock) {
       agenda.advance();
-      plan.cordons().forEach(cluster::cordon);
+      plan.cordons().forEach(id -> drains.begin(id, !plan.staying().isEmpty()));
       plan.cordons().forEach(retiring::remove);
       plan.moves().forEach(mover::add);
       if (!plan.cordons().isEmpty()) {

@@ -26,7 +26,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** Finds moves in a what-if, each seeing the earlier ones. */
@@ -43,7 +45,7 @@ public final class MoveSearch {
 
   private record Found(MovePlan.Move move, Resources use, String application) {}
 
-  private final Cluster cluster;
+  final Cluster cluster;
   private final WhatIf whatIf;
   private final MeasuredUse usage;
   private final Set<String> excluded = new HashSet<>();
@@ -88,6 +90,14 @@ public final class MoveSearch {
     return receivers.contains(machineId);
   }
 
+  boolean hasMoved(Movable container) {
+    return found.stream().anyMatch(each -> each.move.container().equals(container.id()));
+  }
+
+  boolean isExcluded(String machineId) {
+    return excluded.contains(machineId);
+  }
+
   /** Keeps moves off a machine. A cordon lets the policy's index do that. */
   public void exclude(String machineId) {
     if (excluded.add(machineId)) {
@@ -97,7 +107,7 @@ public final class MoveSearch {
   }
 
   /** A machine's measured use, as it was before any move. */
-  public Resources measuredOn(String machineId) {
+  private Resources measuredOn(String machineId) {
     return measured.computeIfAbsent(machineId, usage::on);
   }
 
@@ -132,19 +142,20 @@ public final class MoveSearch {
     return false;
   }
 
-  /** Whether an attempt would succeed. Nothing of it is kept. */
-  public boolean wouldWork(BooleanSupplier attempt) {
-    boolean[] worked = {false};
-    allOrNone(
-        () -> {
-          worked[0] = attempt.getAsBoolean();
-          return false;
-        });
-    return worked[0];
+  /** What an attempt would find. None of its moves is kept. */
+  public <T> T supposing(Supplier<T> attempt) {
+    List<T> result = new ArrayList<>();
+    allOrNone(() -> !result.add(attempt.get()));
+    return result.get(0);
+  }
+
+  /** Asks something of the cluster after steps that are then taken back. */
+  <T> T pretending(Function<WhatIf, T> question) {
+    return supposing(() -> question.apply(whatIf));
   }
 
   /** Moves everything off a machine, which then takes nothing, or else leaves it as it was. */
-  public boolean empty(String machineId, List<Movable> containers, Predicate<Movable> mover) {
+  boolean empty(String machineId, List<Movable> containers, Predicate<Movable> mover) {
     return allOrNone(
         () -> {
           exclude(machineId);
@@ -153,20 +164,30 @@ public final class MoveSearch {
   }
 
   /** Moves a container to where its policy would place it with all of its spreads kept. */
-  public boolean move(Movable container) {
+  boolean move(Movable container) {
     return move(container, id -> true);
   }
 
-  public boolean move(Movable container, Predicate<String> allowed) {
+  boolean move(Movable container, Predicate<String> allowed) {
     return targetFor(container, allowed).filter(to -> moveTo(container, to)).isPresent();
   }
 
   /** The same, or failing that to anywhere that placement allows. */
   boolean moveAnyhow(Movable container) {
     return move(container)
-        || ask(container, plan -> plan.place(container.record().request(), container.policy()))
-            .filter(to -> !to.equals(container.record().machineId()) && moveTo(container, to))
-            .isPresent();
+        || anywhereFor(container).filter(to -> moveTo(container, to)).isPresent();
+  }
+
+  Optional<String> anywhereFor(Movable container) {
+    return ask(container, plan -> plan.place(container.record().request(), container.policy()))
+        .filter(to -> !to.equals(container.record().machineId()));
+  }
+
+  /** Whether a machine is open to a container, would not become busy, and suits it. */
+  boolean accepts(Movable container, String machineId) {
+    return !excluded.contains(machineId)
+        && !isBusy(machineId, container.use())
+        && suits(container, machineId);
   }
 
   Optional<String> targetFor(Movable container, Predicate<String> allowed) {
@@ -190,7 +211,7 @@ public final class MoveSearch {
   }
 
   /** Whether a container could be placed on a machine with all of its spreads kept. */
-  public boolean suits(Movable container, String machineId) {
+  boolean suits(Movable container, String machineId) {
     return ask(
             container,
             plan ->
@@ -205,7 +226,7 @@ public final class MoveSearch {
   }
 
   /** If a move could break a preferred spread, restoring that would move it back. */
-  private Request strict(Container container) {
+  Request strict(Container container) {
     Request request = container.request();
     MachineView machine =
         request.spreads().isEmpty() ? null : cluster.machine(container.machineId()).orElse(null);
@@ -218,10 +239,10 @@ public final class MoveSearch {
         strict.spread(Spread.over(spread.topologyKey(), spread.containers(), spread.maxSkew()));
       }
     }
-    return strict.build();
+    return strict.build().withTerms(request.terms().orElse(null));
   }
 
-  public boolean moveTo(Movable container, String to) {
+  boolean moveTo(Movable container, String to) {
     Request request = container.record().request();
     List<String> there = List.of(to);
     measured.computeIfAbsent(container.record().machineId(), usage::on);
@@ -258,8 +279,12 @@ public final class MoveSearch {
    * Pretends, until the search or the enclosing {@link #allOrNone} fails, that there is one more
    * machine.
    */
-  public boolean add(Machine machine) {
-    return whatIf.addMachine(machine).isAccepted();
+  void add(Machine machine) {
+    whatIf.addMachine(machine).orThrow();
+  }
+
+  void describe(Machine machine) {
+    whatIf.updateMachine(machine);
   }
 
   private void count(Found move, int sign) {

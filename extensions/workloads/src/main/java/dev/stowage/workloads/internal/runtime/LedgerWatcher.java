@@ -1,6 +1,7 @@
 package dev.stowage.workloads.internal.runtime;
 
-
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.stowage.core.Change;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
@@ -9,8 +10,10 @@ import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.internal.shared.Mailbox;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +34,8 @@ public final class LedgerWatcher {
   private final List<Listener> listeners = new ArrayList<>();
   private final Set<Runnable> awaitingRoom = new LinkedHashSet<>();
   private long roomVersion;
-  private Resources largest = Resources.NONE;
+  private final Map<String, Resources> capacityOf = new HashMap<>();
+  private final Multiset<Resources> capacities = HashMultiset.create();
 
   public LedgerWatcher(Scheduler scheduler, MeasuredUse usage) {
     this.scheduler = scheduler;
@@ -60,9 +64,9 @@ public final class LedgerWatcher {
     return roomVersion;
   }
 
-  /** The capacity of the machine with the most CPU that there has been. */
-  public Resources largest() {
-    return largest;
+  /** The different capacities that the present machines have. */
+  public Set<Resources> capacities() {
+    return capacities.elementSet();
   }
 
   /** Runs an action once. */
@@ -104,8 +108,11 @@ public final class LedgerWatcher {
     if (now == null) {
       usage.lost(id);
     }
-    largest =
-        now != null && now.capacity().milliCpu() > largest.milliCpu() ? now.capacity() : largest;
+    Optional.ofNullable(now == null ? capacityOf.remove(id) : capacityOf.put(id, now.capacity()))
+        .ifPresent(capacities::remove);
+    if (now != null) {
+      capacities.add(now.capacity());
+    }
     listeners.forEach(listener -> listener.machineChanged(id, now));
   }
 }

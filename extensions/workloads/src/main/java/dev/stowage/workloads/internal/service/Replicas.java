@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.workloads.internal.runtime.Member;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -38,6 +39,10 @@ final class Replicas {
 
   Member leastMissed() {
     return requireNonNull(leastMissed.firstEntry()).getValue();
+  }
+
+  Collection<Member> leastMissedFirst() {
+    return leastMissed.values();
   }
 
   /** Adds a member, or files it anew. */

@@ -1,8 +1,10 @@
 package dev.stowage.workloads.internal.service;
 
 import com.google.common.primitives.Ints;
+import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.spi.Spread;
 import dev.stowage.workloads.Notice;
 import dev.stowage.workloads.Service;
 import dev.stowage.workloads.Workload;
@@ -24,17 +26,20 @@ public final class ServiceController extends Controller {
   private final Replicas current = new Replicas();
   private final Replicas outdated = new Replicas();
 
+  private final Cluster cluster;
   private Service service;
   private int wanted;
   private int registeredBudget;
 
   public ServiceController(
       Service service,
+      Cluster cluster,
       MemberLifecycle lifecycle,
       Agenda agenda,
       Outbox outbox,
       DirtyRecords records) {
     super(service.name(), lifecycle, agenda, outbox, records);
+    this.cluster = cluster;
     this.service = service;
     this.wanted = service.replicas();
     lifecycle.register(name, service.template(), 0);
@@ -121,8 +126,13 @@ public final class ServiceController extends Controller {
 
   @Override
   public void reconcile(List<Runnable> proposals) {
-    while (current.size() > wanted) {
+    List<Spread> spreads = service.template().request().spreads();
+    while (current.size() > wanted && (spreads.isEmpty() || !current.leastMissed().isAvailable())) {
       drop(current.leastMissed());
+    }
+    if (current.size() > wanted) {
+      ScaleIn.choose(current.size() - wanted, current.leastMissedFirst(), spreads, cluster)
+          .forEach(this::drop);
     }
     while (outdated.size() > 0 && mayDrop(outdated.leastMissed())) {
       drop(outdated.leastMissed());
