@@ -86,6 +86,11 @@ class ExamplesTest {
   }
 
   @Test
+  void thePlansAreWhatTheirCommentsSay() {
+    assertThat(printedBy(PlanTogether::main)).hasSize(4).startsWith("2.0").endsWith("2");
+  }
+
+  @Test
   void theManagedServicePrintsWhatItsCommentsSay() {
     assertThat(printedBy(ManagedService::main))
         .containsExactly(

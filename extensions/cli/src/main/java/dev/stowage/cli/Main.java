@@ -13,6 +13,7 @@ import dev.stowage.cli.place.PlaceCommand;
 import dev.stowage.cli.policy.NewPolicyCommand;
 import dev.stowage.cli.policy.PoliciesCommand;
 import dev.stowage.cli.policy.VerifyCommand;
+import dev.stowage.cli.rebalance.RebalanceCommand;
 import dev.stowage.cli.simulate.SimulateCommand;
 import dev.stowage.cli.state.StatusCommand;
 import dev.stowage.cli.state.TransitionCommand;
@@ -61,6 +62,7 @@ public final class Main {
     return new CommandLine(new Main())
         .addSubcommand(new PlaceCommand(streams))
         .addSubcommand(new ExplainCommand(streams))
+        .addSubcommand(new RebalanceCommand(streams))
         .addSubcommand(new StatusCommand(streams))
         .addSubcommand(
             TransitionCommand.of(

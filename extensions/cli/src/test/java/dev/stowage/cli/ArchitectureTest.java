@@ -24,6 +24,7 @@ class ArchitectureTest {
     "dev.stowage.spi..",
     "dev.stowage.core..",
     "dev.stowage.policies..",
+    "dev.stowage.planner..",
     "dev.stowage.scheduler..",
     "dev.stowage.workloads..",
     "dev.stowage.simulator..",
@@ -33,6 +34,7 @@ class ArchitectureTest {
     "dev.stowage.spi",
     "dev.stowage.core",
     "dev.stowage.testkit",
+    "dev.stowage.planner",
     "dev.stowage.scheduler",
     "dev.stowage.workloads",
     "dev.stowage.store",
@@ -63,11 +65,16 @@ class ArchitectureTest {
           "org.objectweb.asm..");
 
   @ArchTest
+  static final ArchRule PLANNER_LAYER =
+      usesOnly("planner", "dev.stowage.spi", "dev.stowage.core", "com.google.common..");
+
+  @ArchTest
   static final ArchRule SCHEDULER_LAYER =
       usesOnly(
           "scheduler",
           "dev.stowage.spi",
           "dev.stowage.core",
+          "dev.stowage.planner",
           "com.google.common..",
           "org.HdrHistogram");
 
@@ -77,6 +84,7 @@ class ArchitectureTest {
           "workloads",
           "dev.stowage.spi",
           "dev.stowage.core",
+          "dev.stowage.planner",
           "dev.stowage.scheduler",
           "dev.stowage.*.internal.shared",
           "com.google.common..",
@@ -157,6 +165,7 @@ class ArchitectureTest {
           "cli",
           "dev.stowage.spi",
           "dev.stowage.core",
+          "dev.stowage.planner",
           "dev.stowage.testkit",
           "dev.stowage.scheduler",
           "dev.stowage.*.internal.shared",

@@ -229,10 +229,77 @@ class BuyingTest {
   }
 
   @Test
-  void whatIsTooLargeToAddUpIsNotBlamedOnATypesMax() throws IOException {
+  void aVastRequestIsBoughtForLikeAnyOther() throws IOException {
     String types = "type,cpu,memory_mb,price_per_hour\nvast,2,8000000000000,1\n";
     assertThat(run(types, deployment(1, "memory: 1Ei", ""), "table").out())
-        .contains("sums could overflow")
-        .doesNotContain("no more may be bought");
+        .contains("new-vast-1", "Placed 1 of 1");
+  }
+
+  private static String daemonSet(String spec) {
+    return "---\nkind: DaemonSet\nmetadata: {name: agent}\nspec: {template: {metadata: {labels: {app: agent}}, spec: {%s}}}\n"
+        .formatted(spec);
+  }
+
+  @Test
+  void aNewNodesDaemonsHoldTheirPortsAndMeetAffinities() throws IOException {
+    String port = "ports: [{containerPort: 9100, hostPort: 9100}]";
+    String agent = daemonSet("containers: [{name: a, " + port + "}]");
+    JsonNode clash =
+        run(
+                TYPES,
+                agent + deployment(2, "cpu: 1", "").replace("name: c,", "name: c, " + port + ","),
+                "json")
+            .json();
+    assertThat(clash.at("/buy/items")).isEmpty();
+    assertThat(clash.at("/buy/unsuited/0/message").asString()).contains("9100");
+    assertThat(clash.at("/together/status").asString()).isEqualTo("impossible");
+
+    String beside =
+        "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: agent}}}]}}";
+    assertThat(
+            run(TYPES, agent + deployment(2, "cpu: 2", beside), "json")
+                .json()
+                .at("/buy/items/0/count")
+                .asInt())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aDaemonThatIsKnownOnlyByItsPodsKeepsItsSelectorAndTolerations() throws IOException {
+    String pod =
+        """
+      ---
+      kind: Pod
+      metadata: {name: agent-1, ownerReferences: [{kind: DaemonSet, name: agent, controller: true}]}
+      spec: {nodeName: old, nodeSelector: {pool: gpu}, tolerations: [{key: gpu, operator: Exists}], containers: [{name: a, resources: {requests: {cpu: 2}}}]}
+      """;
+    String types = "type,cpu,memory_mb,price_per_hour,labels,taints\n%s,8,8192,1,pool=%s,%s\n";
+    String work = pod + deployment(2, "cpu: 4", "tolerations: [{operator: Exists}]");
+    assertThat(
+            run(types.formatted("t", "gpu", "gpu:NoSchedule"), work, "json")
+                .json()
+                .at("/buy/items/0/count")
+                .asInt())
+        .isEqualTo(2);
+    assertThat(
+            run(types.formatted("t", "plain", ""), work, "json")
+                .json()
+                .at("/buy/items/0/count")
+                .asInt())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void itNeedsNoMachinesAndTypesMayHaveNamedResources() throws IOException {
+    Path containers =
+        Files.writeString(
+            folder.resolve("c.csv"), "name,cpu,memory_mb,resource:fpga\na,1,1,1\nb,1,1,\n");
+    Path types =
+        Files.writeString(
+            folder.resolve("t.csv"),
+            "type,cpu,memory_mb,price_per_hour,resource:fpga\nplain,4,8,1,\nfpga,4,8,3,1\n");
+    assertThat(Run.of("place", "--containers", containers, "--machine-types", types).out())
+        .contains("1  fpga  3", "so this is the best")
+        .doesNotContain("plain");
   }
 }

@@ -51,9 +51,10 @@ class PackagesTest {
               "rebalance",
               "service job adaptive",
               "runtime",
-              "records shared solve"),
+              "records shared"),
           "dev.stowage.cli",
-          List.of("", "place explain state compare simulate kube policy", "input", "output"));
+          List.of(
+              "", "place explain rebalance state compare simulate kube policy", "input", "output"));
 
   @ArchTest
   static void eachPackageUsesOnlyThoseBelowIt(JavaClasses all) {

@@ -32,6 +32,7 @@ final class CommonColumns {
     return new Layout(
         rows,
         List.of(List.of(key), List.of(CPU, CPU_MILLI), List.of(MEMORY, MEMORY_GB)),
+        1,
         optional,
         Stream.concat(Stream.of(RESOURCE), families.stream()).toList(),
         headerOptional);

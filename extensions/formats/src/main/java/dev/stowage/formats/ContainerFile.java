@@ -27,6 +27,9 @@ public final class ContainerFile {
           List.of(),
           false);
 
+  private static final Column MACHINE = Column.text("machine");
+  private static final Column MOVABLE = Column.text("movable");
+
   /** One row of the file. */
   public interface Entry {
     /** What the container asks for. */
@@ -35,11 +38,23 @@ public final class ContainerFile {
     /** The id or name of its own policy, if the row gives one. */
     Optional<String> policy();
 
+    /** The machine on which it already runs, if the row gives one. */
+    Optional<String> machine();
+
+    /** Whether a rebalancing may move it; true unless the row says otherwise. */
+    boolean movable();
+
     /** The line on which the row starts. */
     long line();
   }
 
-  private record Parsed(Request request, Optional<String> policy, long line) implements Entry {}
+  private record Parsed(
+      Request request,
+      Optional<String> policy,
+      Optional<String> machine,
+      boolean movable,
+      long line)
+      implements Entry {}
 
   private ContainerFile() {}
 
@@ -50,7 +65,11 @@ public final class ContainerFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Entry> read(Path file, Consumer<String> warnings) {
-    return Table.read(file, LAYOUT, warnings, ContainerFile::entry);
+    return Table.read(
+        file,
+        LAYOUT.with("containers", List.of(), List.of(MACHINE, MOVABLE)),
+        warnings,
+        ContainerFile::entry);
   }
 
   static Entry entry(Row row) {
@@ -67,6 +86,8 @@ public final class ContainerFile {
     return new Parsed(
         request.build(),
         Optional.of(withoutZeroFraction(row.text(POLICY))).filter(policy -> !policy.isEmpty()),
+        Optional.of(row.text(MACHINE)).filter(id -> !id.isEmpty()),
+        row.truth(MOVABLE, true),
         row.line());
   }
 

@@ -10,16 +10,24 @@ import java.util.stream.Stream;
  *
  * @param rows what a row is, in the plural
  * @param required each a choice of columns, of which a file has one; the first identifies the row
+ * @param keys how many of the first required columns it takes to do so
  * @param headerOptional whether the required columns may come in order, with no header
  */
 record Layout(
     String rows,
     List<List<Column>> required,
+    int keys,
     List<Column> optional,
     List<Column.Family> families,
     boolean headerOptional) {
   Column key() {
     return required.get(0).get(0);
+  }
+
+  List<String> identityOf(Row row) {
+    return keys == 1
+        ? List.of(row.text(key()))
+        : usualRequired().subList(0, keys).stream().map(row::text).toList();
   }
 
   List<Column> usualRequired() {
@@ -54,6 +62,7 @@ record Layout(
     return new Layout(
         rows,
         all,
+        keys,
         Stream.concat(optional.stream(), alsoOptional.stream()).toList(),
         families,
         false);

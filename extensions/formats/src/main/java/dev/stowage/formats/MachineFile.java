@@ -15,31 +15,39 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Reads a file of machines, or of machine types. */
 public final class MachineFile {
   private static final Column ID = Column.text("id", "sn", "machine", "machine_id");
   private static final Column GPU = Column.whole("gpu", "gpus");
   private static final Column GPU_MODEL = Column.text("gpu_model", "model");
+  private static final Column GPU_GROUPS = Column.text("gpu_groups");
+  private static final Pattern DEVICES = Pattern.compile("(\\d{1,5})(?:[-\u2013](\\d{1,5}))?");
   private static final Column LABELS = Column.text("labels", "label");
   private static final Column TAINTS = Column.text("taints", "taint");
   private static final Pattern TAINT =
       Pattern.compile("([^=:]+)(?:=([^=:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)");
-  private static final Column PRICE = Column.decimal("price_per_hour");
+  static final Column PRICE = Column.decimal("price_per_hour");
   private static final Column.Family METRIC = new Column.Family("metric", Column.Kind.DECIMAL);
 
   private static final Layout LAYOUT =
       CommonColumns.layout(
-          "machines", ID, List.of(GPU, GPU_MODEL, LABELS, TAINTS, PRICE), List.of(METRIC), true);
+          "machines",
+          ID,
+          List.of(GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, PRICE),
+          List.of(METRIC),
+          true);
 
-  private static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
+  static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
 
   private static final Column BOOT = Column.decimal("boot_s");
   private static final Column MAX = Column.whole("max");
+  private static final Column SPOT = Column.text("spot");
   private static final Layout TYPES =
       CommonColumns.layout(
-              "", TYPE, List.of(GPU, GPU_MODEL, LABELS, TAINTS), List.of(METRIC), false)
-          .with("machine types", List.of(PRICE), List.of(BOOT, MAX));
+              "", TYPE, List.of(GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS), List.of(METRIC), false)
+          .with("machine types", List.of(PRICE), List.of(BOOT, MAX, SPOT));
 
   private record Priced(Machine without, Machine withPrice) {}
 
@@ -89,7 +97,7 @@ public final class MachineFile {
     return Table.read(file, TYPES, warnings, inOneCurrency(MachineFile::type));
   }
 
-  private static <T> Function<Row, T> inOneCurrency(Function<Row, T> converter) {
+  static <T> Function<Row, T> inOneCurrency(Function<Row, T> converter) {
     Set<String> currencies = new HashSet<>();
     return row -> {
       row.currency(PRICE).ifPresent(currencies::add);
@@ -102,6 +110,7 @@ public final class MachineFile {
 
   private static MachineType type(Row row) {
     MachineType type = MachineType.of(machine(row, TYPE), price(row));
+    type = row.truth(SPOT, false) ? type.withSpot(true) : type;
     type = row.text(BOOT).isEmpty() ? type : type.withBootTime(row.time(BOOT));
     return row.text(MAX).isEmpty() ? type : type.withMax(row.count(MAX));
   }
@@ -110,6 +119,7 @@ public final class MachineFile {
     Machine.Builder machine =
         Machine.builder(row.required(key), CommonColumns.resources(row))
             .gpus(row.count(GPU), row.text(GPU_MODEL))
+            .gpuGroups(row.list(GPU_GROUPS).stream().map(group -> devices(row, group)).toList())
             .labels(row.pairs(LABELS));
     row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
 
@@ -118,7 +128,21 @@ public final class MachineFile {
     return machine.build();
   }
 
-  private static double price(Row row) {
+  private static List<Integer> devices(Row row, String group) {
+    List<Integer> devices = new ArrayList<>();
+    for (String part : group.replaceAll("\\s*([-\u2013])\\s*", "$1").split("\\s+", -1)) {
+      Matcher range = DEVICES.matcher(part);
+      int first = range.matches() ? Integer.parseInt(range.group(1)) : -1;
+      int last = first < 0 || range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      if (first < 0 || last < first) {
+        throw row.error(GPU_GROUPS, "must be such as 0-3|4-7, or 0 2|1 3");
+      }
+      IntStream.rangeClosed(first, last).forEach(devices::add);
+    }
+    return devices;
+  }
+
+  static double price(Row row) {
     BigDecimal price = row.price(PRICE);
     if (price.signum() < 0) {
       throw row.error(PRICE, "is negative");

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -180,6 +181,15 @@ final class Row {
     }
     return Duration.ofMillis(
         seconds.movePointRight(3).setScale(0, RoundingMode.HALF_UP).longValueExact());
+  }
+
+  boolean truth(Column column, boolean ifEmpty) {
+    return switch (text(column).toLowerCase(Locale.ROOT)) {
+      case "" -> ifEmpty;
+      case "true", "yes", "1", "1.0" -> true;
+      case "false", "no", "0", "0.0" -> false;
+      default -> throw error(column, "must be true or false");
+    };
   }
 
   int count(Column column) {

@@ -44,7 +44,7 @@ final class Table {
             .toList();
     Numerals numerals = new Numerals(header.delimiter(), numericCells(header, data));
     List<Row> rows = data.stream().map(line -> new Row(file, line, header, numerals)).toList();
-    Map<String, Long> firstLines = new HashMap<>();
+    Map<List<String>, Long> firstLines = new HashMap<>();
     List<T> values = new ArrayList<>();
     for (Row row : rows) {
       row.checkWidth();
@@ -53,7 +53,7 @@ final class Table {
       } catch (IllegalArgumentException e) {
         throw new InputException(file, row.line(), String.valueOf(e.getMessage()));
       }
-      Long earlier = firstLines.putIfAbsent(row.text(layout.key()), row.line());
+      Long earlier = firstLines.putIfAbsent(layout.identityOf(row), row.line());
       if (earlier != null) {
         throw row.error(layout.key(), "is already on line " + earlier);
       }

@@ -1,6 +1,6 @@
 package dev.stowage.formats;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.TimedWork;
@@ -11,9 +11,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Reads a file of timed work: the columns of a {@link ContainerFile}, with times and terms. */
@@ -25,6 +26,8 @@ public final class WorkloadFile {
   private static final Column PREEMPTIBLE = Column.text("preemptible");
   private static final Column TIME_LIMIT = Column.decimal("time_limit_s");
   private static final Column GANG = Column.text("gang");
+  private static final Column GANG_WITHIN = Column.text("gang_within");
+  private static final Column GANG_NEAR = Column.text("gang_near");
   private static final Column PREFER = Column.text("prefer_machines");
 
   private static final Column AFTER = Column.text("after", "depends_on");
@@ -32,12 +35,23 @@ public final class WorkloadFile {
       ContainerFile.LAYOUT.with(
           "containers",
           List.of(SUBMIT, DURATION),
-          List.of(QUEUE, PRIORITY, PREEMPTIBLE, TIME_LIMIT, GANG, PREFER, AFTER));
+          List.of(
+              QUEUE,
+              PRIORITY,
+              PREEMPTIBLE,
+              TIME_LIMIT,
+              GANG,
+              GANG_WITHIN,
+              GANG_NEAR,
+              PREFER,
+              AFTER));
 
   /** A row, whose gang's size is not known until all have been read. */
   private record Draft(
       Work.Builder work,
       String gang,
+      String within,
+      List<String> near,
       Duration submitTime,
       Duration duration,
       List<String> after,
@@ -53,19 +67,45 @@ public final class WorkloadFile {
    */
   public static List<TimedWork> read(Path file, Consumer<String> warnings) {
     List<Draft> drafts = Table.read(file, LAYOUT, warnings, WorkloadFile::draft);
-    Map<String, Long> gangSizes =
-        drafts.stream().collect(Collectors.groupingBy(Draft::gang, Collectors.counting()));
+    drafts.stream()
+        .filter(draft -> !draft.gang.isEmpty())
+        .collect(groupingBy(Draft::gang, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(members -> join(file, members));
     List<TimedWork> work = new ArrayList<>();
     for (Draft draft : drafts) {
-      if (!draft.gang.isEmpty()) {
-        draft.work.gang(draft.gang, requireNonNull(gangSizes.get(draft.gang)).intValue());
-      }
       work.add(
           TimedWork.of(draft.work.build(), draft.submitTime, draft.duration)
               .withAfter(draft.after));
     }
     checkGraph(file, work, drafts);
     return Collections.unmodifiableList(work);
+  }
+
+  /** Where a gang must lie may be said on one of its rows or on all. */
+  private static void join(Path file, List<Draft> members) {
+    Optional<String> within = agreed(file, members, GANG_WITHIN, Draft::within, "");
+    List<String> near =
+        agreed(file, members, GANG_NEAR, Draft::near, List.<String>of()).orElse(List.of());
+    for (Draft member : members) {
+      within.ifPresent(member.work.gang(member.gang, members.size()).gangNear(near)::gangWithin);
+    }
+  }
+
+  private static <T> Optional<T> agreed(
+      Path file, List<Draft> members, Column column, Function<Draft, T> cell, T empty) {
+    List<Draft> given =
+        members.stream().filter(member -> !cell.apply(member).equals(empty)).toList();
+    for (Draft member : given) {
+      if (!cell.apply(member).equals(cell.apply(given.get(0)))) {
+        throw new InputException(
+            file,
+            member.line,
+            "gang %s has another %s on line %s"
+                .formatted(member.gang, column.name(), given.get(0).line));
+      }
+    }
+    return given.stream().findFirst().map(cell);
   }
 
   private static void checkGraph(Path file, List<TimedWork> work, List<Draft> drafts) {
@@ -87,7 +127,7 @@ public final class WorkloadFile {
     Work.Builder work =
         Work.builder(container.request())
             .priority(priority(row))
-            .preemptible(preemptible(row))
+            .preemptible(row.truth(PREEMPTIBLE, true))
             .preferMachines(row.list(PREFER));
     container.policy().ifPresent(work::policy);
     if (!row.text(QUEUE).isEmpty()) {
@@ -96,8 +136,23 @@ public final class WorkloadFile {
     if (!row.text(TIME_LIMIT).isEmpty()) {
       work.timeLimit(row.time(TIME_LIMIT));
     }
+    for (Column column : List.of(GANG_WITHIN, GANG_NEAR)) {
+      if (row.text(GANG).isEmpty() && !row.text(column).isEmpty()) {
+        throw row.error(column, "is given, but the row has no gang");
+      }
+    }
+    if (row.list(GANG_WITHIN).size() > 1) {
+      throw row.error(GANG_WITHIN, "must be one label; gang_near takes several");
+    }
     return new Draft(
-        work, row.text(GANG), row.time(SUBMIT), row.time(DURATION), row.list(AFTER), row.line());
+        work,
+        row.text(GANG),
+        row.text(GANG_WITHIN),
+        row.list(GANG_NEAR),
+        row.time(SUBMIT),
+        row.time(DURATION),
+        row.list(AFTER),
+        row.line());
   }
 
   private static int priority(Row row) {
@@ -106,13 +161,5 @@ public final class WorkloadFile {
     } catch (ArithmeticException e) {
       throw row.error(PRIORITY, "must be a whole number within 2,147,483,647 of zero");
     }
-  }
-
-  private static boolean preemptible(Row row) {
-    return switch (row.text(PREEMPTIBLE).toLowerCase(Locale.ROOT)) {
-      case "", "true", "yes", "1", "1.0" -> true;
-      case "false", "no", "0", "0.0" -> false;
-      default -> throw row.error(PREEMPTIBLE, "must be true or false");
-    };
   }
 }

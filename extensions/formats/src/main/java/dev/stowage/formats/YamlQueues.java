@@ -25,6 +25,7 @@ final class YamlQueues {
           "order",
           "max_container",
           "preemptible",
+          "sole_tenant",
           "max_waiting",
           "max_shapes",
           "queues");
@@ -94,6 +95,7 @@ final class YamlQueues {
       case "order" -> queue.order(order(value));
       case "max_container" -> queue.maxContainer(size(value));
       case "preemptible" -> queue.preemptible(yaml.truth(value, key));
+      case "sole_tenant" -> queue.soleTenant(yaml.truth(value, key));
       case "max_waiting" ->
           queue.maxWaiting((int) Math.min(Integer.MAX_VALUE, yaml.scaled(value, key, 1)));
       case "max_shapes" ->

@@ -34,16 +34,18 @@ final class Expander {
   private final Map<Identity, List<KnownPod>> byOwner = new HashMap<>();
   private final Map<Identity, Daemon> daemons = new LinkedHashMap<>();
 
-  Expander(Pods translator, Collection<Machine> machines, Collection<KnownPod> pods) {
+  Expander(
+      Pods translator,
+      Collection<Machine> machines,
+      Collection<KnownPod> pods,
+      Map<Identity, Daemon> daemonsOfPods) {
+    daemons.putAll(daemonsOfPods);
     this.translator = translator;
     this.machines = machines;
     for (KnownPod pod : pods) {
       names.add(pod.request().name());
       if (pod.owner() != null) {
         byOwner.computeIfAbsent(pod.owner(), unused -> new ArrayList<>()).add(pod);
-        if (pod.owner().kind().equals("DaemonSet") && !pod.node().isEmpty()) {
-          daemons.putIfAbsent(pod.owner(), new Daemon(pod.request(), pod.node()));
-        }
       }
     }
   }

@@ -14,9 +14,11 @@ import dev.stowage.kubernetes.internal.translate.Keys;
 import dev.stowage.kubernetes.internal.translate.KnownPod;
 import dev.stowage.kubernetes.internal.translate.Nodes;
 import dev.stowage.kubernetes.internal.translate.Pods;
+import dev.stowage.kubernetes.internal.translate.Unmodelled;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,7 +52,13 @@ final class Inventory {
   private final Map<String, Map<String, String>> namespaces = new HashMap<>();
   private final Map<String, Integer> passedOver = new TreeMap<>();
   private final Set<String> repeated = new LinkedHashSet<>();
+
+  /** Bound pods as they would be if they had to be placed, where that matters. */
+  private final Map<String, Request> movable = new HashMap<>();
+
+  private final Map<Identity, Daemon> daemonsOfPods = new LinkedHashMap<>();
   private int order;
+  boolean forMoving;
 
   Inventory(Consumer<String> warnings) {
     this.warnings = warnings;
@@ -142,8 +150,9 @@ final class Inventory {
       case "PriorityClass" -> priorities.add(id.name(), Binder.bind(tree, PriorityClass.class));
       case "Pod" -> {
         noteRepeat(pods.remove(id), id);
-        KnownPod.of(id, Binder.bind(tree, Pod.class), translator, order)
-            .ifPresent(pod -> pods.put(id, pod));
+        movable.remove(id.qualified());
+        Pod pod = Binder.bind(tree, Pod.class);
+        KnownPod.of(id, pod, translator, order).ifPresent(known -> add(id, known, pod.getSpec()));
       }
       default -> {
         noteRepeat(workloads.remove(id), id);
@@ -151,6 +160,26 @@ final class Inventory {
             .ifPresent(
                 workload -> workloads.put(id, new Located(workload, document.where(), order)));
       }
+    }
+  }
+
+  private void add(Identity id, KnownPod pod, PodSpec spec) {
+    pods.put(id, pod);
+    Identity owner = pod.owner();
+    if (owner == null || pod.node().isEmpty()) {
+      return;
+    }
+    if (owner.kind().equals("DaemonSet")) {
+      daemonsOfPods.computeIfAbsent(
+          owner,
+          unused ->
+              new Daemon(pod.withConstraints(spec, translator).orElse(pod.request()), pod.node()));
+    } else if (forMoving
+        && !owner.kind().matches("Node|Job")
+        && !pod.isTerminating()
+        && Unmodelled.in(spec, true).isEmpty()) {
+      pod.withConstraints(spec, translator)
+          .ifPresent(request -> movable.put(request.name(), request));
     }
   }
 
@@ -168,7 +197,7 @@ final class Inventory {
     waiting.forEach(
         pod ->
             warn(pod.request().name() + ": judged without what is not modelled", pod.unmodelled()));
-    Expander expander = new Expander(translator, machines.values(), pods.values());
+    Expander expander = new Expander(translator, machines.values(), pods.values(), daemonsOfPods);
     waiting.addAll(expandWorkloads(expander));
     List<Request> pending =
         waiting.stream()
@@ -184,7 +213,10 @@ final class Inventory {
     List<String> homeless = new ArrayList<>();
     for (KnownPod pod : pods.values()) {
       if (machines.containsKey(pod.node())) {
-        bound.add(new Manifests.Bound(withNamespaceLabels(pod.request()), pod.node()));
+        bound.add(
+            new Manifests.Bound(
+                withNamespaceLabels(movable.getOrDefault(pod.request().name(), pod.request())),
+                pod.node()));
       } else if (!pod.node().isEmpty()) {
         homeless.add(pod.request().name());
       }
@@ -205,7 +237,14 @@ final class Inventory {
         waiting.stream()
             .collect(Collectors.toMap(pod -> pod.request().name(), KnownPod::onceBound));
     return new Manifests(
-        List.copyOf(machines.values()), bound, pending, onceBound, expander.daemons());
+        List.copyOf(machines.values()),
+        bound,
+        pending,
+        onceBound,
+        expander.daemons().stream()
+            .map(daemon -> new Daemon(withNamespaceLabels(daemon.request()), daemon.tiedTo()))
+            .toList(),
+        Set.copyOf(movable.keySet()));
   }
 
   /** The workloads, with ReplicaSets in place of their Deployment only where that is absent. */

@@ -112,8 +112,17 @@ public final class KubeScheduler {
 
     /** The queues that pods are shared between. Unless set, there is one for all. */
     public Builder queues(List<QueueSpec> queues) {
+      queues.forEach(Builder::checkShared);
       this.queues = List.copyOf(queues);
       return this;
+    }
+
+    private static void checkShared(QueueSpec queue) {
+      checkArgument(
+          !queue.soleTenant(),
+          "queue %s cannot be a sole tenant in Kubernetes, where DaemonSets run on every node",
+          queue.name());
+      queue.children().forEach(Builder::checkShared);
     }
 
     /** Whether its own pods may be evicted for others; true unless set. */

@@ -73,6 +73,15 @@ public final class ManifestReader {
     return this;
   }
 
+  /**
+   * Has the bound pods that are read from now on keep the constraints that only matter to a pod
+   * that is to be placed. It takes more time and memory.
+   */
+  public ManifestReader forMoving() {
+    inventory.forMoving = true;
+    return this;
+  }
+
   /** Expands the workloads, and gives all that has been read. */
   public Manifests finish() {
     return inventory.finish();

@@ -3,9 +3,11 @@ package dev.stowage.kubernetes;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.kubernetes.internal.translate.Keys;
 import dev.stowage.spi.MachineView;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A cluster and its waiting pods, as read. Pods are named {@code namespace/name}. Immutable. */
 public final class Manifests {
@@ -16,13 +18,16 @@ public final class Manifests {
   private final List<Request> pending;
   private final Map<String, Request> onceBound;
   private final List<Daemon> daemons;
+  private final Set<String> movable;
 
   Manifests(
       List<Machine> machines,
       List<Bound> bound,
       List<Request> pending,
       Map<String, Request> onceBound,
-      List<Daemon> daemons) {
+      List<Daemon> daemons,
+      Set<String> movable) {
+    this.movable = movable;
     this.daemons = daemons;
     this.onceBound = onceBound;
     this.machines = List.copyOf(machines);
@@ -63,12 +68,43 @@ public final class Manifests {
   }
 
   /**
-   * What a new node of some kind would offer pods, as the model of a machine type: its resources
-   * less what the DaemonSets take. Its host name is {@link MachineView#ID_KEY}. Where the kind does
-   * not say, it has the present nodes' least ephemeral storage and cap on pods, and their operating
-   * system and architecture if they agree.
+   * A new node of some kind, as the model of a machine type. Its host name is {@link
+   * MachineView#ID_KEY}. Where the kind does not say, it has the present nodes' least ephemeral
+   * storage and cap on pods, and their operating system and architecture if they agree.
    */
+  public Machine newNode(Machine kind) {
+    return NewNode.of(kind, machines);
+  }
+
+  /** The pods that the DaemonSets would run on a {@linkplain #newNode new node}. */
+  public List<Request> daemonsOn(Machine node) {
+    return daemons.stream().filter(daemon -> daemon.suits(node)).map(Daemon::request).toList();
+  }
+
+  /** Whether a pod belongs to its node: it is a DaemonSet's, or static. */
+  public static boolean isDaemon(Request pod) {
+    String owner = pod.labels().getOrDefault(Keys.OWNER, "");
+    return owner.startsWith("DaemonSet/") || owner.startsWith("Node/");
+  }
+
+  /**
+   * Whether a bound pod could be made again on another node: a controller other than a Job owns it,
+   * it is not being deleted, and all that bears on its place is modelled. False unless read
+   * {@linkplain ManifestReader#forMoving for moving}.
+   */
+  public boolean isMovable(String pod) {
+    return movable.contains(pod);
+  }
+
+  /**
+   * A {@linkplain #newNode new node} with the amounts of its {@linkplain #daemonsOn daemons} taken
+   * off.
+   *
+   * @deprecated It knows nothing of their ports, labels and affinities. Use those two.
+   */
+  @Deprecated
   public Machine asNewNode(Machine kind) {
-    return NewNode.of(kind, machines, daemons);
+    Machine node = newNode(kind);
+    return NewNode.without(daemonsOn(node), node);
   }
 }

@@ -12,14 +12,14 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Fills in what a kubelet and the DaemonSets would make of a machine that is yet to be bought. */
+/** Fills in what a kubelet would make of a machine that is yet to be bought. */
 final class NewNode {
   private static final List<String> PLATFORM = List.of("kubernetes.io/os", "kubernetes.io/arch");
   private static final String STORAGE = "ephemeral-storage";
 
   private NewNode() {}
 
-  static Machine of(Machine kind, List<Machine> nodes, List<Daemon> daemons) {
+  static Machine of(Machine kind, List<Machine> nodes) {
     Machine.Builder node = kind.toBuilder().label(Keys.HOSTNAME, MachineView.ID_KEY);
     for (String key : PLATFORM) {
       Set<String> values =
@@ -33,24 +33,28 @@ final class NewNode {
     if (!kind.gpuModel().isEmpty() && !kind.labels().containsKey(Keys.GPU_MODEL)) {
       node.label(Keys.GPU_MODEL, kind.gpuModel());
     }
-    Machine labelled = node.build();
-    List<Request> taking =
-        daemons.stream().filter(daemon -> daemon.suits(labelled)).map(Daemon::request).toList();
-
     Resources left = kind.capacity().with(Resources.GPU, 0);
     if (left.get(STORAGE) == 0) {
       left = left.with(STORAGE, least(nodes, each -> each.capacity().get(STORAGE)).orElse(0));
-    }
-    for (Request daemon : taking) {
-      for (String name : daemon.resources().names()) {
-        left = left.with(name, Math.max(0, left.get(name) - daemon.resources().get(name)));
-      }
     }
     long pods =
         kind.maxContainers() < Integer.MAX_VALUE
             ? kind.maxContainers()
             : least(nodes, Machine::maxContainers).orElse(Integer.MAX_VALUE);
-    return node.resources(left).maxContainers((int) Math.max(0, pods - taking.size())).build();
+    return node.resources(left).maxContainers((int) pods).build();
+  }
+
+  static Machine without(List<Request> daemons, Machine node) {
+    Resources left = node.capacity().with(Resources.GPU, 0);
+    for (Request daemon : daemons) {
+      for (String name : daemon.resources().names()) {
+        left = left.with(name, Math.max(0, left.get(name) - daemon.resources().get(name)));
+      }
+    }
+    return node.toBuilder()
+        .resources(left)
+        .maxContainers(Math.max(0, node.maxContainers() - daemons.size()))
+        .build();
   }
 
   /** A node that reports none has not said. */

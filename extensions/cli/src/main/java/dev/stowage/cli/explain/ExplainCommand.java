@@ -66,7 +66,7 @@ public final class ExplainCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     checkArgument(top >= 0, "--top cannot be negative");
     checkArgument(maxCopies > 0, "--max-copies must be positive");
-    Inputs.Loaded input = inputs.load(streams);
+    Inputs.Loaded input = inputs.load(Inputs.Purpose.PLACE, streams);
     List<Inputs.Waiting> asked = chosen(input);
     Map<Inputs.Waiting.Kind, Integer> copiesByShape = new HashMap<>();
     // One at a time, as each holds a verdict for every machine.

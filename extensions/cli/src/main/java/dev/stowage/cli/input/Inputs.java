@@ -2,11 +2,13 @@ package dev.stowage.cli.input;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.stowage.cli.output.Streams;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.core.Plan;
 import dev.stowage.core.Policies;
 import dev.stowage.core.Request;
 import dev.stowage.core.RequestShape;
@@ -15,7 +17,9 @@ import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
 import dev.stowage.kubernetes.Manifests;
 import dev.stowage.reports.internal.shared.Words;
+import dev.stowage.spi.WorkTerms;
 import dev.stowage.store.Store;
+import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,7 +28,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -45,15 +48,57 @@ public final class Inputs {
     }
   }
 
-  /** See {@link Manifests#onceBound} and {@link Manifests#asNewNode}. */
+  /**
+   * What was read.
+   *
+   * @param waiting a container that the file says is running is listed too, and is in the cluster
+   * @param manifests null if there are none
+   * @param movable says which containers may move
+   */
   public record Loaded(
       Cluster cluster,
       List<Waiting> waiting,
-      UnaryOperator<Request> onceBound,
-      UnaryOperator<Machine> asNew) {
-    Loaded(Cluster cluster, List<Waiting> waiting) {
-      this(cluster, waiting, request -> request, machine -> machine);
+      String policy,
+      @Nullable Manifests manifests,
+      Predicate<String> movable) {
+    /** See {@link Manifests#onceBound}. */
+    public Request onceBound(Request placed) {
+      return manifests == null ? placed : manifests.onceBound(placed);
     }
+
+    public List<Request> daemonsOn(Machine node) {
+      return manifests == null ? List.of() : manifests.daemonsOn(node);
+    }
+
+    /** The types of a file, as the machines that they would really be. */
+    public List<MachineType> asNew(List<MachineType> types) {
+      return types.stream()
+          .map(
+              type ->
+                  MachineType.of(
+                          manifests == null ? type.model() : manifests.newNode(type.model()),
+                          type.pricePerHour())
+                      .withMax(type.max()))
+          .toList();
+    }
+
+    public List<Waiting> unplaced() {
+      return waiting.stream()
+          .filter(
+              each ->
+                  cluster
+                      .container(each.request.name())
+                      .filter(there -> there.state().takesRoom())
+                      .isEmpty())
+          .toList();
+    }
+  }
+
+  /** What a command does with the cluster. */
+  public enum Purpose {
+    PLACE,
+    BUY,
+    MOVE
   }
 
   @Mixin private ClusterFiles files = new ClusterFiles();
@@ -66,12 +111,13 @@ public final class Inputs {
 
   @Mixin private ClusterOptions options = new ClusterOptions();
 
-  public Loaded load(Streams streams) {
+  public Loaded load(Purpose purpose, Streams streams) {
     Path machines = files.machines;
     Path containers = files.containers;
     List<Path> manifests = files.manifests;
     checkArgument(
-        !manifests.isEmpty() || (machines != null && containers != null),
+        !manifests.isEmpty()
+            || ((machines != null || purpose == Purpose.BUY) && containers != null),
         "give --machines and --containers, or -f with Kubernetes manifests");
     Policies policies = options.policies(streams);
     String chosen = policy != null ? policy : manifests.isEmpty() ? "0" : "kubernetes";
@@ -82,17 +128,29 @@ public final class Inputs {
     List<ContainerFile.Entry> entries = files.readContainers(streams);
     List<Request> mix =
         new ArrayList<>(entries.stream().map(ContainerFile.Entry::request).toList());
+    Set<String> movable =
+        entries.stream()
+            .filter(ContainerFile.Entry::movable)
+            .map(entry -> entry.request().name())
+            .collect(toSet());
     Loaded loaded;
     if (manifests.isEmpty()) {
-      loaded = new Loaded(builder.machines(listed).mix(mix).build(), waiting);
+      loaded =
+          new Loaded(
+              builder.machines(listed).mix(mix).build(), waiting, chosen, null, movable::contains);
     } else {
-      Manifests read = files.readManifests(listed, streams);
+      Manifests read = files.readManifests(listed, purpose == Purpose.MOVE, streams);
       checkArgument(
-          machines != null || !read.machines().isEmpty(),
+          machines != null || purpose == Purpose.BUY || !read.machines().isEmpty(),
           "the manifests have no Node; add the output of 'kubectl get nodes,pods -A -o json' with -f, or give --machines");
       mix.addAll(read.pending());
       loaded =
-          new Loaded(read.toCluster(builder.mix(mix)), waiting, read::onceBound, read::asNewNode);
+          new Loaded(
+              read.toCluster(builder.mix(mix)),
+              waiting,
+              chosen,
+              read,
+              name -> movable.contains(name) || read.isMovable(name));
       read.pending().forEach(request -> waiting.add(new Waiting(request, chosen)));
     }
     if (containers != null) {
@@ -105,6 +163,7 @@ public final class Inputs {
           policies,
           chosen,
           waiting);
+      adoptRunning(containers, entries, loaded.cluster, purpose, streams);
     }
     options.warnOfUnknownResources(
         manifests.isEmpty()
@@ -132,9 +191,9 @@ public final class Inputs {
         options.builders(policies, List.of(chosen)).values().iterator().next();
     List<Machine> listed = files.readMachines(streams);
     List<Waiting> waiting = new ArrayList<>();
+    List<ContainerFile.Entry> entries = files.readContainers(streams);
     if (containers != null) {
-      addContainers(
-          containers, files.readContainers(streams), name -> false, policies, chosen, waiting);
+      addContainers(containers, entries, name -> false, policies, chosen, waiting);
     }
     List<Request> mix = waiting.stream().map(Waiting::request).toList();
     try (Store store =
@@ -156,7 +215,73 @@ public final class Inputs {
                 .formatted(
                     machines, Words.count(differing.size(), "machine"), differing.get(0).id()));
       }
-      return job.apply(store, new Loaded(store.cluster(), waiting));
+      if (containers != null) {
+        adoptRunning(containers, entries, store.cluster(), Purpose.PLACE, streams);
+      }
+      return job.apply(store, new Loaded(store.cluster(), waiting, chosen, null, name -> false));
+    }
+  }
+
+  /** A store's cluster as it is now. It is only read. */
+  public Loaded readStore(String database, Streams streams) {
+    checkArgument(
+        files.machines == null && files.containers == null && files.manifests.isEmpty(),
+        "give --state or files, not both");
+    String chosen = requireNonNullElse(policy, "0");
+    Cluster cluster =
+        options.builder(options.policies(streams), chosen).from(Store.read(database)).build();
+    return new Loaded(
+        cluster,
+        List.of(),
+        chosen,
+        null,
+        name ->
+            cluster
+                .container(name)
+                .flatMap(each -> each.request().terms())
+                .flatMap(WorkTerms::gang)
+                .isEmpty());
+  }
+
+  private static void adoptRunning(
+      Path file,
+      List<ContainerFile.Entry> entries,
+      Cluster cluster,
+      Purpose purpose,
+      Streams streams) {
+    Plan.Builder running = Plan.builder();
+    List<ContainerFile.Entry> homeless = new ArrayList<>();
+    boolean any = false;
+    for (ContainerFile.Entry entry : entries) {
+      String id = entry.machine().orElse(null);
+      if (id != null && cluster.free(id).isEmpty()) {
+        homeless.add(entry);
+      } else if (id != null
+          && cluster
+              .container(entry.request().name())
+              .filter(each -> each.state().takesRoom())
+              .isEmpty()) {
+        running.adopt(entry.request(), id);
+        any = true;
+      }
+    }
+    if (!homeless.isEmpty()) {
+      InputException unknown =
+          new InputException(
+              file,
+              homeless.get(0).line(),
+              "there is no machine " + homeless.get(0).machine().orElseThrow());
+      if (purpose == Purpose.MOVE) {
+        throw unknown;
+      }
+      // Files with such a column were read before it had a meaning, and must still be.
+      streams.warn(
+          unknown.getMessage()
+              + "; so it is passed over for "
+              + Words.count(homeless.size(), "container"));
+    }
+    if (any) {
+      cluster.commit(running.build()).orThrow();
     }
   }
 

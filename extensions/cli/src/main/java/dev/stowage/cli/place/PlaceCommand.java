@@ -1,8 +1,10 @@
 package dev.stowage.cli.place;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Stopwatch;
+import dev.stowage.cli.input.EffortOption;
 import dev.stowage.cli.input.Inputs;
 import dev.stowage.cli.input.StateOption;
 import dev.stowage.cli.output.Csv;
@@ -15,6 +17,10 @@ import dev.stowage.cli.output.Summary;
 import dev.stowage.cli.output.TextTable;
 import dev.stowage.core.Snapshot;
 import dev.stowage.formats.MachineFile;
+import dev.stowage.kubernetes.Manifests;
+import dev.stowage.planner.Goal;
+import dev.stowage.planner.Planner;
+import dev.stowage.planner.Solution;
 import dev.stowage.scheduler.Work;
 import dev.stowage.store.Store;
 import dev.stowage.workloads.MachineType;
@@ -24,6 +30,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +41,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "place",
-    description = "Places containers one by one, in file order; pods go by priority first.",
+    description =
+        "Places containers one by one in file order, pods by priority first; or all together.",
     footer = {
       "",
       "Examples:",
@@ -41,10 +50,17 @@ import picocli.CommandLine.Option;
       "  stowage place -f examples/data/cluster.yaml --machine-types examples/data/machine-types.csv"
     })
 public final class PlaceCommand implements Callable<Integer> {
-  record Result(List<PlacementRow> containers, Summary summary, @Nullable PurchaseReport buy) {}
+  record Result(
+      List<PlacementRow> containers,
+      Summary summary,
+      @Nullable PurchaseReport buy,
+      @Nullable PlanReport together) {}
 
   private record Placed(
-      List<PlacementRow> rows, Snapshot cluster, @Nullable PurchaseReport purchase) {}
+      List<PlacementRow> rows,
+      Snapshot cluster,
+      @Nullable PurchaseReport purchase,
+      @Nullable PlanReport together) {}
 
   private static final int LARGEST_GROUP = 1000;
   private static final long GROUP_MILLIS = 50;
@@ -67,8 +83,15 @@ public final class PlaceCommand implements Callable<Integer> {
       names = "--machine-types",
       paramLabel = "CSV",
       description =
-          "Say which of these to buy for what does not fit. The columns are type, cpu, memory_mb and price_per_hour.")
+          "Place together, and say which of these to buy for the least. The columns are type, cpu, memory_mb and price_per_hour.")
   private @Nullable Path typesFile;
+
+  @Option(
+      names = "--together",
+      description = "Place all as one problem: the most containers, then on the fewest machines.")
+  private boolean together;
+
+  @Mixin private EffortOption effort = new EffortOption();
 
   @Mixin private Output output = new Output();
 
@@ -80,6 +103,10 @@ public final class PlaceCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     checkArgument(
         database == null || typesFile == null, "--machine-types does not go with --state");
+    checkArgument(
+        together || typesFile != null || !effort.isGiven(),
+        "--effort needs --together or --machine-types");
+    effort.get();
     Placed placed =
         database == null
             ? placeInMemory()
@@ -88,8 +115,12 @@ public final class PlaceCommand implements Callable<Integer> {
       case JSON ->
           Json.write(
               streams,
-              new Result(placed.rows, Summary.of(placed.rows, placed.cluster), placed.purchase));
-      case CSV -> printCsv(database == null ? placed.rows : List.of());
+              new Result(
+                  placed.rows,
+                  Summary.of(placed.rows, placed.cluster),
+                  placed.purchase,
+                  placed.together));
+      case CSV -> printCsv(database == null || together ? placed.rows : List.of());
       case TABLE -> {
         TextTable table = new TextTable().add("CONTAINER", "MACHINE", "DEVICES", "REASON");
         placed.rows.forEach(row -> table.add(row.cells("-")));
@@ -97,6 +128,9 @@ public final class PlaceCommand implements Callable<Integer> {
         Summary.of(placed.rows, placed.cluster).print(streams);
         if (placed.purchase != null) {
           placed.purchase.print(streams);
+        }
+        if (placed.together != null) {
+          placed.together.print(streams);
         }
       }
     }
@@ -109,33 +143,57 @@ public final class PlaceCommand implements Callable<Integer> {
   private Placed placeInMemory() {
     List<MachineType> types =
         typesFile == null ? null : MachineFile.readTypes(typesFile, streams::warn);
-    Inputs.Loaded input = inputs.load(streams);
-    Placer placer = new Placer(input);
-    List<PlacementRow> rows = input.waiting().stream().map(placer::place).toList();
-    if (types == null) {
-      return new Placed(rows, input.cluster().snapshot(), null);
+    Inputs.Loaded input =
+        inputs.load(types == null ? Inputs.Purpose.PLACE : Inputs.Purpose.BUY, streams);
+    if (types != null) {
+      return buy(input, types);
     }
+    if (together) {
+      return placeTogether(input);
+    }
+    List<PlacementRow> rows = input.waiting().stream().map(new Placer(input)::place).toList();
+    return new Placed(rows, input.cluster().snapshot(), null, null);
+  }
+
+  private Placed placeTogether(Inputs.Loaded input) {
+    List<Inputs.Waiting> waiting = input.unplaced();
+    Map<String, String> policies =
+        waiting.stream().collect(toMap(each -> each.request().name(), Inputs.Waiting::policy));
+    Solution solution =
+        Planner.on(input.cluster())
+            .place(waiting.stream().map(Inputs.Waiting::request).toList())
+            .policies(request -> Optional.ofNullable(policies.get(request.name())))
+            .daemons(each -> Manifests.isDaemon(each.request()))
+            .goals(Goal.fewestMachines())
+            .effort(effort.get())
+            .solve();
+    input.cluster().commit(solution.plan()).orThrow();
+    return new Placed(
+        new Placer(input).rowsAfter(solution),
+        input.cluster().snapshot(),
+        null,
+        PlanReport.of(solution, Goal.fewestMachines()));
+  }
+
+  private Placed buy(Inputs.Loaded input, List<MachineType> types) {
     List<Work> work =
-        input.waiting().stream()
-            .filter(each -> input.cluster().container(each.request().name()).isEmpty())
+        input.unplaced().stream()
             .map(each -> Work.builder(each.request()).policy(each.policy()).build())
             .toList();
-    List<MachineType> offers =
-        types.stream()
-            .map(
-                type ->
-                    MachineType.of(input.asNew().apply(type.model()), type.pricePerHour())
-                        .withMax(type.max()))
-            .toList();
-    Purchase purchase = Purchase.make(input.cluster(), work, offers);
+    Purchase purchase =
+        Purchase.make(input.cluster(), work, input.asNew(types), input::daemonsOn, effort.get());
     purchase.warnings().forEach(streams::warn);
     return new Placed(
-        rows.stream().map(placer::updated).toList(),
+        new Placer(input).rowsAfter(purchase.solution()),
         input.cluster().snapshot(),
-        PurchaseReport.of(purchase, work.size()));
+        PurchaseReport.of(purchase),
+        PlanReport.of(purchase.solution(), Goal.lowestPriceToBuy()));
   }
 
   private Placed placeDurably(Store store, Inputs.Loaded input) {
+    if (together) {
+      return placeTogether(input);
+    }
     Placer placer = new Placer(input);
     List<PlacementRow> rows = new ArrayList<>();
     for (Iterator<Inputs.Waiting> waiting = input.waiting().iterator(); waiting.hasNext(); ) {
@@ -145,7 +203,7 @@ public final class PlaceCommand implements Callable<Integer> {
         printCsv(group);
       }
     }
-    return new Placed(rows, input.cluster().snapshot(), null);
+    return new Placed(rows, input.cluster().snapshot(), null, null);
   }
 
   private static List<PlacementRow> placeGroup(Placer placer, Iterator<Inputs.Waiting> waiting) {

@@ -8,11 +8,17 @@ import dev.stowage.core.Outcome;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
+import dev.stowage.planner.Solution;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
-/** Places containers one by one, and says of each where it is or why it is nowhere. */
+/**
+ * Places containers one by one or takes a plan for them, and says of each where it is or why it is
+ * nowhere.
+ */
 final class Placer {
   private final Inputs.Loaded input;
   private final Cluster cluster;
@@ -34,17 +40,37 @@ final class Placer {
           : new PlacementRow(request.name(), null, List.of(), whyNot(waiting));
     }
     Container placed = outcome.orThrow().container();
-    Request bound = input.onceBound().apply(request);
-    if (!bound.equals(request)) {
-      cluster.adopt(bound, placed.machineId()).orThrow();
-    }
+    bind(request, placed.machineId());
     sinceLastChange.clear();
     return rowOf(placed);
   }
 
-  /** The row as it is now, since a refused container may have been placed later. */
-  PlacementRow updated(PlacementRow row) {
-    return cluster.container(row.container()).map(Placer::rowOf).orElse(row);
+  private void bind(Request request, String machineId) {
+    Request bound = input.onceBound(request);
+    if (!bound.equals(request)) {
+      cluster.adopt(bound, machineId).orThrow();
+    }
+  }
+
+  /** The rows after a plan has been committed. */
+  List<PlacementRow> rowsAfter(Solution solution) {
+    for (Inputs.Waiting waiting : input.waiting()) {
+      Optional.ofNullable(solution.placements().get(waiting.request().name()))
+          .ifPresent(id -> bind(waiting.request(), id));
+    }
+    Set<String> unplaced = Set.copyOf(solution.unplaced());
+    return input.waiting().stream()
+        .map(
+            waiting -> {
+              String name = waiting.request().name();
+              if (unplaced.contains(name)) {
+                return new PlacementRow(name, null, List.of(), whyNot(waiting));
+              }
+              return solution.placements().containsKey(name)
+                  ? rowOf(cluster.container(name).orElseThrow())
+                  : alreadyThere(waiting.request());
+            })
+        .toList();
   }
 
   private static PlacementRow rowOf(Container container) {

@@ -16,7 +16,7 @@ import java.util.List;
 /**
  * The machines to buy.
  *
- * @param placed how many more containers find room with them
+ * @param placed how many containers go on them
  * @param refused how many still find none
  */
 record PurchaseReport(
@@ -28,7 +28,12 @@ record PurchaseReport(
 
   record Unsuited(int containers, String example, String type, String code, String message) {}
 
-  static PurchaseReport of(Purchase purchase, int refusedBefore) {
+  static PurchaseReport of(Purchase purchase) {
+    int placed =
+        (int)
+            purchase.solution().placements().values().stream()
+                .filter(purchase.machines()::containsKey)
+                .count();
     int refused = purchase.refused().size();
     List<Unsuited> unsuited =
         purchase.unsuited().stream()
@@ -47,8 +52,7 @@ record PurchaseReport(
     List<Item> items = byType.keySet().stream().map(type -> item(type, byType.get(type))).toList();
     BigDecimal price =
         items.stream().map(Item::pricePerHour).reduce(BigDecimal.ZERO, BigDecimal::add);
-    return new PurchaseReport(
-        items, Words.plain(price), refusedBefore - refused, refused, unsuited);
+    return new PurchaseReport(items, Words.plain(price), placed, refused, unsuited);
   }
 
   private static Item item(MachineType type, List<String> machines) {
@@ -73,7 +77,12 @@ record PurchaseReport(
       table.print(streams, "  ");
     }
     if (refused > 0) {
-      streams.print("No machine type suits " + Words.count(refused, "container") + ":");
+      boolean anySuits =
+          unsuited.stream().anyMatch(each -> each.code.matches("max-reached|not-with-the-rest"));
+      streams.print(
+          (anySuits ? "Nothing can be bought for " : "No machine type suits ")
+              + Words.count(refused, "container")
+              + (unsuited.isEmpty() ? ", as the file has no types." : ":"));
       TextTable table = new TextTable();
       unsuited.stream()
           .limit(SHOWN)

@@ -15,6 +15,7 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Policies;
 import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
+import dev.stowage.formats.PriceFile;
 import dev.stowage.formats.QueueFile;
 import dev.stowage.formats.ScenarioFile;
 import dev.stowage.formats.WorkloadFile;
@@ -56,6 +57,7 @@ public final class SimulateCommand implements Callable<Integer> {
       List<TimedWork> work,
       @Nullable Scenario scenario,
       List<MachineType> types,
+      List<PriceFile.Entry> prices,
       List<QueueSpec> queues) {}
 
   private final Streams streams;
@@ -72,6 +74,13 @@ public final class SimulateCommand implements Callable<Integer> {
       description =
           "What an autoscaler may order, with the columns type, cpu, memory_mb and price_per_hour.")
   private @Nullable Path typesFile;
+
+  @Option(
+      names = "--prices",
+      paramLabel = "CSV",
+      description =
+          "Changes to those types' prices, with the columns time_s, type and price_per_hour.")
+  private @Nullable Path pricesFile;
 
   @Option(
       names = "--workload",
@@ -151,6 +160,7 @@ public final class SimulateCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     checkArgument(
         machinesFile != null || typesFile != null, "give --machines, --machine-types or both");
+    checkArgument(pricesFile == null || typesFile != null, "--prices needs --machine-types");
     checkArgument(
         workloadFile != null || scenarioFile != null, "give --workload, --scenario or both");
     checkArgument(
@@ -186,12 +196,18 @@ public final class SimulateCommand implements Callable<Integer> {
         workloadFile == null ? List.of() : WorkloadFile.read(workloadFile, streams::warn);
     Scenario scenario =
         scenarioFile == null ? null : ScenarioFile.read(scenarioFile, streams::warn);
-    Input input = new Input(work, scenario, types, queues(work, scenario, policies));
+    Input input =
+        new Input(
+            work,
+            scenario,
+            types,
+            pricesFile == null ? List.of() : PriceFile.read(pricesFile, types, streams::warn),
+            queues(work, scenario, policies));
 
     List<SimulationReport> runs = new ArrayList<>();
     SimulationPage charts = new SimulationPage();
     List<Path> inputs =
-        Stream.of(machinesFile, typesFile, workloadFile, scenarioFile, queuesFile)
+        Stream.of(machinesFile, typesFile, pricesFile, workloadFile, scenarioFile, queuesFile)
             .filter(Objects::nonNull)
             .toList();
     try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs);
@@ -257,6 +273,8 @@ public final class SimulateCommand implements Callable<Integer> {
                 controllers ->
                     controllers.scaleDown(
                         scaleDownBelow, Duration.ofMillis(Math.round(coolDown * 1000))));
+    input.prices.forEach(
+        price -> simulation.price(price.time(), price.type(), price.pricePerHour()));
     if (input.scenario != null) {
       simulation.scenario(input.scenario);
     }

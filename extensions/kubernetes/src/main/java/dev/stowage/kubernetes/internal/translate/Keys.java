@@ -13,7 +13,7 @@ public final class Keys {
   static final String TERMINATING = "@terminating";
 
   /** The workload that a pod belongs to, as {@code Deployment/cart}. */
-  static final String OWNER = "@owner";
+  public static final String OWNER = "@owner";
 
   public static final String HOSTNAME = "kubernetes.io/hostname";
   public static final String GPU_MODEL = "nvidia.com/gpu.product";

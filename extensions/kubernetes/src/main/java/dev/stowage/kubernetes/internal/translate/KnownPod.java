@@ -3,6 +3,7 @@ package dev.stowage.kubernetes.internal.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Request;
+import dev.stowage.spi.Resources;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -87,6 +88,23 @@ public record KnownPod(
             owner.namespace(),
             owner.name().substring(0, owner.name().length() - suffix.length()).intern())
         : owner;
+  }
+
+  /**
+   * A bound pod with the constraints of one that waits. Empty if they cannot be read, which is no
+   * fault in a pod that has its node. It clears the spec's node.
+   */
+  public Optional<Request> withConstraints(PodSpec spec, Pods translator) {
+    spec.setNodeName(null);
+    try {
+      return Optional.of(
+          translator.translate(request.name(), request.labels(), spec, null).toBuilder()
+              .resources(request.resources().with(Resources.GPU, 0))
+              .estimatedUse(request.estimatedUse())
+              .build());
+    } catch (BadField | IllegalArgumentException unreadable) {
+      return Optional.empty();
+    }
   }
 
   public boolean isTerminating() {

@@ -1,0 +1,72 @@
+package dev.stowage.formats;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stowage.workloads.MachineType;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads a file of prices that change over time. */
+public final class PriceFile {
+  private static final Column TIME = Column.decimal("time_s");
+  private static final Layout LAYOUT =
+      new Layout(
+          "prices",
+          List.of(List.of(MachineFile.TYPE), List.of(TIME), List.of(MachineFile.PRICE)),
+          2,
+          List.of(),
+          List.of(),
+          false);
+
+  /** One row of the file. */
+  public interface Entry {
+    /** When the price begins, from the start of a simulation. */
+    Duration time();
+
+    /** The name of the machine type. */
+    String type();
+
+    /** What an hour of one machine costs from then on. */
+    double pricePerHour();
+  }
+
+  private record Parsed(Duration time, String type, double pricePerHour) implements Entry {}
+
+  private PriceFile() {}
+
+  /**
+   * The changes, in file order.
+   *
+   * @param types those that a row may name
+   * @param warnings told of what was passed over or assumed
+   * @throws InputException if the file is missing, ambiguous or wrong
+   */
+  public static List<Entry> read(Path file, List<MachineType> types, Consumer<String> warnings) {
+    Set<String> names = types.stream().map(MachineType::name).collect(toSet());
+    Map<List<Object>, Long> lines = new HashMap<>();
+    return Table.read(
+        file,
+        LAYOUT,
+        warnings,
+        MachineFile.<Entry>inOneCurrency(
+            row -> {
+              Parsed price =
+                  new Parsed(
+                      row.time(TIME), row.required(MachineFile.TYPE), MachineFile.price(row));
+              if (!names.contains(price.type)) {
+                throw row.error(MachineFile.TYPE, "is not among the machine types");
+              }
+              Long earlier = lines.putIfAbsent(List.of(price.type, price.time), row.line());
+              if (earlier != null && earlier != row.line()) {
+                throw row.error(
+                    MachineFile.TYPE, "has a price for the same time on line " + earlier);
+              }
+              return price;
+            }));
+  }
+}
