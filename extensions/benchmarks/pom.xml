@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>stowage-benchmarks</artifactId>
-  <description>JMH benchmarks. Fenzo is built only with -Ppeers, and YARN with -Pyarn.</description>
+  <description>JMH benchmarks. Fenzo is built only with -Ppeers, YARN with -Pyarn, and Timefold and CP-SAT with -Psolvers.</description>
 
   <dependencies>
     <dependency>
@@ -43,6 +43,8 @@
           <excludes>
             <exclude>${benchmarks.fenzo.skipped}</exclude>
             <exclude>${benchmarks.yarn.skipped}</exclude>
+            <exclude>${benchmarks.timefold.skipped}</exclude>
+            <exclude>${benchmarks.cpsat.skipped}</exclude>
           </excludes>
         </configuration>
       </plugin>
@@ -76,6 +78,8 @@
     <jmh.version>1.37</jmh.version>
     <benchmarks.fenzo.skipped>**/Fenzo*.java</benchmarks.fenzo.skipped>
     <benchmarks.yarn.skipped>**/Yarn*.java</benchmarks.yarn.skipped>
+    <benchmarks.timefold.skipped>**/Timefold*.java</benchmarks.timefold.skipped>
+    <benchmarks.cpsat.skipped>**/CpSat*.java</benchmarks.cpsat.skipped>
   </properties>
 
   <profiles>
@@ -99,6 +103,25 @@
           <groupId>org.apache.mesos</groupId>
           <artifactId>mesos</artifactId>
           <version>0.21.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>solvers</id>
+      <properties>
+        <benchmarks.timefold.skipped>none</benchmarks.timefold.skipped>
+        <benchmarks.cpsat.skipped>none</benchmarks.cpsat.skipped>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>ai.timefold.solver</groupId>
+          <artifactId>timefold-solver-core</artifactId>
+          <version>1.32.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.google.ortools</groupId>
+          <artifactId>ortools-java</artifactId>
+          <version>9.15.6755</version>
         </dependency>
       </dependencies>
     </profile>

@@ -294,6 +294,22 @@ class PlannerTest {
   }
 
   @Test
+  void aSmallGainIsMadeOnALargeFleet() {
+    Cluster cluster = fleet(2000, 32);
+    IntStream.range(0, 2000)
+        .forEach(i -> cluster.placeOn(cpus("c" + i, 1).build(), "m" + i).orThrow());
+    assertThat(
+            Planner.on(cluster)
+                .move(each -> true)
+                .maxMoves(2)
+                .goals(Goal.fewestMachines())
+                .effort(0.01)
+                .solve()
+                .moves())
+        .hasSize(2);
+  }
+
+  @Test
   void eveningOutMovesOnlyWhatMayAndIsDeterministic() {
     Cluster cluster = scattered(40, 240);
     Supplier<Solution> solve =

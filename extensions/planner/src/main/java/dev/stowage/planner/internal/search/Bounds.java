@@ -77,6 +77,10 @@ public final class Bounds {
     return placeable.contains(item.kind);
   }
 
+  double withNoItems(int goal) {
+    return baseCosts[goal];
+  }
+
   public int mostPlaceable() {
     return mostPlaceable;
   }

@@ -34,7 +34,8 @@ public final class Improver {
   private static final long STEPS_WHEN_SMALL = 30_000_000;
 
   /**
-   * The share above the bound at which the usual effort stops. It only matters on a large fleet.
+   * The share above the bound at which the usual effort stops placing. It only matters on a large
+   * fleet.
    */
   private static final double CLOSE_ENOUGH = 0.002;
 
@@ -202,7 +203,11 @@ public final class Improver {
                     kind ->
                         kind.profile.roles.stream()
                             .anyMatch(role -> role.rule() instanceof Rule.Together));
-    double bound = bounds.of(0) * (1 + CLOSE_ENOUGH / Math.max(1, problem.task.effort()));
+    double bound = bounds.of(0);
+    bound +=
+        problem.rearranges()
+            ? 0
+            : (bound - bounds.withNoItems(0)) * CLOSE_ENOUGH / Math.max(1, problem.task.effort());
     long spentRepacking = 0;
     long start = budget.left();
     int failures = 0;
