@@ -15,17 +15,21 @@ record Column(Kind kind, List<String> names) {
 
   /** The columns that are called {@code prefix:NAME}, for any name. */
   record Family(String prefix, Kind kind) {
-    /** A name keeps its case, as policies look it up, unless the prefix shows that the header was recased. */
+    /**
+     * A name keeps its case, as policies look it up, unless the prefix shows that the header was
+     * recased.
+     */
     Optional<Column> memberCalled(String header) {
       String[] sides = header.split(":", 2);
       if (sides.length < 2 || !bare(sides[0]).equals(prefix)) {
         return Optional.empty();
       }
-      String name = Line.trim(sides[0].contains(prefix) ? sides[1] : sides[1].toLowerCase(Locale.ROOT));
+      String name =
+          Line.trim(sides[0].contains(prefix) ? sides[1] : sides[1].toLowerCase(Locale.ROOT));
       return Optional.of(new Column(kind, List.of(prefix + ":" + name)));
     }
 
-Optional<String> nameOf(Column column) {
+    Optional<String> nameOf(Column column) {
       return column.name().startsWith(prefix + ":")
           ? Optional.of(column.name().substring(prefix.length() + 1))
           : Optional.empty();

@@ -47,7 +47,7 @@ public final class TimefoldComparison {
       Instance instance = Instance.read(known.file());
       Stopwatch watch = Stopwatch.createStarted();
       int planned = instance.machinesUsed(1);
-      long solved = solve(instance, watch.elapsed().multipliedBy(10));
+      long solved = solve(instance, Duration.ofMillis(10 * watch.elapsed().toMillis()));
       ours.add(100.0 * planned / known.optimum() - 100);
       theirs.add(100.0 * (double) solved / known.optimum() - 100);
       worse += planned > solved ? 1 : 0;
