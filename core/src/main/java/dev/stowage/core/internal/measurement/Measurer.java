@@ -1,6 +1,5 @@
 package dev.stowage.core.internal.measurement;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -28,14 +27,19 @@ import org.jspecify.annotations.Nullable;
  * machine, which is what keeps the indexes of scores exact.
  */
 public final class Measurer {
-  private record Due(Instant oldestFresh, String machineId) {}
+  private record Due(Instant oldestFresh, String machineId) implements Comparable<Due> {
+    @Override
+    public int compareTo(Due that) {
+      int byTime = oldestFresh.compareTo(that.oldestFresh);
+      return byTime != 0 ? byTime : machineId.compareTo(that.machineId);
+    }
+  }
 
   private final Ledger ledger;
   private final Duration maxAge;
 
   /** A machine's entry may be too early, if it has reported or gone since, but is never late. */
-  private final NavigableSet<Due> oldestFirst =
-      new TreeSet<>(comparing(Due::oldestFresh).thenComparing(Due::machineId));
+  private final NavigableSet<Due> oldestFirst = new TreeSet<>();
 
   private final Map<String, Due> dueOf = new HashMap<>();
   private Instant now = Instant.MIN;
