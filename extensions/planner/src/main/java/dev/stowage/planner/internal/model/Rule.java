@@ -11,7 +11,6 @@ import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * One affinity, anti-affinity or spread, as counts by domain of the items that <i>hold</i> it and
@@ -133,44 +132,33 @@ public abstract sealed class Rule {
   /** A required spread. */
   public static final class Even extends Rule {
     private final int maxSkew;
-    private final Predicate<Machine> counted;
-    private final Set<Integer> eligible = new HashSet<>();
+    private final SpreadScope scope;
 
     /** The count of each eligible domain. */
     private final TreeMultiset<Integer> levels = TreeMultiset.create();
 
     private final int minDomains;
 
-    /** Whether another empty domain can always be bought. */
-    boolean endless;
-
-    Even(Spread spread, Domains domains, Predicate<Machine> counted) {
-      super(spread.containers(), domains);
+    Even(Spread spread, SpreadScope scope) {
+      super(spread.containers(), scope.domains);
       this.maxSkew = spread.maxSkew();
       this.minDomains = spread.minDomains();
-      this.counted = counted;
+      this.scope = scope;
+      levels.add(0, scope.eligible.size());
     }
 
-    /**
-     * Called for each machine that there is or could be, before any container is counted. Says
-     * whether it counts.
-     */
-    boolean consider(Machine machine) {
-      boolean counts = counted.test(machine);
-      if (counts && eligible.add(domains.of(machine))) {
-        levels.add(0);
-      }
-      return counts;
+    private boolean hasAnEmptyDomain() {
+      return scope.endless || scope.eligible.size() < minDomains;
     }
 
     private int least() {
-      return endless || eligible.size() < minDomains ? 0 : levels.elementSet().first();
+      return hasAnEmptyDomain() ? 0 : levels.elementSet().first();
     }
 
     @Override
     void countMatch(Machine machine, int domain, int sign, boolean holds) {
-      if (holds || counted.test(machine)) {
-        if (eligible.contains(domain)) {
+      if (holds || scope.counts(machine)) {
+        if (scope.eligible.contains(domain)) {
           levels.remove(matches.count(domain));
           levels.add(matches.count(domain) + sign);
         }
@@ -202,7 +190,7 @@ public abstract sealed class Rule {
      */
     public long shortfall() {
       int floor = holders.elementSet().stream().mapToInt(matches::count).max().orElse(0) - maxSkew;
-      if (floor > 0 && (endless || eligible.size() < minDomains)) {
+      if (floor > 0 && hasAnEmptyDomain()) {
         return Long.MAX_VALUE;
       }
       long missing = 0;

@@ -9,22 +9,15 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Request;
 import dev.stowage.spi.Affinity;
-import dev.stowage.spi.ContainerView;
-import dev.stowage.spi.GpuRequest;
-import dev.stowage.spi.MachineView;
-import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
-import dev.stowage.spi.Taint;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Finds the rules that a problem's items hold, and the part that each profile plays in them. */
 final class Rules {
@@ -32,6 +25,7 @@ final class Rules {
 
   private final Map<Key, Rule> byKey = new LinkedHashMap<>();
   private final Map<String, Domains> domains = new LinkedHashMap<>();
+  private final Map<Object, SpreadScope> scopes = new HashMap<>();
   private final List<MachineStatus> machines;
   private final List<BinClass> offered;
 
@@ -158,99 +152,24 @@ final class Rules {
   }
 
   private Rule even(Spread spread, Request holder, List<String> keys) {
-    Predicate<Machine> counted =
-        machine ->
-            keys.stream().allMatch(key -> Domains.valueOf(machine, key) != null)
-                && spread.counts(holder, new Bare(machine));
-    Rule.Even rule = new Rule.Even(spread, domains(spread.topologyKey()), counted);
-    machines.forEach(machine -> rule.consider(machine.machine()));
-    for (BinClass type : offered) {
-      Machine model = type.example.machine();
-      boolean couldRunThere =
-          !type.example.free().minus(holder.resources()).anyNegative()
-              && model.taints().stream()
-                  .allMatch(taint -> !taint.forbids() || holder.tolerates(taint));
-      if (couldRunThere && rule.consider(model)) {
-        Machine another = requireNonNull(type.offer).machine(model.id() + "'");
-        rule.endless |=
-            !Objects.equals(
-                Domains.valueOf(model, spread.topologyKey()),
-                Domains.valueOf(another, spread.topologyKey()));
-      }
-    }
-    exact &= !rule.endless;
-    return rule;
+    List<BinClass> buyable =
+        offered.stream().filter(type -> couldRunOn(type.example, holder)).toList();
+    SpreadScope scope =
+        scopes.computeIfAbsent(
+            SpreadScope.keyOf(spread, holder, keys, buyable),
+            unused ->
+                new SpreadScope(
+                    spread, holder, keys, domains(spread.topologyKey()), machines, buyable));
+    exact &= !scope.endless;
+    return new Rule.Even(spread, scope);
+  }
+
+  private static boolean couldRunOn(MachineStatus model, Request holder) {
+    return !model.free().minus(holder.resources()).anyNegative()
+        && model.taints().stream().allMatch(taint -> !taint.forbids() || holder.tolerates(taint));
   }
 
   private Domains domains(String key) {
     return domains.computeIfAbsent(key, Domains::new);
-  }
-
-  /** A machine with nothing on it, for a spread to look at its labels and taints. */
-  private record Bare(Machine machine) implements MachineView {
-    @Override
-    public String id() {
-      return machine.id();
-    }
-
-    @Override
-    public Resources capacity() {
-      return machine.capacity();
-    }
-
-    @Override
-    public Resources free() {
-      return machine.capacity();
-    }
-
-    @Override
-    public Resources estimatedUse() {
-      return Resources.NONE;
-    }
-
-    @Override
-    public Map<String, String> labels() {
-      return machine.labels();
-    }
-
-    @Override
-    public List<Taint> taints() {
-      return machine.taints();
-    }
-
-    @Override
-    public boolean cordoned() {
-      return machine.cordoned();
-    }
-
-    @Override
-    public Map<String, Long> images() {
-      return machine.images();
-    }
-
-    @Override
-    public String gpuModel() {
-      return machine.gpuModel();
-    }
-
-    @Override
-    public int gpuCount() {
-      return machine.gpuCount();
-    }
-
-    @Override
-    public long freeMilliGpu(int device) {
-      return GpuRequest.WHOLE;
-    }
-
-    @Override
-    public int containerCount() {
-      return 0;
-    }
-
-    @Override
-    public List<ContainerView> containers() {
-      return List.of();
-    }
   }
 }
