@@ -42,7 +42,10 @@ final class Demand {
 
   static List<List<Work>> of(QueueTree queues, Backlog backlog) {
     List<WaitingJob> waiting =
-        buckets(queues, backlog).flatMap(ShapeBucket::jobs).sorted(WaitingJob.ORDER).toList();
+        buckets(queues.leaves().stream(), backlog)
+            .flatMap(ShapeBucket::jobs)
+            .sorted(WaitingJob.ORDER)
+            .toList();
     Resources capacity = UNBOUNDED;
     List<WaitingJob> wanted = new Demand(capacity).allowed(waiting);
     for (int round = 0;
@@ -67,10 +70,7 @@ final class Demand {
   static Map<List<Work>, Resources> capacityForCeilings(QueueTree queues, Backlog backlog) {
     Demand unbounded = new Demand(UNBOUNDED);
     Map<List<Work>, Resources> needs = new LinkedHashMap<>();
-    queues.leaves().stream()
-        .filter(Demand::growsWithCluster)
-        .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
-        .filter(bucket -> bucket.shape.lacksOnlyRoom())
+    buckets(queues.leaves().stream().filter(Demand::growsWithCluster), backlog)
         .forEach(
             bucket -> {
               Job job = bucket.head().job;
@@ -103,8 +103,8 @@ final class Demand {
                     && Dimension.fits(task.amounts(), unbounded.leftIn(queue)));
   }
 
-  private static Stream<ShapeBucket> buckets(QueueTree queues, Backlog backlog) {
-    return queues.leaves().stream()
+  private static Stream<ShapeBucket> buckets(Stream<QueueNode> leaves, Backlog backlog) {
+    return leaves
         .flatMap(leaf -> backlog.bucketsOf(leaf).stream())
         .filter(bucket -> bucket.shape.lacksOnlyRoom());
   }
