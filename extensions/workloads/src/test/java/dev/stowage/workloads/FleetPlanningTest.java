@@ -208,6 +208,28 @@ class FleetPlanningTest {
     assertThat(host.fleet()).hasSize(seen ? 2 : 1);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void norIsItIfThatIsSeenWhileItsNewMachineBoots(boolean seen) {
+    Host host = host(type("a", 4, 1), type("b", 4, 1.05));
+    host.submit(List.of(work("long", 3), work("short", 1)));
+    host.pass(3000);
+    host.workloads.reportPrice("a", 2);
+    for (int seconds = 0;
+        seconds < 3000 && host.noticed(Notice.Kind.ORDERED).size() < 2;
+        seconds += 10) {
+      host.pass(10);
+    }
+    assertThat(host.noticed(Notice.Kind.ORDERED)).hasSize(2);
+    if (seen) {
+      assertThat(
+              host.scheduler.finish(ContainerId.of(host.cluster.container("short").orElseThrow())))
+          .isTrue();
+    }
+    host.pass(3000);
+    assertThat(host.fleet()).containsExactly(seen ? "a" : "b");
+  }
+
   @Test
   void aDrainThatFindsNoRoomGetsAMachine() {
     Host host = new Host(options -> options, List.of(type("std", 8, 1)), machine("old", 8));

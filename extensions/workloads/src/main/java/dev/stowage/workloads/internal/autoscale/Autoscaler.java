@@ -15,7 +15,6 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
-import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.internal.rebalance.Drains;
 import dev.stowage.workloads.internal.rebalance.Movable;
 import dev.stowage.workloads.internal.runtime.Agenda;
@@ -142,11 +141,9 @@ public final class Autoscaler implements LedgerWatcher.Listener {
     List<ScaleUpPlanner.Lift> lifts = lifts();
     ScaleUpPlanner.Result result = ScaleUpPlanner.plan(cluster, orders, jobs, lifts, assignments);
     Map<String, String> ids = new HashMap<>();
-    boolean refused = false;
-    for (Map.Entry<String, MachineType> wanted : result.machines().entrySet()) {
-      Optional<String> id = orders.order(wanted.getValue());
-      ids.put(wanted.getKey(), id.orElse(""));
-      refused |= id.isEmpty();
+    List<Optional<String>> ordered = orders.order(result.machines().values());
+    for (String planned : result.machines().keySet()) {
+      ids.put(planned, ordered.get(ids.size()).orElse(""));
     }
     assignments =
         new HashMap<>(
@@ -169,7 +166,7 @@ public final class Autoscaler implements LedgerWatcher.Listener {
     if (!demand.isEmpty() || !lifts.isEmpty()) {
       restsUntil = agenda.now() + INTERVAL;
     }
-    if (refused) {
+    if (ordered.contains(Optional.<String>empty())) {
       nextPass.setAt(restsUntil);
     }
   }
@@ -191,7 +188,7 @@ public final class Autoscaler implements LedgerWatcher.Listener {
     if (!forCeilings.containsAll(before)) {
       scaleDown.lookAgain();
     }
-    Resources total = capacities.isEmpty() ? Resources.NONE : ScaleUpPlanner.totalCapacity(cluster);
+    Resources total = capacities.isEmpty() ? Resources.NONE : FleetCapacity.of(cluster);
     return capacities.entrySet().stream()
         .filter(each -> total.minus(each.getValue()).anyNegative())
         .map(each -> new ScaleUpPlanner.Lift(needsOf(each.getKey()), each.getValue()))

@@ -167,13 +167,21 @@ public final class MachineOrders {
     return taken;
   }
 
-  Optional<String> order(MachineType type) {
+  /** The id of each new machine, or empty where it could not be had. */
+  List<Optional<String>> order(Collection<MachineType> wanted) {
+    if (wanted.isEmpty()) {
+      return List.of();
+    }
+    // The provisioner may add a machine before it answers.
+    Snapshot before = cluster.snapshot();
+    return wanted.stream().map(type -> order(type, before)).toList();
+  }
+
+  private Optional<String> order(MachineType type, Snapshot before) {
     if (available(type) == 0) {
       return Optional.empty();
     }
     String id;
-    // The provisioner may add the machine before it answers.
-    Snapshot before = cluster.snapshot();
     try {
       id =
           provisioner

@@ -71,7 +71,7 @@ public final class RunTimes {
     return !isExpectedToEnd(run) || MARGIN * ageOf(run) < longestLike(run) - ageOf(run);
   }
 
-  boolean isExpectedToEnd(Container run) {
+  private boolean isExpectedToEnd(Container run) {
     int seen = finished.count(queueOf(run));
     return seen > 0 && (seen < ENOUGH_TO_TELL || ageOf(run) <= ENDLESS * longestLike(run));
   }

@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
 import dev.stowage.core.Cluster;
-import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Placement;
 import dev.stowage.core.Plan;
 import dev.stowage.core.PolicyException;
@@ -206,17 +205,11 @@ final class ScaleUpPlanner {
   }
 
   private Resources lackOf(Resources capacity) {
-    Resources total = totalCapacity(cluster);
+    Resources total = FleetCapacity.of(cluster);
     Resources lack = Resources.NONE;
     for (String resource : capacity.names()) {
       lack = lack.with(resource, Math.max(0, capacity.get(resource) - total.get(resource)));
     }
     return lack;
-  }
-
-  static Resources totalCapacity(Cluster cluster) {
-    return cluster.snapshot().machines().stream()
-        .map(MachineStatus::capacity)
-        .reduce(Resources.NONE, Resources::saturatedPlus);
   }
 }
