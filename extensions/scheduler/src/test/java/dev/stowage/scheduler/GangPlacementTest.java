@@ -175,4 +175,31 @@ class GangPlacementTest {
                 .message())
         .contains("within one rack");
   }
+
+  @Test
+  void aGangStartsOnCordonedMachinesOnlyIfItsMembersTolerateThat() {
+    for (boolean tolerant : List.of(true, false)) {
+      Host host = new Host(in("z", "r1", "a", 8), in("z", "r1", "b", 8));
+      host.cluster.cordon("b");
+      host.submit(
+          Stream.of(gang(each -> each, 2, 3, 3, 2, 2, 4))
+              .map(member -> member.build().request().toBuilder())
+              .map(request -> tolerant ? request.tolerateCordon() : request)
+              .map(request -> Work.builder(request.build()).gang("g", 6))
+              .toArray(Work.Builder[]::new));
+      assertThat(host.cluster.machine("b").orElseThrow().containerCount())
+          .isEqualTo(tolerant ? 3 : 0);
+      assertThat(host.subjects(Event.Kind.STARTED)).hasSize(tolerant ? 6 : 0);
+    }
+  }
+
+  @Test
+  void aGangThatToleratesCordonsFindsADomainThatIsCordoned() {
+    Host host = new Host(in("z", "r1", "a", 4), in("z", "r2", "b", 4), in("z", "r2", "c", 4));
+    host.cluster.cordon("b");
+    host.cluster.cordon("c");
+    Request member = gpu("g", 4).build().request().toBuilder().tolerateCordon().build();
+    host.submit(2, Work.builder(member).gang("g", 2).gangWithin("rack"));
+    assertThat(Stream.of("g-0", "g-1").map(host::where)).containsExactlyInAnyOrder("b", "c");
+  }
 }

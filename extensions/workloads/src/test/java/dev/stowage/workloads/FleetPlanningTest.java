@@ -282,4 +282,17 @@ class FleetPlanningTest {
         .containsExactly(
             Toleration.of("pool").withValue("gpu").withEffect(Taint.Effect.NO_SCHEDULE));
   }
+
+  @Test
+  void aDrainMovesContainersThatTolerateCordonsOffTheMachine() {
+    Host host = new Host(machine("old", 8));
+    host.apply(
+        Service.builder(Work.of(request("web", 2).tolerateCordon().build())).replicas(3).build());
+    host.cluster.addMachine(machine("other", 8));
+    Rebalancer rebalancer = host.workloads.rebalancer();
+    rebalancer.apply(rebalancer.drain("old"));
+    host.pass(600);
+    assertThat(host.machinesOf("web")).containsExactly("other", "other", "other");
+    assertThat(host.ready).hasSize(3);
+  }
 }

@@ -1,12 +1,14 @@
 package dev.stowage.workloads;
 
 import static dev.stowage.workloads.Host.machine;
+import static dev.stowage.workloads.Host.request;
 import static dev.stowage.workloads.Host.work;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
 import dev.stowage.scheduler.Work;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -64,5 +66,30 @@ class PurchaseTest {
 
     assertThat(purchase.machines()).isEmpty();
     assertThat(purchase.refused()).hasSize(3);
+  }
+
+  @Test
+  void containersKeepTheRequestsThatTheyCameWith() {
+    List<Work> work =
+        List.of(
+            Work.builder(request("g0", 8).build()).gang("g", 2).gangWithin("zone").build(),
+            Work.builder(request("g1", 8).build()).gang("g", 2).gangWithin("zone").build(),
+            Work.builder(request("database", 8).label("app", "db").build())
+                .preemptible(false)
+                .build());
+
+    Purchase purchase =
+        Purchase.make(
+            cluster,
+            work,
+            List.of(
+                MachineType.of(machine("spot", 8, "zone=a"), 1).withSpot(true),
+                MachineType.of(machine("steady", 8, "zone=b"), 2)));
+
+    assertThat(purchase.machines()).containsOnlyKeys("new-spot-1", "new-spot-2", "new-steady-1");
+    assertThat(cluster.container("database").orElseThrow().machineId()).isEqualTo("new-steady-1");
+    assertThat(cluster.snapshot().containers())
+        .extracting(Container::request)
+        .containsExactlyInAnyOrderElementsOf(work.stream().map(Work::request).toList());
   }
 }
