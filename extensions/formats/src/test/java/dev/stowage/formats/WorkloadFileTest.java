@@ -3,6 +3,7 @@ package dev.stowage.formats;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Work;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +80,44 @@ class WorkloadFileTest {
     assertThatThrownBy(() -> read(HEADER + ",priority,preemptible\n" + row))
         .isInstanceOf(InputException.class)
         .hasMessageContaining("line 2")
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void whereAGangMustLieMayBeSaidOnOneOfItsRowsOrOnAll() throws IOException {
+    List<TimedWork> work =
+        read(
+            HEADER
+                + ",gang,Gang within,Gang near\na,1,1,0,1,g,,row | rack\nb,1,1,0,1,g,zone,row|rack\nc,1,1,0,1,h\n");
+
+    assertThat(work)
+        .map(TimedWork::work)
+        .extracting(Work::gangWithin, Work::gangNear)
+        .containsExactly(
+            tuple(Optional.of("zone"), List.of("row", "rack")),
+            tuple(Optional.of("zone"), List.of("row", "rack")),
+            tuple(Optional.empty(), List.of()));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        ",rack,;gang_within 'rack' is given, but the row has no gang",
+        ",,rack;gang_near 'rack' is given, but the row has no gang",
+        "h,rack|zone,;must be one label",
+        "g,rack,;gang g has another gang_within on line 2",
+        "g,,rack|row;gang g has another gang_near on line 2"
+      })
+  void aBadGangCellIsNamed(String cells, String message) {
+    assertThatThrownBy(
+            () ->
+                read(
+                    HEADER
+                        + ",gang,gang_within,gang_near\na,1,1,0,1,g,zone,row|rack\nb,1,1,0,1,"
+                        + cells))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining("line 3")
         .hasMessageContaining(message);
   }
 }
