@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -186,5 +187,63 @@ class PlanningCommandsTest {
     simulate
         .apply(file("p.csv", header + "60,spot,1\n60.0,spot,2\n"))
         .assertBadInput("same time on line 2");
+  }
+
+  @Test
+  void togetherLeavesOutTheContainerWhosePortsKeepOutTwoOthers() throws IOException {
+    String machines = "id,cpu,memory_mb\na,8,64\nb,8,64\n";
+    String containers =
+        "name,cpu,memory_mb,ports\nboth,1,1,80|443\nu,1,1,80\nv,1,1,80\nw,1,1,443\nx,1,1,443\n";
+    assertThat(
+            run("place", machines, containers, "-o", "json").json().at("/summary/refused").asInt())
+        .isEqualTo(2);
+    JsonNode result = run("place", machines, containers, "--together", "-o", "json").json();
+    List<String> where =
+        result
+            .get("containers")
+            .valueStream()
+            .map(row -> row.path("machine").asString(""))
+            .toList();
+    assertThat(where.get(0)).isEmpty();
+    assertThat(where.subList(1, 3)).containsExactlyInAnyOrder("a", "b");
+    assertThat(where.subList(3, 5)).containsExactlyInAnyOrder("a", "b");
+    assertThat(result.at("/together/status").asString()).isEqualTo("impossible");
+  }
+
+  @Test
+  void typesOrPricesWithOnlyAHeaderGetOneWarning() throws IOException {
+    String header = "type,cpu,memory_mb,price_per_hour\n";
+    Path none = file("none.csv", header);
+    Path work = file("w.csv", "name,cpu,memory_mb,submit_s,duration_s\nx,1,1,0,1\n");
+    assertThat(
+            List.of(
+                run("place", MACHINES, "name,cpu,memory_mb\nx,1,1\n", "--machine-types", none),
+                rebalance("x,2,1,a,\n", "--goal", "cheapest", "--machine-types", none),
+                Run.of("simulate", "--workload", work, "--machine-types", none),
+                Run.of(
+                    "simulate",
+                    "--workload",
+                    work,
+                    "--machine-types",
+                    none,
+                    "--machines",
+                    file("m.csv", MACHINES))))
+        .allSatisfy(
+            run ->
+                assertThat(run.err())
+                    .hasLineCount(1)
+                    .contains("none.csv: there are no machine types under the header"));
+    assertThat(
+            Run.of(
+                    "simulate",
+                    "--workload",
+                    work,
+                    "--machine-types",
+                    file("t.csv", header + "std,1,1,1\n"),
+                    "--prices",
+                    file("p.csv", "time_s,type,price_per_hour\n"))
+                .err())
+        .hasLineCount(1)
+        .contains("p.csv: there are no prices under the header");
   }
 }

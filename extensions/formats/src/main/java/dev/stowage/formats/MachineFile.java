@@ -94,7 +94,7 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<MachineType> readTypes(Path file, Consumer<String> warnings) {
-    return Table.read(file, TYPES, warnings, inOneCurrency(MachineFile::type));
+    return Table.readExpectingRows(file, TYPES, warnings, inOneCurrency(MachineFile::type));
   }
 
   static <T> Function<Row, T> inOneCurrency(Function<Row, T> converter) {

@@ -49,7 +49,7 @@ public final class PriceFile {
   public static List<Entry> read(Path file, List<MachineType> types, Consumer<String> warnings) {
     Set<String> names = types.stream().map(MachineType::name).collect(toSet());
     Map<List<Object>, Long> lines = new HashMap<>();
-    return Table.read(
+    return Table.readExpectingRows(
         file,
         LAYOUT,
         warnings,

@@ -62,6 +62,16 @@ final class Table {
     return Collections.unmodifiableList(values);
   }
 
+  /** The same, for a file that would have no effect if it had only a header. */
+  static <T> List<T> readExpectingRows(
+      Path file, Layout layout, Consumer<String> warnings, Function<Row, T> converter) {
+    List<T> values = read(file, layout, warnings, converter);
+    if (values.isEmpty()) {
+      warnings.accept(file + ": there are no " + layout.rows() + " under the header");
+    }
+    return values;
+  }
+
   private static void warnOfWhatIsPassedOver(
       Path file, Header header, List<Line> lines, Consumer<String> warnings) {
     for (Line above : lines.subList(0, Math.max(0, header.firstData() - 1))) {

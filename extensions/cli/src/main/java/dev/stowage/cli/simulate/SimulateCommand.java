@@ -183,10 +183,8 @@ public final class SimulateCommand implements Callable<Integer> {
         machinesFile == null ? List.of() : MachineFile.read(machinesFile, streams::warn);
     List<MachineType> types =
         typesFile == null ? List.of() : MachineFile.readTypes(typesFile, streams::warn);
-    if (machines.isEmpty() && types.isEmpty()) {
-      streams.warn(
-          (typesFile == null ? machinesFile : typesFile)
-              + ": there are no machines under the header");
+    if (machinesFile != null && machines.isEmpty() && types.isEmpty()) {
+      streams.warn(machinesFile + ": there are no machines under the header");
     }
     if (machinesFile != null) {
       options.warnOfUnknownResources(machines, streams);
