@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs no API server. {@link KubeIT} has the rest. */
 class KubeCommandTest {
@@ -42,5 +43,18 @@ class KubeCommandTest {
 
     Run.of("kube", "--kubeconfig", config)
         .assertBadInput("cannot reach the API server at " + server);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{name: bank, sole_tenant: true}",
+        "{name: teams, queues: [{name: bank, sole_tenant: true}]}"
+      })
+  void aSoleTenantIsRefusedAtAnyDepth(String queue) throws IOException {
+    Path queues = Files.writeString(folder.resolve("q.yaml"), "queues: [" + queue + "]\n");
+
+    Run.of("kube", "--kubeconfig", folder.resolve("config"), "--queues", queues)
+        .assertBadInput("queue bank cannot be a sole tenant in Kubernetes");
   }
 }
