@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** {@code place --machine-types}. */
@@ -301,5 +302,76 @@ class BuyingTest {
     assertThat(Run.of("place", "--containers", containers, "--machine-types", types).out())
         .contains("1  fpga  3", "so this is the best")
         .doesNotContain("plain");
+  }
+
+  /** The output on one line, for a cluster that lacks the usual node and its low cap on pods. */
+  private String orderFor(String types, String cluster) throws IOException {
+    Path file = Files.writeString(folder.resolve("types.csv"), types);
+    return Run.withInput(cluster, false, "place", "-f", "-", "--machine-types", file)
+        .out()
+        .replaceAll("\\s+", " ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDumpBuysTheSameWithOrWithoutItsDaemonSet(boolean withSet) throws IOException {
+    String agent =
+        "nodeSelector: {pool: gpu}, tolerations: [{operator: Exists}], containers: [{name: a, resources: {requests: {cpu: 2}}}]";
+    String dump =
+        """
+        ---
+        kind: Node
+        metadata: {name: g1, labels: {pool: gpu}}
+        spec: {taints: [{key: gpu, effect: NoSchedule}]}
+        status: {allocatable: {cpu: 2, memory: 32Gi, pods: 110}}
+        ---
+        kind: Pod
+        metadata: {name: agent-1, ownerReferences: [{kind: DaemonSet, name: agent, controller: true}]}
+        spec: {nodeName: g1, %s}
+        """
+                .formatted(agent)
+            + deployment(
+                4,
+                "cpu: 4",
+                "nodeSelector: {pool: gpu}, tolerations: [{key: gpu, operator: Exists}]")
+            + deployment(4, "cpu: 4", "").replace("name: app", "name: web");
+    String types =
+        "type,cpu,memory_mb,price_per_hour,labels,taints\ngpu,8,32000,3,pool=gpu,gpu:NoSchedule\nplain,8,32000,0.3,pool=plain,\n";
+
+    assertThat(orderFor(types, dump + (withSet ? daemonSet(agent) : "")))
+        .contains("Placed 8 of 8", "for 12.6 an hour: 4 gpu 12 2 plain 0.6");
+  }
+
+  private static String nodeIn(String zone) {
+    return "---\nkind: Node\nmetadata: {name: %s, labels: {zone: %1$s}}\nstatus: {allocatable: {cpu: 500m, memory: 1Gi, pods: 110}}\n"
+        .formatted(zone);
+  }
+
+  private static String inThreeZones(String... rows) {
+    return Stream.of(rows)
+        .flatMap(row -> Stream.of("a", "b", "c").map(zone -> row.replace("?", zone)))
+        .collect(Collectors.joining("\n", "type,cpu,memory_mb,price_per_hour,labels\n", "\n"));
+  }
+
+  private static String spreadOverZones(int replicas, int cpus) {
+    return deployment(
+        replicas,
+        "cpu: " + cpus,
+        "topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: app}}}]");
+  }
+
+  @Test
+  void aSpreadIsBoughtForInZonesThatHaveNoNodeYet() throws IOException {
+    assertThat(
+            orderFor(inThreeZones("std-?,4,16384,0.2,zone=?"), nodeIn("a") + spreadOverZones(6, 3)))
+        .contains("Placed 6 of 6", "for 1.2 an hour: 2 std-a 0.4 2 std-b 0.4 2 std-c 0.4");
+  }
+
+  @Test
+  void aSpreadGetsOneLargeNodeInEachZoneWhereThatIsCheapest() throws IOException {
+    String types = inThreeZones("std-?,4,16384,0.2,zone=?", "big-?,12,49152,0.45,zone=?");
+
+    assertThat(orderFor(types, nodeIn("a") + nodeIn("b") + nodeIn("c") + spreadOverZones(18, 2)))
+        .contains("Placed 18 of 18", "for 1.35 an hour: 1 big-a 0.45 1 big-b 0.45 1 big-c 0.45");
   }
 }

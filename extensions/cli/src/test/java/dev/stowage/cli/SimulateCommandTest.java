@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -174,5 +176,27 @@ class SimulateCommandTest {
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err())
         .contains("s.yaml: the scenario names machine nowhere, and by 60 s there has been none");
+  }
+
+  @Test
+  void servicesThatComeOneByOneEndOnTheMachinesThatSuitThemAll() throws IOException {
+    Path types =
+        Files.writeString(
+            folder.resolve("t.csv"),
+            "type,cpu,memory_mb,price_per_hour,boot_s\nlean,8,32768,0.40,60\nroomy,8,65536,0.52,60\n");
+    Path scenario =
+        Files.writeString(
+            folder.resolve("s.yaml"),
+            IntStream.range(0, 6)
+                .mapToObj(
+                    i -> "  - {name: s%d, at: %dm, cpu: 3, memory_mb: 26000}\n".formatted(i, 5 * i))
+                .collect(Collectors.joining("", "duration: 24h\nservices:\n", "")));
+
+    JsonNode result =
+        Run.of("simulate", "--machine-types", types, "--scenario", scenario, "-o", "json").json();
+
+    // For the day, three roomy machines cost 37.44, and six lean ones 57.6.
+    assertThat(result.findValue("cost").asDouble()).isBetween(36.0, 40.0);
+    assertThat(result.findValues("ready")).map(JsonNode::asInt).containsExactly(1, 1, 1, 1, 1, 1);
   }
 }
