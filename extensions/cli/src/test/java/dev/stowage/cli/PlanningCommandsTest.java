@@ -246,4 +246,18 @@ class PlanningCommandsTest {
         .hasLineCount(1)
         .contains("p.csv: there are no prices under the header");
   }
+
+  @Test
+  void aNumberedMachineIsFoundAsADataFrameWritesIt() throws IOException {
+    Run run =
+        run(
+            "rebalance",
+            "id,cpu,memory_mb\n1,8,64\n2,8,64\n2.0,8,64\n",
+            "name,cpu,memory_mb,machine,movable\nx,1,1,1.0,True\ny,1,1,2.0,False\n",
+            "--goal",
+            "consolidate",
+            "-o",
+            "csv");
+    assertThat(run.out().lines()).containsExactly("step,container,from,to", "1,x,1,2.0");
+  }
 }

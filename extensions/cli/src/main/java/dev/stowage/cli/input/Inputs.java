@@ -253,7 +253,7 @@ public final class Inputs {
     List<ContainerFile.Entry> homeless = new ArrayList<>();
     boolean any = false;
     for (ContainerFile.Entry entry : entries) {
-      String id = entry.machine().orElse(null);
+      String id = entry.machine().map(given -> machineId(given, cluster)).orElse(null);
       if (id != null && cluster.free(id).isEmpty()) {
         homeless.add(entry);
       } else if (id != null
@@ -283,6 +283,11 @@ public final class Inputs {
     if (any) {
       cluster.commit(running.build()).orThrow();
     }
+  }
+
+  /** Data frames write a column of whole numbers with gaps as 7.0. */
+  private static String machineId(String given, Cluster cluster) {
+    return cluster.free(given).isPresent() ? given : given.replaceFirst("^(\\d+)[.,]0$", "$1");
   }
 
   private static void addContainers(
