@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads a file of timed work: the columns of a {@link ContainerFile}, with times and terms. */
@@ -29,6 +30,9 @@ public final class WorkloadFile {
   private static final Column GANG_WITHIN = Column.text("gang_within");
   private static final Column GANG_NEAR = Column.text("gang_near");
   private static final Column PREFER = Column.text("prefer_machines");
+
+  /** A list or a pair taken for one label would match no machine, and scatter or stop the gang. */
+  private static final Pattern OTHER_SEPARATOR = Pattern.compile("[,;=]");
 
   private static final Column AFTER = Column.text("after", "depends_on");
   private static final Layout LAYOUT =
@@ -139,6 +143,9 @@ public final class WorkloadFile {
     for (Column column : List.of(GANG_WITHIN, GANG_NEAR)) {
       if (row.text(GANG).isEmpty() && !row.text(column).isEmpty()) {
         throw row.error(column, "is given, but the row has no gang");
+      }
+      if (OTHER_SEPARATOR.matcher(row.text(column)).find()) {
+        throw row.error(column, "must name labels such as rack, or in gang_near rack|zone");
       }
     }
     if (row.list(GANG_WITHIN).size() > 1) {

@@ -105,6 +105,8 @@ class WorkloadFileTest {
       value = {
         ",rack,;gang_within 'rack' is given, but the row has no gang",
         ",,rack;gang_near 'rack' is given, but the row has no gang",
+        "h,,\"rack, zone\";must name labels such as rack, or in gang_near rack|zone",
+        "h,rack=r1,;gang_within 'rack=r1' must name labels",
         "h,rack|zone,;must be one label",
         "g,rack,;gang g has another gang_within on line 2",
         "g,,rack|row;gang g has another gang_near on line 2"
