@@ -11,6 +11,7 @@ import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -55,7 +56,11 @@ public class BacklogBenchmark extends Defaults {
     /** A gang of 300 that does not fit, and holds room while small work passes it. */
     GANG(300),
     /** The same with holds off, so that each finish frees room for a member. */
-    GANG_WITHOUT_HOLD(300);
+    GANG_WITHOUT_HOLD(300),
+    /** 10,000 jobs of 16 sizes up to a whole machine, with limits of up to a day. */
+    LIMITS(10_000),
+    /** The same, with hardly two of one size. */
+    LIMITS_AND_SIZES(10_000);
 
     private final int least;
 
@@ -122,7 +127,8 @@ public class BacklogBenchmark extends Defaults {
 
   private List<QueueSpec> queues() {
     return switch (backlog) {
-      case SIZES, MIXED_SIZES, GANG, GANG_WITHOUT_HOLD -> List.of(QueueSpec.builder("q0").build());
+      case SIZES, MIXED_SIZES, GANG, GANG_WITHOUT_HOLD, LIMITS, LIMITS_AND_SIZES ->
+          List.of(QueueSpec.builder("q0").build());
       case SIZES_AT_CEILING -> List.of(QueueSpec.builder("q0").ceiling(Quota.percent(50)).build());
       case QUEUES -> leaves(0, size, Quota.percent(100.0 / size));
       case MIXED_QUEUES -> leaves(0, size, Quota.NONE);
@@ -151,13 +157,20 @@ public class BacklogBenchmark extends Defaults {
                   1000 + random.nextInt(3000), (1024 + random.nextInt(7168)) * Resources.MB);
           case QUEUES, NESTED_QUEUES -> Resources.ofUnits(1, 1024);
           case MIXED_QUEUES -> Resources.ofUnits(1 + kind % 4, 1024);
+          case LIMITS -> Resources.ofUnits(1 + random.nextInt(16), 1024);
+          case LIMITS_AND_SIZES ->
+              Resources.of(
+                  1000 + random.nextInt(15_000), (1024 + random.nextInt(60_000)) * Resources.MB);
           case GANG -> Resources.of(100, Resources.MB);
           case GANG_WITHOUT_HOLD -> MEMBER;
         };
-    scheduler.submit(
+    Work.Builder work =
         Work.builder(Request.of(kind + "/" + submitted++, asked))
-            .queue(hasQueues() ? "q" + kind : "q0")
-            .build());
+            .queue(hasQueues() ? "q" + kind : "q0");
+    if (backlog == Backlog.LIMITS || backlog == Backlog.LIMITS_AND_SIZES) {
+      work.timeLimit(Duration.ofSeconds(600 + random.nextInt(85_800)));
+    }
+    scheduler.submit(work.build());
   }
 
   private void hear(Event event) {

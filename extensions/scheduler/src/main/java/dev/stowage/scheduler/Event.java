@@ -34,7 +34,19 @@ public interface Event {
      * Its grace period is over, and the host should stop it. Only with {@link
      * Scheduler.Builder#confirmEvictions}.
      */
-    EVICTION_DUE
+    EVICTION_DUE,
+    /**
+     * It was stopped at its time limit, and is forgotten. Only with {@link
+     * Scheduler.Builder#enforceLimits}.
+     */
+    TIMED_OUT,
+    /** It can no longer be promised its deadline. It goes on waiting, as work without one does. */
+    PROMISE_BROKEN,
+    /**
+     * A {@link Window} has lost some of its containers, and no other room was found. It keeps the
+     * rest.
+     */
+    WINDOW_BROKEN
   }
 
   /** What happened. */
@@ -43,7 +55,10 @@ public interface Event {
   /** When, by the scheduler's clock. */
   Instant time();
 
-  /** The work's name, or for {@link Kind#MACHINE_LOST} the machine's id. */
+  /**
+   * The work's name; for {@link Kind#MACHINE_LOST} the machine's id, and for {@link
+   * Kind#WINDOW_BROKEN} the window's name.
+   */
   String subject();
 
   /** The run that it is about, as it was placed; empty for work that was waiting. */

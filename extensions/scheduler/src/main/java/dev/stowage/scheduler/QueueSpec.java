@@ -20,7 +20,12 @@ public final class QueueSpec {
     /** By arrival, counted as 10 minutes later for each largest machine's worth that it needs. */
     SIZE_WEIGHTED,
     /** The application with the least dominant share first. Work with none counts as one. */
-    FAIR
+    FAIR,
+    /**
+     * The shortest time limit first, and work with none last. Work that has waited 30 times its
+     * limit, or 60 hours, goes before all that has not.
+     */
+    SHORTEST_FIRST
   }
 
   private static final int MAX_DEPTH = 32;

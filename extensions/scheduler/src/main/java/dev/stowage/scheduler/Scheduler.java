@@ -35,7 +35,10 @@ public interface Scheduler {
     return submit(List.of(work));
   }
 
-  /** Adds all of the work or, if any is rejected, none of it. */
+  /**
+   * Adds all of the work or, if any is rejected, none of it. Work with a deadline that is not
+   * rejected has been promised it.
+   */
   Optional<Rejection> submit(List<Work> work);
 
   /**
@@ -47,6 +50,27 @@ public interface Scheduler {
 
   /** Forgets work, and stops it if it runs. False if it is not known. */
   boolean cancel(String name);
+
+  /**
+   * Books a window, or changes the one of its name. Asking twice changes nothing, and nor does a
+   * change that is rejected.
+   */
+  default Optional<Rejection> reserve(Window window) {
+    throw new UnsupportedOperationException("reserve");
+  }
+
+  /**
+   * Gives a window's room back. Its work goes on as ordinary work of its queue. False if it is not
+   * known.
+   */
+  default boolean cancelWindow(String name) {
+    return false;
+  }
+
+  /** The holds, promises and windows, the earliest first. */
+  default List<CalendarEntry> calendar() {
+    return List.of();
+  }
 
   /** Frees the room of a container that ended. False for a repeated or outdated report. */
   boolean finish(ContainerId container);
@@ -125,6 +149,12 @@ public interface Scheduler {
 
     /** Whether room is held for large work that others would keep passing; true unless set. */
     Builder holds(boolean enabled);
+
+    /**
+     * Whether work is stopped at its time limit, with the event {@link Event.Kind#TIMED_OUT}; false
+     * unless set.
+     */
+    Builder enforceLimits(boolean enforce);
 
     /** The time from a warning to its eviction; 30 seconds unless set. */
     Builder gracePeriod(Duration grace);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.internal.shared.Durations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,9 @@ public final class Work {
       int gangSize,
       @Nullable String gangWithin,
       List<String> gangNear,
-      List<String> preferredMachines) {}
+      List<String> preferredMachines,
+      @Nullable Instant deadline,
+      @Nullable String window) {}
 
   private final Request request;
   private final Terms terms;
@@ -73,6 +76,8 @@ public final class Work {
     builder.gangWithin = terms.gangWithin;
     builder.gangNear = terms.gangNear;
     builder.preferredMachines = terms.preferredMachines;
+    builder.deadline = terms.deadline;
+    builder.window = terms.window;
     return builder;
   }
 
@@ -124,6 +129,16 @@ public final class Work {
   /** The longest that it says it will run. */
   public Optional<Duration> timeLimit() {
     return Optional.ofNullable(terms.timeLimit);
+  }
+
+  /** The time by which it must have finished. */
+  public Optional<Instant> deadline() {
+    return Optional.ofNullable(terms.deadline);
+  }
+
+  /** The name of the {@link Window} whose room it uses. */
+  public Optional<String> window() {
+    return Optional.ofNullable(terms.window);
   }
 
   /** The gang that it starts with. */
@@ -182,6 +197,8 @@ public final class Work {
     private @Nullable String gangWithin;
     private List<String> gangNear = List.of();
     private List<String> preferredMachines = List.of();
+    private @Nullable Instant deadline;
+    private @Nullable String window;
 
     private Builder(Request request) {
       this.request = requireNonNull(request, "request");
@@ -232,10 +249,32 @@ public final class Work {
       return this;
     }
 
-    /** Declares the longest it will run, which lets it backfill. Enforcing it is the host's job. */
+    /**
+     * Declares the longest it will run, which lets it backfill. The host enforces it, unless the
+     * scheduler is {@linkplain Scheduler.Builder#enforceLimits told to}.
+     */
     public Builder timeLimit(Duration limit) {
       Durations.millis(request.name() + ": a time limit", limit);
       this.timeLimit = limit;
+      return this;
+    }
+
+    /**
+     * Asks for a promise that it will have finished by a time. It needs a {@link #timeLimit}, and
+     * is rejected at submission if it cannot be promised.
+     */
+    public Builder deadline(Instant finishBy) {
+      Durations.millis(request.name() + ": a deadline", finishBy);
+      this.deadline = finishBy;
+      return this;
+    }
+
+    /**
+     * Has it wait for a {@link Window}, and start in that window's room. Once the window has closed
+     * it may be evicted for another window or a promise, even if it is not preemptible.
+     */
+    public Builder window(String name) {
+      this.window = requireNonNull(name, "name");
       return this;
     }
 
@@ -295,6 +334,18 @@ public final class Work {
           gang != null || (gangWithin == null && gangNear.isEmpty()),
           "%s: it says where its gang must lie, but has no gang",
           request.name());
+      checkArgument(
+          deadline == null || timeLimit != null,
+          "%s: a deadline needs a time limit",
+          request.name());
+      checkArgument(
+          deadline == null || window == null,
+          "%s: it cannot have both a deadline and a window",
+          request.name());
+      checkArgument(
+          !master || (deadline == null && window == null),
+          "%s: a master cannot have a deadline or a window",
+          request.name());
       return new Work(
           request,
           new Terms(
@@ -310,7 +361,9 @@ public final class Work {
               gangSize,
               gangWithin,
               gangNear,
-              preferredMachines));
+              preferredMachines,
+              deadline,
+              window));
     }
   }
 }

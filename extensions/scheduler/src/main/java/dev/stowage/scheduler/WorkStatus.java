@@ -45,5 +45,21 @@ public interface WorkStatus {
 
     /** When this wait began. */
     Instant since();
+
+    /**
+     * When it should start, if the declared time limits hold and nothing more is submitted; empty
+     * if that is not known.
+     */
+    default Optional<Instant> expectedStart() {
+      return Optional.empty();
+    }
+
+    /**
+     * A stable code for what {@link #expectedStart} rests on, such as {@code booked}, or for why it
+     * is empty, such as {@code no-known-end}. The manual lists them.
+     */
+    default String expectedStartCode() {
+      return "cannot-start";
+    }
   }
 }

@@ -5,8 +5,8 @@ import static dev.stowage.scheduler.Event.Kind.WARNED;
 import static dev.stowage.scheduler.Host.cpu;
 import static dev.stowage.scheduler.Host.cpuQuota;
 import static dev.stowage.scheduler.Host.cpus;
+import static dev.stowage.scheduler.Host.limited;
 import static dev.stowage.scheduler.Host.queue;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.core.Request;
@@ -23,9 +23,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HoldsTest {
-  private static Work.Builder limited(String name, int cpus, int seconds) {
-    return cpu(name, cpus).timeLimit(ofSeconds(seconds));
-  }
 
   @Test
   void aGangStartsWholeOnceAllAreSubmitted() {
@@ -55,15 +52,15 @@ class HoldsTest {
   }
 
   @Test
-  void withNoLimitsTheMachineNearestToEmptyIsHeldAndNothingBackfills() {
+  void withNoLimitsTheMachineNearestToEmptyIsHeldAndOnlyBriefWorkBackfills() {
     Host host = new Host(options -> options.policy("most-free-cpu"), cpus("m1", 4), cpus("m2", 4));
     host.submit(cpu("three", 3), cpu("one", 1));
-    host.submit(cpu("large", 4), limited("brief", 1, 1), limited("second", 1, 1));
+    host.submit(
+        cpu("large", 4), limited("first", 1, 1), limited("brief", 1, 600), limited("long", 1, 601));
 
-    assertThat(Stream.of("large", "brief", "second").map(host::where))
-        .containsExactly("next-in-line", "m1", "no-room");
-
-    host.finish("one");
+    assertThat(Stream.of("large", "first", "brief", "long").map(host::where))
+        .containsExactly("next-in-line", "m1", "m2", "no-room");
+    host.finish("one", "brief");
     assertThat(host.where("large")).isEqualTo("m2");
   }
 

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler;
 
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.core.Cluster;
@@ -59,6 +60,14 @@ final class Host {
     return Work.builder(Request.of(name, Resources.ofUnits(cpus, 0)));
   }
 
+  static Work.Builder limited(String name, int cpus, long seconds) {
+    return cpu(name, cpus).timeLimit(ofSeconds(seconds));
+  }
+
+  static Instant at(long seconds) {
+    return Instant.ofEpochSecond(seconds);
+  }
+
   static Work.Builder gpu(String name, int gpus) {
     return Work.builder(Request.builder(name, Resources.NONE).gpus(GpuRequest.whole(gpus)).build());
   }
@@ -108,6 +117,23 @@ final class Host {
       scheduler.schedule();
     }
     millis = end;
+  }
+
+  /** Moves the clock, and schedules nothing. */
+  void jumpTo(long millis) {
+    this.millis = millis;
+  }
+
+  /** Passes to just before a time, and there reports that some work has finished. */
+  void finishAt(long seconds, String... names) {
+    passTo(seconds - 0.001);
+    jumpTo(seconds * 1000);
+    finish(names);
+  }
+
+  /** In seconds, when some work last had an event of a kind. */
+  double when(Event.Kind kind, String name) {
+    return seconds(kind).get(subjects(kind).lastIndexOf(name));
   }
 
   long millis() {

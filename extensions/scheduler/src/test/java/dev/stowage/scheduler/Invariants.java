@@ -82,7 +82,10 @@ final class Invariants {
             .hasSizeLessThanOrEqualTo(application.disruptionBudget());
       }
     }
-    checkRate(event, victim.request().resources());
+    // Booked room is taken back in time, whatever the rate.
+    if (!event.detail().matches(".*(it was lent|overrun its time limit)")) {
+      checkRate(event, victim.request().resources());
+    }
   }
 
   /** Against the buckets of the whole cluster, which are never smaller than the scheduler's. */

@@ -51,7 +51,7 @@ final class RandomWorld {
             random.nextInt(4) == 0 ? Quota.NONE : Quota.percent(most / (1.0 + random.nextInt(2))))
         .ceiling(random.nextInt(3) == 0 ? Quota.percent(50 + random.nextInt(40)) : Quota.NONE)
         .weight(1 + random.nextInt(3))
-        .order(List.of(QueueSpec.Order.values()).get(random.nextInt(3)))
+        .order(List.of(QueueSpec.Order.values()).get(random.nextInt(4)))
         .preemptible(random.nextInt(12) > 0);
   }
 

@@ -1,6 +1,7 @@
 package dev.stowage.store;
 
 import static dev.stowage.store.Fixtures.machine;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
@@ -13,10 +14,12 @@ import dev.stowage.core.Plan;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
 import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.testkit.Generators;
 import java.io.IOException;
@@ -43,7 +46,11 @@ class ReopeningTest {
   private static final List<QueueSpec> QUEUES =
       List.of(
           QueueSpec.builder("a").guarantee(Quota.percent(60)).build(),
-          QueueSpec.builder("b").guarantee(Quota.percent(40)).order(QueueSpec.Order.FAIR).build());
+          QueueSpec.builder("b")
+              .guarantee(Quota.percent(40))
+              .ceiling(Quota.percent(70))
+              .order(QueueSpec.Order.FAIR)
+              .build());
 
   private Path folder;
   private long millis;
@@ -131,7 +138,7 @@ class ReopeningTest {
     Store store = builder.open();
     for (int step = 0; step < 60; step++) {
       millis += 1000L * random.nextInt(20);
-      Consumer<Scheduler> change = change(random, step);
+      Consumer<Scheduler> change = change(random, step, Instant.ofEpochMilli(millis));
       for (Scheduler scheduler : List.of(twin, store.scheduler())) {
         change.accept(scheduler);
         // Counts as a change. A search that failed is repeated after one, or after a restart.
@@ -155,9 +162,32 @@ class ReopeningTest {
     store.close();
   }
 
-  private static Consumer<Scheduler> change(Random random, int step) {
+  private static Consumer<Scheduler> change(Random random, int step, Instant now) {
     String earlier = "w" + random.nextInt(step + 1) + "-" + random.nextInt(2);
-    int kind = random.nextInt(20);
+    int kind = random.nextInt(24);
+    String window = "window" + random.nextInt(2);
+    if (kind >= 22) {
+      Instant start = now.plusSeconds(random.nextInt(150));
+      Window asked =
+          Window.of(
+              Fixtures.request(window, 2),
+              1 + random.nextInt(3),
+              "a",
+              start,
+              start.plusSeconds(100));
+      return scheduler -> scheduler.reserve(asked);
+    }
+    if (kind >= 20) {
+      Work.Builder work = Work.builder(Fixtures.request("w" + step + "-0", 2));
+      Work timed =
+          (kind == 20
+                  ? work.window(window)
+                  : work.queue("a")
+                      .timeLimit(Duration.ofSeconds(50))
+                      .deadline(now.plusSeconds(300)))
+              .build();
+      return scheduler -> scheduler.submit(timed);
+    }
     if (kind < 10) {
       Work.Builder work =
           Work.builder(Fixtures.request("w" + step, 1 + random.nextInt(5)))
@@ -201,6 +231,10 @@ class ReopeningTest {
   /** Without incarnations, of which a hold that is planned afresh uses up more. */
   private static List<Object> state(Scheduler scheduler, int steps) {
     List<Object> state = new ArrayList<>();
+    state.add(
+        scheduler.calendar().stream()
+            .filter(entry -> entry.kind().compareTo(CalendarEntry.Kind.PROMISE) >= 0)
+            .collect(toSet()));
     IntStream.range(0, 2 * steps + 2)
         .mapToObj(i -> scheduler.status("w" + i / 2 + "-" + i % 2))
         .flatMap(Optional::stream)

@@ -4,23 +4,32 @@ import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.internal.calendar.Backfill;
-import dev.stowage.scheduler.internal.calendar.Holds;
-import dev.stowage.scheduler.internal.calendar.StarvationGuard;
+import dev.stowage.scheduler.internal.calendar.Calendar;
+import dev.stowage.scheduler.internal.calendar.Lending;
+import dev.stowage.scheduler.internal.calendar.Starts;
 import dev.stowage.scheduler.internal.health.Heartbeats;
 import dev.stowage.scheduler.internal.health.RunReconciler;
+import dev.stowage.scheduler.internal.holds.Backfill;
+import dev.stowage.scheduler.internal.holds.CeilingHolds;
+import dev.stowage.scheduler.internal.holds.Holds;
+import dev.stowage.scheduler.internal.holds.Recalls;
+import dev.stowage.scheduler.internal.holds.StarvationGuard;
 import dev.stowage.scheduler.internal.lifecycle.Admission;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
 import dev.stowage.scheduler.internal.lifecycle.Applications;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.lifecycle.JobRestorer;
 import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
 import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.Loans;
 import dev.stowage.scheduler.internal.lifecycle.Locality;
 import dev.stowage.scheduler.internal.lifecycle.QueueChanges;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.lifecycle.StateMachine;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.lifecycle.TimeLimits;
 import dev.stowage.scheduler.internal.lifecycle.VetoFollower;
 import dev.stowage.scheduler.internal.lifecycle.Warnings;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
@@ -37,6 +46,11 @@ import dev.stowage.scheduler.internal.preemption.PossibleVictims;
 import dev.stowage.scheduler.internal.preemption.Preemption;
 import dev.stowage.scheduler.internal.preemption.TokenBuckets;
 import dev.stowage.scheduler.internal.preemption.VictimSearch;
+import dev.stowage.scheduler.internal.promises.PromisePlanner;
+import dev.stowage.scheduler.internal.promises.Promises;
+import dev.stowage.scheduler.internal.promises.Repairs;
+import dev.stowage.scheduler.internal.promises.WindowPlanner;
+import dev.stowage.scheduler.internal.promises.Windows;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
@@ -44,8 +58,10 @@ import dev.stowage.scheduler.internal.records.SavedRecords;
 import dev.stowage.scheduler.internal.records.SchedulerRecords;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.status.DecisionTimer;
+import dev.stowage.scheduler.internal.status.Forecast;
 import dev.stowage.scheduler.internal.status.Statuses;
 import dev.stowage.scheduler.internal.status.WaitReasons;
+import dev.stowage.scheduler.internal.waiting.Ageing;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
 import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
@@ -77,6 +93,7 @@ final class Engine {
   final DirectPlacement direct;
   final Statuses statuses;
   final Recorder recorder;
+  final Windows windows;
 
   private final BlockedShapeIndex blocked;
   private final ParkedBuckets parked;
@@ -84,6 +101,8 @@ final class Engine {
   private final Reservations reservations;
   private final QueueChanges queueChanges;
   private final LedgerFollower follower;
+  private final Bookings bookings;
+  private final Promises promises;
   private final Holds holds;
   private final Claims claims;
   private final Round round;
@@ -117,20 +136,25 @@ final class Engine {
     BacklogChanges changes = new BacklogChanges();
     blocked = new BlockedShapeIndex(cluster, options, changes);
     parked = new ParkedBuckets(queues, blocked, changes);
-    Backlog backlog = new Backlog(cluster, queues, capacity, blocked, changes);
+    Backlog backlog = new Backlog(cluster, clock, queues, capacity, blocked, changes);
 
     announcer = new Announcer(clock);
     Locality locality = new Locality(cluster, clock, options, backlog);
     states = new StateMachine(clock, options, backlog, locality, announcer);
     tasks = new Tasks(accounting, backlog, parked, announcer);
     Warnings warnings = new Warnings(accounting, states, announcer);
+    bookings = new Bookings(clock, queues, backlog, blocked, parked, announcer);
+    Loans loans = new Loans(states, accounting, announcer);
     reservations =
-        new Reservations(cluster, accounting, backlog, blocked, parked, warnings, announcer);
+        new Reservations(
+            cluster, accounting, backlog, blocked, parked, warnings, bookings, announcer);
     lifecycle =
         new Lifecycle(
             cluster, clock, accounting, tasks, states, locality, reservations, warnings, announcer);
     applications = new Applications(queues, lifecycle, announcer);
-    admission = new Admission(cluster, options, queues, accounting, applications, tasks, lifecycle);
+    admission =
+        new Admission(
+            cluster, options, queues, accounting, applications, tasks, lifecycle, bookings);
     queueChanges =
         new QueueChanges(options, queues, capacity, accounting, backlog, parked, tasks, announcer);
     follower =
@@ -140,6 +164,12 @@ final class Engine {
     runs =
         new RunReconciler(cluster, clock, options, queues, tasks, admission, lifecycle, follower);
     heartbeats = new Heartbeats(cluster, clock, options, follower, runs, announcer, records);
+
+    Lending lending = new Lending(clock, options, queues);
+    Calendar calendar =
+        new Calendar(
+            cluster, clock, options, queues, tasks, bookings, reservations, loans, lending);
+    Starts starts = new Starts(calendar, options);
 
     NextJob nextJob = new NextJob(queues, changes, blocked, parked);
     Starter starter =
@@ -152,12 +182,25 @@ final class Engine {
             blocked,
             lifecycle,
             reservations,
-            announcer);
-    direct = new DirectPlacement(cluster, queues, tasks, admission, lifecycle);
+            announcer,
+            starts);
+    direct = new DirectPlacement(cluster, queues, tasks, admission, lifecycle, clock, starts);
 
     holds =
         new Holds(
-            cluster, clock, queues, backlog, tasks, reservations, follower, starter, announcer);
+            cluster,
+            clock,
+            queues,
+            backlog,
+            tasks,
+            reservations,
+            follower,
+            starter,
+            announcer,
+            options,
+            bookings,
+            calendar,
+            lending);
     StarvationGuard guard =
         new StarvationGuard(
             options,
@@ -170,7 +213,78 @@ final class Engine {
             reservations,
             nextJob,
             holds);
-    Backfill backfill = new Backfill(cluster, clock, queues, changes, reservations, starter);
+    CeilingHolds ceilingHolds =
+        new CeilingHolds(
+            options, clock, queues, capacity, changes, backlog, blocked, parked, bookings, calendar,
+            nextJob, holds);
+    Backfill backfill =
+        new Backfill(
+            clock,
+            queues,
+            changes,
+            backlog,
+            parked,
+            bookings,
+            calendar,
+            lending,
+            starts,
+            starter,
+            guard,
+            ceilingHolds);
+    Recalls recalls =
+        new Recalls(
+            cluster,
+            clock,
+            options,
+            queues,
+            states,
+            lifecycle,
+            reservations,
+            warnings,
+            bookings,
+            calendar,
+            lending,
+            announcer);
+
+    PromisePlanner promisePlanner =
+        new PromisePlanner(cluster, options, queues, bookings, calendar);
+    promises =
+        new Promises(
+            clock,
+            tasks,
+            lifecycle,
+            admission,
+            bookings,
+            loans,
+            calendar,
+            starter,
+            promisePlanner,
+            announcer);
+    WindowPlanner windowPlanner = new WindowPlanner(cluster, options, admission, loans, calendar);
+    windows =
+        new Windows(
+            clock,
+            queues,
+            changes,
+            backlog,
+            admission,
+            bookings,
+            loans,
+            calendar,
+            starter,
+            windowPlanner);
+    Repairs repairs =
+        new Repairs(
+            cluster,
+            queues,
+            bookings,
+            calendar,
+            heartbeats,
+            promises,
+            promisePlanner,
+            windows,
+            windowPlanner,
+            announcer);
 
     PossibleVictims victims = new PossibleVictims(queues, states, reservations, warnings);
     Claimants claimants =
@@ -206,7 +320,8 @@ final class Engine {
             claimants,
             search,
             claims,
-            rate);
+            rate,
+            starts);
 
     VetoFollower vetoes = new VetoFollower(cluster, clock, backlog, blocked, announcer);
     DecisionTimer timer = new DecisionTimer(ticker);
@@ -217,9 +332,13 @@ final class Engine {
             queues,
             backlog,
             tasks,
-            new WaitReasons(queues, capacity, backlog, blocked, locality, claimants),
+            new WaitReasons(queues, capacity, backlog, blocked, locality, claimants, bookings),
+            new Forecast(
+                cluster, clock, options, queues, backlog, blocked, tasks, bookings, calendar,
+                announcer),
+            bookings,
             timer);
-    recorder = new Recorder(records, tasks, applications, guard);
+    recorder = new Recorder(records, tasks, applications, guard, bookings);
 
     round =
         new Round(
@@ -228,14 +347,24 @@ final class Engine {
                 vetoes, // Parts the jobs of a shape that a veto tells apart.
                 heartbeats, // Drops a silent machine.
                 runs, // Takes back a start that was not confirmed.
+                new TimeLimits(clock, options, tasks, lifecycle),
                 locality, // Lets a job go farther from its preferred machines.
+                new Ageing(clock, backlog),
+                repairs, // Plans again for what was promised or reserved, if its room has gone.
+                recalls::evict,
+                windows, // What is firm starts before all else.
+                promises,
+                holds, // Finds that the hold's time has come.
                 this::useReservedRoom,
-                guard::yieldToHigherPriority,
+                guard::yieldToEarlierTurn,
+                ceilingHolds::replan,
                 nextJob, // Finds whose turn it is, and sets aside a job that cannot start.
                 preemption::stepBeforeStarts,
                 guard, // Holds room for a refused job that the next one would pass.
+                ceilingHolds, // The same for one that is at a ceiling.
                 starter, // Starts the next job.
                 backfill,
+                recalls, // Warns the work that is in room which will soon be due.
                 claims, // Evicts, after the starts so that a claimant that has found room spares
                 // its victims.
                 preemption, // Searches again, as the starts may have made borrowers.
@@ -243,19 +372,22 @@ final class Engine {
             timer);
 
     listeners.forEach(announcer::subscribe);
-    announcer.addListener(runs);
-    announcer.addListener(heartbeats);
+    List.of(bookings, loans, reservations, holds, promises, repairs, runs, heartbeats)
+        .forEach(announcer::addListener);
     List<SchedulerRecords.Queues> stored =
         saved == null ? List.of() : saved.of(SchedulerRecords.Queues.class);
-    queueChanges.reconfigure(stored.isEmpty() ? specs : stored.get(0).queues(), List.of());
+    queueChanges.reconfigure(
+        stored.isEmpty() ? specs : stored.get(0).queues(), List.of(), List.of());
     follower.follow(cluster);
     if (saved != null) {
       announcer.addListener(recorder);
       Restoration restoration = new Restoration(queues, backlog, parked, tasks, starter, guard);
+      Restoration.restoreWindows(saved, windows, windowPlanner);
       restoration.restoreWork(
           saved,
           applications,
-          new JobRestorer(cluster, clock, admission, tasks, states, reservations, warnings),
+          new JobRestorer(
+              cluster, clock, admission, tasks, states, reservations, warnings, bookings),
           records,
           recorder);
       if (stored.isEmpty()) {
@@ -264,8 +396,10 @@ final class Engine {
       heartbeats.restore(saved.of(SchedulerRecords.WatchedMachine.class));
       followLedger();
       saved.of(SchedulerRecords.NextInLine.class).forEach(restoration::resume);
+      holds.resume();
+      repairs.doubtAll();
     }
-    settledAt = tasks.all().isEmpty() ? announcer.revision() : -1;
+    settledAt = tasks.all().isEmpty() && bookings.isEmpty() ? announcer.revision() : -1;
   }
 
   /** Makes a host's call under the lock, once the clock has been read and the ledger followed. */
@@ -312,11 +446,19 @@ final class Engine {
 
   Optional<Rejection> submit(List<Work> work) {
     settledAt = -1;
-    return admission.submit(work, true);
+    windows.followTheClock();
+    return promises.submit(work);
+  }
+
+  Optional<Rejection> reserve(Window window) {
+    settledAt = -1;
+    windows.followTheClock();
+    return windows.reserve(window);
   }
 
   void reconfigure(List<QueueSpec> specs) {
-    queueChanges.reconfigure(specs, applications.all());
+    queueChanges.reconfigure(
+        specs, applications.all(), bookings.windows().stream().map(window -> window.job).toList());
     recorder.queuesChanged(specs);
     reservations.claims().forEach(claims::review);
     Optional.ofNullable(reservations.hold()).ifPresent(holds::releaseIfAtCeiling);

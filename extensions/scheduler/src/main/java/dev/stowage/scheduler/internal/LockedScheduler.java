@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Event;
@@ -14,6 +15,7 @@ import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.scheduler.internal.model.Rejected;
@@ -62,6 +64,22 @@ final class LockedScheduler implements Scheduler, Durable.OfWork {
           }
           return task != null;
         });
+  }
+
+  @Override
+  public Optional<Rejection> reserve(Window window) {
+    requireNonNull(window, "window");
+    return engine.call(() -> engine.reserve(window));
+  }
+
+  @Override
+  public boolean cancelWindow(String name) {
+    return engine.call(() -> engine.windows.cancel(name));
+  }
+
+  @Override
+  public List<CalendarEntry> calendar() {
+    return engine.call(engine.statuses::calendar);
   }
 
   @Override

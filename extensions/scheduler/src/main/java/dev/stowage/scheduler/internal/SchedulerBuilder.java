@@ -36,6 +36,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   private String policy = "binpack";
   private boolean preemption = true;
   private boolean holds = true;
+  private boolean enforceLimits;
   private long grace = 30_000;
   private double preemptionRate = 0.02;
   private double mastersShare = 0.1;
@@ -78,6 +79,12 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
   @Override
   public Scheduler.Builder holds(boolean enabled) {
     holds = enabled;
+    return this;
+  }
+
+  @Override
+  public Scheduler.Builder enforceLimits(boolean enforce) {
+    enforceLimits = enforce;
     return this;
   }
 
@@ -175,6 +182,7 @@ public final class SchedulerBuilder implements Scheduler.Builder, Durable.Builde
             policy,
             preemption,
             holds,
+            enforceLimits,
             grace,
             confirmEvictions,
             preemptionRate,

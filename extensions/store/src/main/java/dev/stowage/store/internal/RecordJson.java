@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
+import dev.stowage.scheduler.internal.records.SchedulerRecords.BookedWindow;
 import dev.stowage.scheduler.internal.records.SchedulerRecords.NextInLine;
 import dev.stowage.scheduler.internal.records.SchedulerRecords.Queues;
 import dev.stowage.scheduler.internal.records.SchedulerRecords.Registration;
@@ -101,6 +102,18 @@ final class RecordJson {
                   new WatchedMachine(
                       LedgerJson.machine(Json.tagged(json, "described", "machine")),
                       Json.flag(json, "tellsEpochs"))),
+          new Codec<>(
+              BookedWindow.class,
+              "window/",
+              (record, json) ->
+                  json.put("queue", record.queue())
+                      .set("window", SchedulerJson.write(record.window()))
+                      .set("machines", Json.array(record.machines(), Json.NODES::stringNode)),
+              (name, json, ledger) ->
+                  new BookedWindow(
+                      SchedulerJson.window(json.required("window"), ledger),
+                      Json.text(json, "queue"),
+                      Json.list(json.path("machines"), JsonNode::stringValue))),
           new Codec<>(
               Applied.class,
               "workload/",

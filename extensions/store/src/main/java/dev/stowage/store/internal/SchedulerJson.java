@@ -6,14 +6,16 @@ import dev.stowage.core.Request;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Work, applications and queues as JSON. */
+/** Work, windows, applications and queues as JSON. */
 final class SchedulerJson {
 
   private SchedulerJson() {}
@@ -28,6 +30,8 @@ final class SchedulerJson {
     work.application().ifPresent(id -> json.put("application", id));
     work.policy().ifPresent(policy -> json.put("policy", policy));
     work.timeLimit().ifPresent(limit -> json.put("timeLimit", limit.toString()));
+    work.deadline().ifPresent(time -> json.put("deadline", time.toString()));
+    work.window().ifPresent(name -> json.put("window", name));
     work.gang().ifPresent(gang -> json.put("gang", gang).put("gangSize", work.gangSize()));
     work.gangWithin().ifPresent(label -> json.put("gangWithin", label));
     Json.putList(json, "gangNear", work.gangNear(), NODES::stringNode);
@@ -54,6 +58,9 @@ final class SchedulerJson {
     Json.optional(json, "policy").ifPresent(policy -> work.policy(policy.stringValue()));
     Json.optional(json, "timeLimit")
         .ifPresent(limit -> work.timeLimit(Duration.parse(limit.stringValue())));
+    Json.optional(json, "deadline")
+        .ifPresent(time -> work.deadline(Instant.parse(time.stringValue())));
+    Json.optional(json, "window").ifPresent(name -> work.window(name.stringValue()));
     Json.optional(json, "gang")
         .ifPresent(gang -> work.gang(gang.stringValue(), Json.count(json, "gangSize", 0)));
     Json.optional(json, "gangWithin").ifPresent(label -> work.gangWithin(label.stringValue()));
@@ -62,6 +69,23 @@ final class SchedulerJson {
     Json.optional(json, "preferredMachines")
         .ifPresent(ids -> work.preferMachines(Json.list(ids, JsonNode::stringValue)));
     return (json.has("master") ? work.master() : work).build();
+  }
+
+  static ObjectNode write(Window window) {
+    return LedgerJson.write(window.container())
+        .put("count", window.count())
+        .put("queue", window.queue())
+        .put("start", window.start().toString())
+        .put("end", window.end().toString());
+  }
+
+  static Window window(JsonNode json, LedgerJson ledger) {
+    return Window.of(
+        ledger.request(json),
+        Json.count(json, "count", 0),
+        Json.text(json, "queue"),
+        Instant.parse(Json.text(json, "start")),
+        Instant.parse(Json.text(json, "end")));
   }
 
   static ObjectNode write(Application application) {

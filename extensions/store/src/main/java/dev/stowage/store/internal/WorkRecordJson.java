@@ -7,6 +7,7 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -35,6 +36,7 @@ final class WorkRecordJson {
     Json.putUnless(json, "waitingSince", record.waitingSince(), record.arrivedAt());
     Json.putUnless(json, "size", record.size(), record.work().gangSize());
     Json.putUnless(json, "reclaims", record.reclaims(), 0);
+    Json.putFlag(json, "promised", record.promised());
     if (record.stage() instanceof WorkRecord.Running running) {
       write(running, container, json);
     } else if (record.stage() instanceof WorkRecord.Waiting waiting) {
@@ -56,6 +58,15 @@ final class WorkRecordJson {
       json.put("evictAt", warning.evictAt())
           .put("warning", warning.number())
           .set("neededBy", Json.array(warning.neededBy(), NODES::stringNode));
+      Optional.ofNullable(warning.recall()).ifPresent(why -> json.put("recall", why));
+    }
+    WorkRecord.Lent lent = running.lent();
+    if (lent != null) {
+      ObjectNode loan = json.putObject("loan");
+      Json.putList(loan, "passed", lent.passed(), NODES::numberNode);
+      Json.putList(loan, "lenders", lent.lenders(), NODES::numberNode);
+      Json.putUnless(loan, "until", lent.until(), TimerQueue.NEVER);
+      Optional.ofNullable(lent.window()).ifPresent(name -> loan.put("window", name));
     }
   }
 
@@ -71,8 +82,13 @@ final class WorkRecordJson {
     if (waiting.held() instanceof WorkRecord.Claim claim) {
       json.set("victims", Json.array(claim.victims(), NODES::stringNode));
     } else if (waiting.held() instanceof WorkRecord.Hold hold) {
-      json.put("expectedAt", hold.expectedAt())
-          .set("openToBackfill", Json.array(hold.openToBackfill(), NODES::stringNode));
+      json.put("expectedAt", hold.expectedAt()).put("heldSince", hold.since());
+      Json.putFlag(json, "foreseen", hold.foreseen());
+      Json.putList(json, "ceilings", hold.ceilings(), NODES::stringNode);
+    } else if (waiting.held() instanceof WorkRecord.Promise promise) {
+      json.put("bookedAt", promise.start())
+          .set("bookedTasks", Json.array(promise.tasks(), NODES::stringNode))
+          .set("bookedOn", Json.array(promise.machines(), NODES::stringNode));
     }
   }
 
@@ -93,6 +109,7 @@ final class WorkRecordJson {
         Json.number(json, "waitingSince", arrivedAt),
         Json.count(json, "size", work.gangSize()),
         Json.count(json, "reclaims", 0),
+        Json.flag(json, "promised"),
         json.has("start") ? running(json, json.has("record") ? null : container) : waiting(json));
   }
 
@@ -109,8 +126,22 @@ final class WorkRecordJson {
             ? new WorkRecord.Warning(
                 Json.number(json, "evictAt", 0),
                 Json.number(json, "warning", 0),
-                texts(json, "neededBy"))
-            : null);
+                texts(json, "neededBy"),
+                optionalText(json, "recall"))
+            : null,
+        Json.optional(json, "loan").map(WorkRecordJson::lent).orElse(null));
+  }
+
+  private static WorkRecord.Lent lent(JsonNode json) {
+    return new WorkRecord.Lent(
+        Json.list(json.path("passed"), JsonNode::longValue),
+        Json.list(json.path("lenders"), JsonNode::longValue),
+        Json.number(json, "until", TimerQueue.NEVER),
+        optionalText(json, "window"));
+  }
+
+  private static @Nullable String optionalText(JsonNode json, String field) {
+    return Json.optional(json, field).map(JsonNode::stringValue).orElse(null);
   }
 
   private static WorkRecord.Stage waiting(JsonNode json) {
@@ -122,14 +153,25 @@ final class WorkRecordJson {
                 Json.list(json.path("lostDevices"), JsonNode::intValue),
                 Json.flag(json, "evicted"))
             : null;
-    WorkRecord.HeldRoom held =
-        json.has("victims")
-            ? new WorkRecord.Claim(texts(json, "victims"))
-            : json.has("expectedAt")
-                ? new WorkRecord.Hold(
-                    Json.number(json, "expectedAt", 0), texts(json, "openToBackfill"))
-                : null;
-    return new WorkRecord.Waiting(Json.flag(json, "disrupted"), last, held);
+    return new WorkRecord.Waiting(Json.flag(json, "disrupted"), last, held(json));
+  }
+
+  private static WorkRecord.@Nullable HeldRoom held(JsonNode json) {
+    if (json.has("victims")) {
+      return new WorkRecord.Claim(texts(json, "victims"));
+    }
+    if (json.has("bookedAt")) {
+      return new WorkRecord.Promise(
+          Json.number(json, "bookedAt", 0), texts(json, "bookedTasks"), texts(json, "bookedOn"));
+    }
+    // Format 1 lists the machines whose time is foreseen, and has no time at which the hold began.
+    return json.has("expectedAt")
+        ? new WorkRecord.Hold(
+            Json.number(json, "expectedAt", 0),
+            Json.flag(json, "foreseen") || !texts(json, "openToBackfill").isEmpty(),
+            Json.number(json, "heldSince", TimerQueue.NEVER),
+            texts(json, "ceilings"))
+        : null;
   }
 
   private static List<String> texts(JsonNode json, String field) {

@@ -1,4 +1,7 @@
-/** Room over time: the hold for the job that is next in line, and backfill into that room. */
+/**
+ * Room over time: what will be free on a machine or under a ceiling, and whether a start would
+ * delay a booking. It changes nothing.
+ */
 @NullMarked
 package dev.stowage.scheduler.internal.calendar;
 

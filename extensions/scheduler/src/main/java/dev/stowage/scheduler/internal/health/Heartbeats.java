@@ -9,6 +9,7 @@ import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Measurements;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.ContainerId;
+import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Heartbeat;
 import dev.stowage.scheduler.Orders;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
@@ -255,7 +256,10 @@ public final class Heartbeats implements Phase, LifecycleListener {
       boolean cordoned = isCordoned(silent);
       if (cluster.dropMachine(silent).isAccepted()) {
         requireNonNull(agents.get(silent)).cordonedWhenLost = cordoned;
-        announcer.machineLost(silent, "silent for " + options.machineTimeout() / 1000.0 + " s");
+        announcer.event(
+            Event.Kind.MACHINE_LOST,
+            silent,
+            "silent for " + options.machineTimeout() / 1000.0 + " s");
       }
       silence.clear(silent);
     }

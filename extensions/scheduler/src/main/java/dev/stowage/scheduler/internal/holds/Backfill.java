@@ -1,136 +1,292 @@
-package dev.stowage.scheduler.internal.calendar;
+package dev.stowage.scheduler.internal.holds;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
-import dev.stowage.core.Cluster;
-import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.calendar.Calendar;
+import dev.stowage.scheduler.internal.calendar.Clearance;
+import dev.stowage.scheduler.internal.calendar.Lending;
+import dev.stowage.scheduler.internal.calendar.Starts;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Phase;
-import dev.stowage.scheduler.internal.model.Reservation;
-import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.queue.Bounds;
+import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
 import dev.stowage.scheduler.internal.waiting.BacklogOrder;
+import dev.stowage.scheduler.internal.waiting.ParkedBuckets;
+import dev.stowage.scheduler.internal.waiting.Shape;
 import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.scheduler.internal.waiting.WaitingJob;
-import dev.stowage.spi.Resources;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Lends held room that stands idle to jobs that say they will end before it is needed (EASY). */
+/**
+ * Starts later work in booked room that stands idle: work that ends before the room is due, or
+ * needs only what the booking will not (EASY); and failing that, work that can be evicted in time.
+ */
 public final class Backfill implements Phase {
-  private final Cluster cluster;
   private final MonotonicClock clock;
   private final QueueTree queues;
-  private final Reservations reservations;
+  private final Backlog backlog;
+  private final ParkedBuckets parked;
+  private final Bookings bookings;
+  private final Calendar calendar;
+  private final Lending lending;
+  private final Starts starts;
   private final Starter starter;
+  private final Predicate<WaitingJob> makesAHold;
+  private final BacklogOrder order;
 
-  private final BacklogOrder limited;
-  private final Set<ShapeBucket> refusedInRound = new HashSet<>();
+  /** For each bucket, the longest limit that is still worth a try in this round. */
+  private final Map<ShapeBucket, Long> longestUntried = new HashMap<>();
+
+  private final Set<ShapeBucket> refusedALoan = new HashSet<>();
+  private long nextDue = TimerQueue.NEVER;
 
   public Backfill(
-      Cluster cluster,
       MonotonicClock clock,
       QueueTree queues,
       BacklogChanges changes,
-      Reservations reservations,
-      Starter starter) {
-    this.cluster = cluster;
+      Backlog backlog,
+      ParkedBuckets parked,
+      Bookings bookings,
+      Calendar calendar,
+      Lending lending,
+      Starts starts,
+      Starter starter,
+      StarvationGuard guard,
+      CeilingHolds ceilingHolds) {
     this.clock = clock;
     this.queues = queues;
-    this.reservations = reservations;
+    this.backlog = backlog;
+    this.parked = parked;
+    this.bookings = bookings;
+    this.calendar = calendar;
+    this.lending = lending;
+    this.starts = starts;
     this.starter = starter;
-    this.limited =
+    makesAHold = passing -> guard.holdAgainst(passing) || ceilingHolds.holdAgainst(passing);
+    order =
         new BacklogOrder(
             queues,
             changes,
             bucket ->
-                bucket.shortest() != null
-                    && bucket.shape.contends()
-                    && bucket.head().job.reservation() == null);
+                bucket.shape.state() != Shape.State.NEVER
+                    && bucket.shape.mayStartAnywhere()
+                    && bucket.head().job.reservation() == null,
+            ShapeBucket::timedBounds);
   }
 
   @Override
   public void beginRound() {
-    refusedInRound.clear();
+    longestUntried.clear();
+    refusedALoan.clear();
   }
 
   @Override
   public boolean step() {
-    Reservation hold = reservations.hold();
-    if (hold == null
-        || hold.window().machineIds().isEmpty()
-        || hold.window().until() <= clock.now()) {
+    if (bookings.isEmpty()) {
       return false;
     }
-    WaitingJob next = limited.pick(new FitsWindow(hold));
-    if (next == null) {
-      return false;
+    IdleRoom idle = new IdleRoom(calendar, bookings, parked);
+    WaitingJob next = order.pick(new ByLimit(idle));
+    if (next != null) {
+      if (!makesAHold.test(next) && !startByLimit(next.job, idle)) {
+        // The shortest may yet do, as the amounts alone did not tell what was in the way.
+        long shortest = next.bucket.shortestLimit();
+        longestUntried.put(next.bucket, next.job.timeLimit() > shortest ? shortest : -1);
+      }
+      return true;
     }
-    List<Task> holders =
-        hold.job.tasks().stream()
-            .filter(
-                task ->
-                    hold.window().machineIds().contains(requireNonNull(task.hold()).machineId()))
-            .toList();
-    if (!starter.backfill(next.job, holders)) {
-      refusedInRound.add(next.bucket);
+    next = lending.anyLoans() ? order.pick(new OnLoan(idle)) : null;
+    if (next != null && !makesAHold.test(next) && !startOnLoan(next.job, idle)) {
+      refusedALoan.add(next.bucket);
     }
-    return true;
+    return next != null;
   }
 
-  private final class FitsWindow implements BacklogOrder.Filter {
-    private final long window;
+  private boolean startByLimit(Job job, IdleRoom idle) {
+    Set<String> lifted = idle.heldMachinesFor(job);
+    Clearance whole =
+        Clearance.of(
+            calendar.forStartOf(job, booking -> true), job.endFrom(clock.now()), lifted::contains);
+    return starter.start(job, List.of(whole), starts.loanByLimit(job, true));
+  }
 
-    /** Only found once some job is short enough, as a large gang holds many machines. */
-    private final Supplier<List<Resources>> idle;
+  private boolean startOnLoan(Job job, IdleRoom idle) {
+    List<Booking> passed = starts.holdsPassedBy(job, true);
+    List<Booking> lenders = passed.stream().filter(hold -> lending.lendsTo(hold, job)).toList();
+    Predicate<Booking> heeds = booking -> !lenders.contains(booking);
+    long end = job.endFrom(clock.now());
+    if (calendar
+            .forStartOf(job, heeds.and(booking -> !booking.isFirm()))
+            .ceilingsAllowUntil(job, job.amounts(), clock.now())
+        < end) {
+      return false;
+    }
+    Loan loan = Starts.loan(passed, lenders);
+    long underCeilings =
+        calendar.forStartOf(job, heeds).ceilingsAllowUntil(job, job.amounts(), clock.now());
+    if (underCeilings < end && !starts.mayBorrow(job, clock.now(), underCeilings)) {
+      return false;
+    }
+    Set<String> lifted =
+        lenders.stream().allMatch(Booking::isCeilingHold) ? Set.of() : idle.heldMachinesFor(job);
+    return starter.start(
+        job,
+        starts.terms(
+            job,
+            heeds.and(booking -> booking.foreseen || booking.isCeilingHold()),
+            lifted::contains),
+        underCeilings < end ? loan.withUntil(underCeilings) : loan);
+  }
 
-    FitsWindow(Reservation hold) {
-      window = hold.window().until() - clock.now();
-      idle =
-          Suppliers.memoize(
-              () ->
-                  hold.window().machineIds().stream()
-                      .flatMap(
-                          id ->
-                              cluster
-                                  .free(id)
-                                  .map(
-                                      free ->
-                                          free.plus(hold.machines.getOrDefault(id, Resources.NONE)))
-                                  .stream())
-                      .distinct()
-                      .toList());
+  /** The work whose limit is short enough for the room that it needs. */
+  private final class ByLimit implements BacklogOrder.Filter {
+    private final IdleRoom idle;
+
+    ByLimit(IdleRoom idle) {
+      this.idle = idle;
+    }
+
+    private boolean lasts(long until, Bounds.Size size) {
+      return until == TimerQueue.NEVER
+          || (until > clock.now() && size.duration() <= until - clock.now());
     }
 
     @Override
     public boolean mayPass(Bounds bounds, Bounds.Size size) {
-      return bounds.shortestLimit() <= window && fits(size.amounts());
+      return idle.anyUnderCeilings() || lasts(idle.onMachinesUntil(size.amounts()), size);
     }
 
-    private boolean fits(Resources amounts) {
-      return idle.get().stream().anyMatch(room -> Dimension.fits(amounts, room));
+    @Override
+    public Bounds.Filter within(QueueNode leaf) {
+      boolean anyParked = idle.mayFreeParked(leaf);
+      return (bounds, size) ->
+          (anyParked || lasts(idle.onMachinesUntil(size.amounts()), size))
+              && Dimension.fits(size.amounts(), idle.underCeilings(leaf));
+    }
+
+    @Override
+    public boolean passes(ShapeBucket bucket) {
+      return firstThatFits(bucket) != null;
+    }
+
+    @Override
+    public WaitingJob bidOf(ShapeBucket bucket) {
+      return requireNonNull(firstThatFits(bucket));
+    }
+
+    private @Nullable WaitingJob firstThatFits(ShapeBucket bucket) {
+      Job head = bucket.head().job;
+      long until =
+          bucket.isParked()
+              ? (idle.mayFreeParked(bucket.queue) ? TimerQueue.NEVER : Long.MIN_VALUE)
+              : idle.onMachinesUntil(head);
+      if (until <= clock.now() || (head.master && !queues.masters.admits(head))) {
+        return null;
+      }
+      // The room that it has booked itself is not in its way.
+      until =
+          Math.min(
+              head.booking() == null ? until : TimerQueue.NEVER,
+              idle.underCeilingsUntil(head, bucket.queue));
+      long longest =
+          until == TimerQueue.NEVER ? until : until <= clock.now() ? -1 : until - clock.now();
+      WaitingJob first =
+          bucket.firstWithin(
+              Math.min(longest, longestUntried.getOrDefault(bucket, TimerQueue.NEVER)));
+      // A priority may let the first pass a ceiling hold that a later one must heed.
+      return first == null
+              || first.job == head
+              || idle.underCeilingsUntil(first.job, bucket.queue) >= first.job.endFrom(clock.now())
+          ? first
+          : null;
+    }
+  }
+
+  /** The work that some booking would lend idle room to. */
+  private final class OnLoan implements BacklogOrder.Filter {
+    private final IdleRoom idle;
+    private final @Nullable Booking onMachines;
+
+    OnLoan(IdleRoom idle) {
+      this.idle = idle;
+      this.onMachines = idle.hold() != null && lending.lendsAtAll(idle.hold()) ? idle.hold() : null;
+    }
+
+    @Override
+    public boolean mayPass(Bounds bounds, Bounds.Size size) {
+      return idle.anyUnderCeilings()
+          || (onMachines != null && idle.isFreeOnHeldMachines(size.amounts()));
+    }
+
+    @Override
+    public Bounds.Filter within(QueueNode leaf) {
+      List<Booking> underCeilings =
+          idle.mayFreeParked(leaf) ? idle.bookingsUnderCeilings(leaf) : List.of();
+      return (bounds, size) ->
+          Dimension.fits(size.amounts(), idle.underCeilings(leaf))
+              && ((onMachines != null
+                      && mayLend(onMachines, leaf, bounds)
+                      && idle.isFreeOnHeldMachines(size.amounts()))
+                  || underCeilings.stream().anyMatch(booking -> mayLend(booking, leaf, bounds)));
+    }
+
+    private boolean mayLend(Booking booking, QueueNode leaf, Bounds bounds) {
+      return booking.isFirm()
+          ? bounds.anyEndless()
+          : lending.lendsAtAll(booking)
+              && (lending.lendsToPeers(booking, bounds.anyEndless())
+                  || (queues.leafOf(booking.job) == leaf
+                      ? bounds.lowPriority() < booking.job.priority()
+                      : queues.couldBeOwedBy(booking.job, leaf)));
     }
 
     @Override
     public boolean passes(ShapeBucket bucket) {
       Job head = bucket.head().job;
-      return bidOf(bucket).timeLimit <= window
-          && !refusedInRound.contains(bucket)
-          && queues.ceilingAgainst(head) == null
-          && head.kinds().stream().anyMatch(kind -> fits(kind.get(0).amounts()));
+      if (refusedALoan.contains(bucket) || head.master) {
+        return false;
+      }
+      return bucket.isParked()
+          ? idle.bookingsUnderCeilings(bucket.queue).stream()
+              .anyMatch(
+                  booking ->
+                      booking.isFirm()
+                          ? lending.mayBorrowFirmRoom(head)
+                          : lending.lendsTo(booking, head))
+          : onMachines != null
+              && lending.lendsTo(onMachines, head)
+              && head.kinds().stream()
+                  .anyMatch(kind -> idle.isFreeOnHeldMachines(kind.get(0).amounts()));
     }
+  }
 
-    @Override
-    public WaitingJob bidOf(ShapeBucket bucket) {
-      return bucket.head().timeLimit <= window ? bucket.head() : requireNonNull(bucket.shortest());
-    }
+  @Override
+  public void endRound() {
+    nextDue =
+        bookings.holds().stream()
+            .mapToLong(hold -> lending.nextEasing(hold, backlog.longestLimit()))
+            .min()
+            .orElse(TimerQueue.NEVER);
+  }
+
+  @Override
+  public long nextDue() {
+    return nextDue;
   }
 }

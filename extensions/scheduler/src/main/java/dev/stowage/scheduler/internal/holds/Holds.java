@@ -1,25 +1,43 @@
-package dev.stowage.scheduler.internal.calendar;
+package dev.stowage.scheduler.internal.holds;
 
-import com.google.common.collect.Sets;
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.core.Cluster;
+import dev.stowage.scheduler.internal.calendar.Calendar;
+import dev.stowage.scheduler.internal.calendar.Lending;
+import dev.stowage.scheduler.internal.calendar.Outlook;
+import dev.stowage.scheduler.internal.calendar.Projection;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
+import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.lifecycle.Retries;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Phase;
 import dev.stowage.scheduler.internal.model.Reservation;
+import dev.stowage.scheduler.internal.placement.PlacementSimulation;
+import dev.stowage.scheduler.internal.placement.SlotSearch;
 import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.Shape;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the hold, starts its job when the room is free, and plans it afresh until then. */
-public final class Holds {
+public final class Holds implements Phase, LifecycleListener {
   /** A hold is planned afresh once this many jobs have passed it, or more on a large cluster. */
   private static final int PASSES = 16;
 
@@ -34,6 +52,10 @@ public final class Holds {
   private final Reservations reservations;
   private final LedgerFollower follower;
   private final Starter starter;
+  private final Options options;
+  private final Bookings bookings;
+  private final Calendar calendar;
+  private final Lending lending;
 
   /** The shapes for which no hold could be made. */
   private final Retries<Shape> retries;
@@ -43,7 +65,14 @@ public final class Holds {
   /** At most once in a round, or the plan's own changes could bring it on again. */
   private boolean replannedInRound;
 
+  /** The machines on which room has come free unforeseen since the hold was planned. */
+  private final Set<String> emptier = new LinkedHashSet<>();
+
   private long plannedAt;
+
+  /** When the hold is to be planned afresh, though nothing has changed. */
+  private long replanAt = TimerQueue.NEVER;
+
   int passes;
 
   public Holds(
@@ -55,7 +84,15 @@ public final class Holds {
       Reservations reservations,
       LedgerFollower follower,
       Starter starter,
-      Announcer announcer) {
+      Announcer announcer,
+      Options options,
+      Bookings bookings,
+      Calendar calendar,
+      Lending lending) {
+    this.options = options;
+    this.bookings = bookings;
+    this.calendar = calendar;
+    this.lending = lending;
     this.cluster = cluster;
     this.clock = clock;
     this.queues = queues;
@@ -67,7 +104,8 @@ public final class Holds {
     this.retries = new Retries<>(clock, announcer, shape -> {});
   }
 
-  void beginRound() {
+  @Override
+  public void beginRound() {
     failedInRound.clear();
     replannedInRound = false;
   }
@@ -82,26 +120,114 @@ public final class Holds {
     return anyFailed() && (failedInRound.contains(shape) || retries.isPending(shape));
   }
 
+  @Override
+  public void endedEarly(String machineId) {
+    Booking hold = calendar.hold();
+    if (hold != null && hold.assignments.size() == 1 && tasks.firstToEnd() != null) {
+      emptier.add(machineId);
+    }
+  }
+
+  /**
+   * A gang is left to be planned afresh as work passes it, as no one machine says much about it.
+   */
+  private boolean isSoonerOn(String machineId, Booking hold) {
+    return !hold.machineIds().contains(machineId)
+        && calendar
+                .forHold(hold)
+                .roomOn(machineId)
+                .earliest(hold.amounts, clock.now(), hold.job::endFrom)
+            < (hold.foreseen ? hold.start : TimerQueue.NEVER)
+        && PlacementSimulation.suitsWhenEmpty(cluster, hold.job.first(), machineId);
+  }
+
+  /**
+   * As a phase, it looks at a hold whose time has come, or that another machine may now suit
+   * sooner.
+   */
+  @Override
+  public boolean step() {
+    Reservation hold = reservations.hold();
+    Booking booking = calendar.hold();
+    boolean sooner =
+        booking != null
+            && !emptier.isEmpty()
+            && emptier.stream().anyMatch(id -> isSoonerOn(id, booking));
+    emptier.clear();
+    if (hold == null || (!sooner && replanAt > clock.now())) {
+      return false;
+    }
+    replanAt = sooner ? replanAt : TimerQueue.NEVER;
+    reservations.markDue(hold);
+    return true;
+  }
+
+  @Override
+  public long nextDue() {
+    return reservations.hold() == null ? TimerQueue.NEVER : replanAt;
+  }
+
   void make(Job job) {
+    make(job, null);
+  }
+
+  /**
+   * @param before the booking that it has just given up, which it takes again unless there is an
+   *     earlier one
+   */
+  private void make(Job job, @Nullable Booking before) {
     Shape shape = backlog.bucketOf(job).shape;
-    HoldPlanner planner = new HoldPlanner(cluster, queues, tasks, job, clock.now());
-    HoldPlanner.Found found = starter.guarded(job, planner::plan);
-    Reservation hold = found == null ? null : reservations.make(job, found.assignments(), false);
-    if (found == null || hold == null) {
+    Outlook outlook = calendar.forHold(Booking.hold(job, List.of(), clock.now(), true));
+    LongUnaryOperator endOf =
+        lending.mayBorrowFirmRoom(job) ? start -> start + lending.leastLoan(job) : job::endFrom;
+    HoldPlanner planner =
+        new HoldPlanner(
+            cluster, queues, tasks, new SlotSearch(cluster, options), job, outlook, endOf);
+    Booking found = starter.guarded(job, planner::plan);
+    if (found != null
+        && before != null
+        && before.foreseen
+        && (!found.foreseen || found.start > before.start)
+        && stillHolds(before, outlook, endOf)) {
+      found = before;
+    }
+    if (found == null || reservations.make(job, found.assignments, false) == null) {
       failedInRound.add(shape);
-      retries.failed(shape, planner.effort);
+      retries.failed(shape, planner.effort());
       return;
     }
     passes = 0;
     plannedAt = clock.now();
-    reservations.setWindow(
-        hold,
-        Sets.difference(hold.machines.keySet(), found.unforeseen()).immutableCopy(),
-        found.expectedAt());
+    book(found);
     if (job.tasks().size() > 1) {
       // Its room may all be free, where the policy's own order of choices found too little.
       starter.confirm(job);
     }
+  }
+
+  private boolean stillHolds(Booking hold, Outlook outlook, LongUnaryOperator endOf) {
+    long end = endOf.applyAsLong(hold.start);
+    return hold.start > clock.now()
+        && outlook.ceilingsAllowUntil(hold.job, hold.amounts, hold.start) >= end
+        && cluster.whatIf(
+            whatIf ->
+                new Projection(outlook.suppose(hold), whatIf)
+                        .firstConflict(hold.machineIds(), hold.start, end)
+                    == null);
+  }
+
+  private void book(Booking hold) {
+    bookings.book(hold);
+    replanAt =
+        !hold.foreseen
+            ? TimerQueue.NEVER
+            : hold.start > clock.now() ? hold.start : clock.now() + Lending.PATIENCE;
+  }
+
+  /** Takes up a hold that was restored. */
+  public void resume() {
+    Optional.ofNullable(calendar.hold())
+        .ifPresent(hold -> replanAt = hold.foreseen ? hold.start : TimerQueue.NEVER);
   }
 
   /** Another job is about to start ahead of the holder. */
@@ -136,23 +262,30 @@ public final class Holds {
     int size = hold.job.tasks().size();
     if (size > Starter.SMALL_GANG && clock.now() < plannedAt + PAUSE_PER_MEMBER * size) {
       // Its room may now come sooner than planned, so no limit is known to be short enough.
-      if (!hold.window().machineIds().isEmpty()) {
-        reservations.setWindow(hold, Set.of(), hold.window().until());
+      Booking before = requireNonNull(hold.job.booking());
+      if (before.foreseen && before.start > clock.now()) {
+        bookings.book(Booking.hold(hold.job, before.assignments, clock.now(), true));
       }
+      replanAt = plannedAt + PAUSE_PER_MEMBER * size;
     } else if (!replannedInRound) {
       replannedInRound = true;
+      Booking before = hold.job.booking();
       reservations.release(hold, "");
       follower.catchUp();
-      renew(hold.job);
+      renew(hold.job, before);
     }
   }
 
   /** Holds room again for a job whose hold has just been released. */
   public void renew(Job job) {
+    renew(job, null);
+  }
+
+  private void renew(Job job, @Nullable Booking before) {
     if (job.state() == JobState.WAITING
         && job.reservation() == null
         && queues.ceilingAgainst(job) == null) {
-      make(job);
+      make(job, before);
     }
   }
 }

@@ -1,4 +1,4 @@
-package dev.stowage.scheduler.internal.calendar;
+package dev.stowage.scheduler.internal.holds;
 
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
@@ -91,7 +91,7 @@ public final class StarvationGuard implements Phase {
 
   @Override
   public void beginRound() {
-    holds.beginRound();
+
     yieldedInRound = false;
   }
 
@@ -106,7 +106,13 @@ public final class StarvationGuard implements Phase {
       holds.passed(hold, capacity.machineCount());
       return false;
     }
-    ShapeBucket next = toProtectFrom(passing);
+    return holdAgainst(passing);
+  }
+
+  /** Says whether it did anything for a job that this one would pass. */
+  boolean holdAgainst(WaitingJob passing) {
+    ShapeBucket next =
+        passing.job.isPromised() || reservations.hold() != null ? null : toProtectFrom(passing);
     if (next != null && !parked.parkIfAtCeiling(next)) {
       holds.make(next.head().job);
     }
@@ -137,7 +143,9 @@ public final class StarvationGuard implements Phase {
 
   private boolean competes(ShapeBucket bucket, WaitingJob passing) {
     int asked = bucket.head().asked();
-    return blocked.isRefused(bucket) && (asked == 0 || (asked & passing.asked()) != 0);
+    return bucket.head() != passing
+        && blocked.isRefused(bucket)
+        && (asked == 0 || (asked & passing.asked()) != 0);
   }
 
   @Override
@@ -146,14 +154,14 @@ public final class StarvationGuard implements Phase {
     overdue = next == null ? null : next.job;
   }
 
-  /** A phase that ends the hold if a higher priority in its queue is refused. */
-  public boolean yieldToHigherPriority() {
+  /** A phase that ends the hold if a job that its queue puts first is refused. */
+  public boolean yieldToEarlierTurn() {
     Reservation hold = reservations.hold();
     WaitingJob first =
         hold == null || yieldedInRound ? null : contenders.first(queues.leafOf(hold.job), mayHold);
     if (hold == null
         || first == null
-        || first.job.priority() <= hold.job.priority()
+        || !first.takesHoldFrom(backlog.entryOf(hold.job))
         || !blocked.isRefused(first.bucket)) {
       return false;
     }

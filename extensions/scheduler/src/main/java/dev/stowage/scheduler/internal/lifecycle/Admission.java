@@ -1,14 +1,17 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
 import com.google.common.collect.Maps;
+import com.google.common.math.LongMath;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Options;
@@ -18,8 +21,10 @@ import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.records.Terms;
+import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.WorkTerms;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +42,7 @@ public final class Admission {
   private final Tasks tasks;
   private final Lifecycle lifecycle;
 
+  private final Bookings bookings;
   private final Isolation isolation;
   private int made;
 
@@ -50,7 +56,9 @@ public final class Admission {
       UsageAccounting accounting,
       Applications applications,
       Tasks tasks,
-      Lifecycle lifecycle) {
+      Lifecycle lifecycle,
+      Bookings bookings) {
+    this.bookings = bookings;
     this.cluster = cluster;
     this.defaultPolicy = options.policy();
     this.isolation = new Isolation(options.spotMachines());
@@ -96,7 +104,11 @@ public final class Admission {
   private Task admit(Work work, SubmissionValidator validator, Map<String, Job> newGangs)
       throws Rejected {
     Request request = booked(work);
-    ApplicationState app = applications.of(work, work.queue().orElse(null));
+    String window = work.window().orElse(null);
+    if (window != null && bookings.window(window) == null) {
+      throw new Rejected("unknown-window", "there is no window " + window + ", or it has closed");
+    }
+    ApplicationState app = applicationOf(work);
     validator.checkCaps(
         work, isolation.apply(work, request, queues.leafOf(app)), app, queues.leafOf(app));
     String policy = policyOf(work);
@@ -119,7 +131,7 @@ public final class Admission {
   public Optional<Rejection> adopt(Work work, String machineId, OptionalLong knownAs) {
     try {
       Request request = booked(work);
-      ApplicationState app = applications.of(work, work.queue().orElse(null));
+      ApplicationState app = applicationOf(work);
       Task known = tasks.find(work.name());
       if (work.master()
           && app.hasMaster
@@ -181,6 +193,56 @@ public final class Admission {
     return newTask(work, cluster.asBooked(work.request()), policy, job);
   }
 
+  /** Work that names a window is in that window's queue. */
+  private ApplicationState applicationOf(Work work) throws Rejected {
+    Booking window = work.window().map(bookings::window).orElse(null);
+    String queue = window == null ? null : window.job.app.queue;
+    ApplicationState app =
+        applications.of(work, work.queue().orElse(work.application().isPresent() ? null : queue));
+    if (queue != null && !queue.equals(app.queue)) {
+      throw new Rejected("wrong-queue", "its window is in queue " + queue);
+    }
+    return app;
+  }
+
+  /** The path of a window's queue, if that allows its containers. */
+  public String queueOf(Window window) throws Rejected {
+    QueueNode leaf = queues.leafFor(window.queue());
+    Resources each = cluster.asBooked(window.container()).resources();
+    SubmissionValidator.checkSummable(
+        Dimension.each(resource -> LongMath.saturatedMultiply(resource.of(each), window.count())),
+        "it");
+    for (QueueNode queue : leaf.lineage) {
+      SubmissionValidator.checkSize(queue, each);
+    }
+    return leaf.path;
+  }
+
+  /**
+   * A job that stands for some of a window's containers, numbered from a first, and is never
+   * submitted.
+   */
+  public Job draft(Window window, String queue, int first, int count) {
+    String name = "(window " + window.name() + ")";
+    Work template =
+        Work.builder(window.container())
+            .gang(name, window.count())
+            .timeLimit(
+                Duration.ofMillis(
+                    Math.min(
+                        Durations.LONGEST.toMillis(),
+                        window.end().toEpochMilli() - window.start().toEpochMilli())))
+            .preemptible(false)
+            .build();
+    Job job = new Job(template, queues.leafAt(queue).anonymous, made);
+    for (int i = first; i < first + count; i++) {
+      Work work = template.toBuilder(window.container().named(name + i)).build();
+      job.add(newTask(work, cluster.asBooked(work.request()), defaultPolicy, job));
+    }
+    job.settleTerms();
+    return job;
+  }
+
   private Task newTask(Work work, Request booked, String policy, Job job) {
     WorkTerms terms = Terms.of(work, job.app.queue);
     latestTerms = terms.equals(latestTerms) ? latestTerms : terms;
@@ -200,7 +262,7 @@ public final class Admission {
     }
     Request booked = cluster.asBooked(work.request());
     try {
-      QueueNode leaf = queues.leafOf(applications.of(work, work.queue().orElse(null)));
+      QueueNode leaf = queues.leafOf(applicationOf(work));
       return isolation.apply(work, booked, leaf).withTerms(Terms.of(work, leaf.path));
     } catch (Rejected unknown) {
       throw new IllegalArgumentException(work.name() + ": " + unknown.getMessage(), unknown);

@@ -97,8 +97,9 @@ public final class Announcer {
     post(new Happened(kind, clock.now(), task.name(), run, detail), task.job.app.listener);
   }
 
-  public void machineLost(String id, String detail) {
-    post(new Happened(Event.Kind.MACHINE_LOST, clock.now(), id, null, detail), null);
+  /** An event of a machine or of a window. */
+  public void event(Event.Kind kind, String subject, String detail) {
+    post(new Happened(kind, clock.now(), subject, null, detail), null);
   }
 
   private void post(Event event, @Nullable Consumer<Event> application) {

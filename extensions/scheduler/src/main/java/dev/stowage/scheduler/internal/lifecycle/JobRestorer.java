@@ -11,8 +11,10 @@ import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.model.ReportedContainer;
 import dev.stowage.scheduler.internal.model.Reservation;
@@ -21,7 +23,7 @@ import dev.stowage.scheduler.internal.records.WorkRecord;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -44,6 +46,7 @@ public final class JobRestorer {
   private final StateMachine states;
   private final Reservations reservations;
   private final Warnings warnings;
+  private final Bookings bookings;
 
   private final List<String> amended = new ArrayList<>();
 
@@ -54,7 +57,9 @@ public final class JobRestorer {
       Tasks tasks,
       StateMachine states,
       Reservations reservations,
-      Warnings warnings) {
+      Warnings warnings,
+      Bookings bookings) {
+    this.bookings = bookings;
     this.cluster = cluster;
     this.clock = clock;
     this.admission = admission;
@@ -98,6 +103,10 @@ public final class JobRestorer {
         reserving.add(first);
       } else if (first.record.stage() instanceof WorkRecord.Running ran && ran.warning() != null) {
         warned.put(first.task.job, ran.warning());
+        String recall = ran.warning().recall();
+        if (recall != null && first.task.job.isRunning()) {
+          warnings.recall(first.task.job, recall);
+        }
       }
     }
     inOrder(reserving.stream().map(each -> new Keyed<>(firstHold(each.task.job), each)))
@@ -144,10 +153,17 @@ public final class JobRestorer {
   private void resume(Job job, WorkRecord first, List<Saved> members) {
     job.setArrival(first.arrival(), first.arrivedAt());
     job.setReclaims(first.reclaims());
+    job.setPromised(first.promised());
     job.setSize(first.stage() instanceof WorkRecord.Running ? members.size() : first.size());
     if (first.stage() instanceof WorkRecord.Running ran
         && Iterables.all(members, each -> each.container != null)) {
-      states.start(job, ran.start());
+      WorkRecord.Lent lent = ran.lent();
+      states.start(
+          job,
+          ran.start(),
+          lent == null
+              ? Loan.NONE
+              : new Loan(lent.passed(), lent.lenders(), lent.until(), lent.window()));
       members.forEach(this::runAgain);
     } else if (members.size() == job.size()) {
       members.forEach(this::waitAgain);
@@ -199,6 +215,28 @@ public final class JobRestorer {
 
   private void reserve(Saved first) {
     Job job = first.task.job;
+    WorkRecord.HeldRoom held = ((WorkRecord.Waiting) first.record.stage()).held();
+    if (held instanceof WorkRecord.Promise promise) {
+      Iterator<String> machines = promise.machines().iterator();
+      bookings.book(
+          Booking.promise(
+              job,
+              promise.tasks().stream()
+                  .map(
+                      name ->
+                          new Assignment(
+                              requireNonNull(tasks.find(name)), machines.next(), List.of()))
+                  .toList(),
+              promise.start()));
+    } else if (held instanceof WorkRecord.Hold hold && !hold.ceilings().isEmpty()) {
+      job.setHeldSince(hold.since());
+      bookings.book(Booking.ceilingHold(job, hold.ceilings(), hold.expectedAt(), hold.foreseen()));
+    } else {
+      reserveInLedger(job, held);
+    }
+  }
+
+  private void reserveInLedger(Job job, WorkRecord.@Nullable HeldRoom held) {
     List<Container> holds = holdsOf(job);
     if (holds.size() < job.tasks().size()) {
       holds.forEach(hold -> cluster.release(hold.name()));
@@ -212,13 +250,12 @@ public final class JobRestorer {
                     new Assignment(
                         requireNonNull(tasks.find(hold.name())), hold.machineId(), hold.devices()))
             .toList();
-    WorkRecord.HeldRoom held = ((WorkRecord.Waiting) first.record.stage()).held();
     Reservation reservation =
         reservations.book(
             new Reservation(job, held instanceof WorkRecord.Claim, -1, assignments), holds);
     if (held instanceof WorkRecord.Hold hold) {
-      reservations.setWindow(
-          reservation, new LinkedHashSet<>(hold.openToBackfill()), hold.expectedAt());
+      job.setHeldSince(hold.since());
+      bookings.book(Booking.hold(job, assignments, hold.expectedAt(), hold.foreseen()));
     } else if (held instanceof WorkRecord.Claim claim) {
       for (String name : claim.victims()) {
         Task victim = tasks.find(name);

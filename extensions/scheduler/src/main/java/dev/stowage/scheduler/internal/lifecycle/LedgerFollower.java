@@ -88,7 +88,7 @@ public final class LedgerFollower {
     if (now != null) {
       capacity.count(now, 1);
       blocked.roomFreed(id);
-      reservations.machineChanged(id);
+      reservations.describedAnew(id);
     }
     machinesChanged = true;
     announcer.revise();
@@ -120,6 +120,7 @@ public final class LedgerFollower {
     // Not for a hold ahead, as those come and go with the very tries that this brings on.
     if (now != null && !isHold) {
       blocked.roomTaken(now.machineId());
+      announcer.announce(LifecycleListener::roomTaken, now.machineId());
     }
     if (!isHold || tasks.find(latest.name()) == null) {
       announcer.revise();

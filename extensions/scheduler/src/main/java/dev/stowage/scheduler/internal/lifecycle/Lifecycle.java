@@ -14,6 +14,7 @@ import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.ReportedContainer;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
@@ -82,8 +83,8 @@ public final class Lifecycle {
   }
 
   /** A job's containers, given by name, have been placed, and any holds of its own are gone. */
-  public void started(Job job, Function<String, Container> placed) {
-    states.start(job);
+  public void started(Job job, Function<String, Container> placed, Loan loan) {
+    states.start(job, loan);
     reservations.usedUp(job);
     for (Task task : job.tasks()) {
       grant(task, placed.apply(task.name()));
@@ -124,7 +125,7 @@ public final class Lifecycle {
     accounting.countEviction(task.job);
     stopped(task);
     task.job.setWaitingSince(clock.now());
-    started(task.job, name -> placed);
+    started(task.job, name -> placed, Loan.NONE);
   }
 
   /** Takes back a lone task that was lost, and says whether the ledger agreed. */
@@ -231,10 +232,11 @@ public final class Lifecycle {
   /** Stops a running job, which waits again. Unless it was spared meanwhile, it is a victim. */
   public void evict(Job job) {
     Reservation claim = Iterables.getFirst(job.neededBy(), null);
-    requeue(
-        job, Event.Kind.EVICTED, task -> claim == null ? "by its host" : Warnings.reason(claim));
-    job.setReclaims(
-        job.reclaims() + (claim == null || claim.job.app.queue.equals(job.app.queue) ? 0 : 1));
+    String why = Warnings.reasonFor(job);
+    boolean reclaimed =
+        claim == null ? job.recall() != null : !claim.job.app.queue.equals(job.app.queue);
+    requeue(job, Event.Kind.EVICTED, task -> why);
+    job.setReclaims(job.reclaims() + (reclaimed ? 1 : 0));
     accounting.countEviction(job);
     states.enqueue(job);
   }
@@ -276,6 +278,9 @@ public final class Lifecycle {
   }
 
   private void stopped(Task task) {
+    if (task.run().endsBy() > clock.now()) {
+      announcer.announce(LifecycleListener::endedEarly, task.run().machineId());
+    }
     warnings.countIfWarned(task, -1);
     tasks.endRun(task);
     reservations.victimStopped(task.job);

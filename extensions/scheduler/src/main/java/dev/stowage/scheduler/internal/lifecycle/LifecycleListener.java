@@ -1,6 +1,7 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import org.jspecify.annotations.Nullable;
@@ -20,4 +21,16 @@ public interface LifecycleListener {
   default void machineChanged(String id, @Nullable Machine now) {}
 
   default void applicationChanged(String id) {}
+
+  /** A window has been booked, changed or given up. */
+  default void windowChanged(String name) {}
+
+  /** A promise or a window no longer has this room. */
+  default void bookedRoomFreed(Booking booking) {}
+
+  /** A run has ended before its time limit. */
+  default void endedEarly(String machineId) {}
+
+  /** A container has come to a machine or has grown there, whoever placed it. */
+  default void roomTaken(String machineId) {}
 }

@@ -48,9 +48,15 @@ public final class QueueChanges {
   }
 
   /** Throws {@link IllegalArgumentException}, and changes nothing, for a tree that will not do. */
-  public void reconfigure(List<QueueSpec> specs, Collection<ApplicationState> registered) {
+  public void reconfigure(
+      List<QueueSpec> specs, Collection<ApplicationState> registered, List<Job> windows) {
     Set<String> leaves = QueueTree.leafPaths(specs);
-    Stream.concat(tasks.all().stream().map(task -> task.job.app), registered.stream())
+    List<ApplicationState> withWork =
+        Stream.concat(tasks.all().stream().map(task -> task.job), windows.stream())
+            .map(job -> job.app)
+            .distinct()
+            .toList();
+    Stream.concat(withWork.stream(), registered.stream())
         .forEach(
             app ->
                 checkArgument(
@@ -59,10 +65,7 @@ public final class QueueChanges {
                     app.queue));
     QueueTree next = new QueueTree(1);
     next.configure(specs);
-    tasks.all().stream()
-        .map(task -> task.job.app)
-        .distinct()
-        .forEach(app -> isolation.checkSame(queues.leafOf(app), next.leafOf(app)));
+    withWork.forEach(app -> isolation.checkSame(queues.leafOf(app), next.leafOf(app)));
     List<Job> waiting =
         tasks.all().stream()
             .map(task -> task.job)

@@ -9,6 +9,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
@@ -21,19 +22,21 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts reservations into the ledger and the accounts, takes them out, and knows which need a look.
  */
-public final class Reservations {
+public final class Reservations implements LifecycleListener {
   private final Cluster cluster;
   private final UsageAccounting accounting;
   private final Backlog backlog;
   private final BlockedShapeIndex blocked;
   private final ParkedBuckets parked;
   private final Warnings warnings;
+  private final Bookings bookings;
   private final Announcer announcer;
 
   private final Set<Reservation> claims = new LinkedHashSet<>();
@@ -60,7 +63,9 @@ public final class Reservations {
       BlockedShapeIndex blocked,
       ParkedBuckets parked,
       Warnings warnings,
+      Bookings bookings,
       Announcer announcer) {
+    this.bookings = bookings;
     this.cluster = cluster;
     this.accounting = accounting;
     this.backlog = backlog;
@@ -103,6 +108,7 @@ public final class Reservations {
   /** For a reservation whose holds are in the ledger. */
   Reservation book(Reservation made, List<Container> holds) {
     Job job = made.job;
+    Optional.ofNullable(job.booking()).ifPresent(bookings::cancel);
     heldAgain(job, holds);
     made.machines.keySet().forEach(id -> byMachine.put(id, made));
     accounting.countReserved(made, 1);
@@ -122,11 +128,6 @@ public final class Reservations {
     Map<String, Container> latest = new HashMap<>();
     written.forEach(container -> latest.put(container.name(), container));
     job.tasks().forEach(task -> task.setHold(latest.getOrDefault(task.name(), task.hold())));
-  }
-
-  public void setWindow(Reservation hold, Set<String> machineIds, long until) {
-    hold.setWindow(new Reservation.BackfillWindow(machineIds, until));
-    announcer.announce(LifecycleListener::jobChanged, hold.job);
   }
 
   /**
@@ -151,6 +152,7 @@ public final class Reservations {
                         .release(held.name())
                         .build())
             .toList());
+    Optional.ofNullable(job.booking()).ifPresent(bookings::cancel);
     backlog.change(job, () -> forget(reservation, why));
     disturbed = true;
   }
@@ -162,7 +164,16 @@ public final class Reservations {
     }
   }
 
+  /** Withdraws the warning of a job that was recalled. */
+  public void spare(Job recalled, String why) {
+    warnings.spare(recalled, why);
+    retryStalled();
+  }
+
   void releaseClaimsOn(Job victim) {
+    if (victim.recall() != null) {
+      spare(victim, victim.name() + " has new terms");
+    }
     victim.neededBy().forEach(claim -> withdraw(claim, victim.name() + " has new terms"));
   }
 
@@ -217,7 +228,14 @@ public final class Reservations {
     }
   }
 
-  void machineChanged(String machineId) {
+  @Override
+  public void bookedRoomFreed(Booking booking) {
+    if (hold != null) {
+      due.add(hold);
+    }
+  }
+
+  void describedAnew(String machineId) {
     inDoubt.addAll(byMachine.get(machineId));
     roomFreed(machineId, null);
   }

@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal.lifecycle;
 
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.SortedJobs;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
@@ -87,19 +88,39 @@ public final class StateMachine {
   }
 
   void start(Job job) {
-    start(job, starts + 1);
+    start(job, starts + 1, job.loan());
+  }
+
+  void start(Job job, Loan loan) {
+    start(job, starts + 1, loan);
   }
 
   /** With a start number of its own, for a job that is restored. */
-  void start(Job job, long number) {
+  void start(Job job, long number, Loan loan) {
     starts = Math.max(starts, number);
     move(
         job,
         JobState.RUNNING,
         () -> {
+          job.setLoan(loan);
           job.settleTerms();
           job.setStartNumber(number);
         });
+  }
+
+  /** Changes what a running job's terms are made from. */
+  void changeTerms(Job job, Runnable change) {
+    Runnable settled =
+        () -> {
+          change.run();
+          job.settleTerms();
+        };
+    if (job.state() == JobState.RUNNING) {
+      move(job, JobState.RUNNING, settled);
+    } else {
+      settled.run();
+      announcer.announce(LifecycleListener::jobChanged, job);
+    }
   }
 
   void warn(Job job) {
@@ -109,7 +130,7 @@ public final class StateMachine {
         () -> job.setWarning(new Job.Warning(++warnings, clock.now() + grace)));
   }
 
-  /** Gives a restored warning its old place and its old time, unless a new one would end sooner. */
+  /** Gives a warning another place and another time, unless it would end sooner as it is. */
   void backdateWarning(Job job, long number, long evictAt) {
     warnings = Math.max(warnings, number);
     job.setWarning(new Job.Warning(number, Math.min(evictAt, job.warning().evictAt())));

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Checks the work of one submission against the caps. What has passed counts towards the rest. */
@@ -84,6 +85,9 @@ public final class SubmissionValidator {
     if (!gang.topology.equals(GangTopology.of(work))) {
       throw new Rejected(
           "gang-mismatch", "the rest of " + gang.name() + " must lie within or near other labels");
+    }
+    if (!Objects.equals(gang.window, work.window().orElse(null))) {
+      throw new Rejected("gang-mismatch", "the rest of " + gang.name() + " has another window");
     }
     Resources more = gangAmounts.merge(gang, Dimension.only(booked.resources()), Resources::plus);
     checkSummable(gang.amounts().plus(more), "its gang");

@@ -1,9 +1,11 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
+import com.google.common.collect.Iterators;
 import dev.stowage.core.Container;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.scheduler.internal.waiting.Backlog;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -22,6 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Every task that waits or runs, by name and by machine, counted in its queues' accounts. */
 public final class Tasks {
+  private static final Comparator<Task> BY_END =
+      (a, b) ->
+          a.run().endsBy() != b.run().endsBy()
+              ? Long.compare(a.run().endsBy(), b.run().endsBy())
+              : Long.compare(a.number(), b.number());
+
   private final UsageAccounting accounting;
   private final Backlog backlog;
   private final ParkedBuckets parked;
@@ -30,10 +39,11 @@ public final class Tasks {
   private final Map<String, Task> byName = new LinkedHashMap<>();
   private final Map<String, Job> gangs = new HashMap<>();
   private final Map<String, Set<Task>> byMachine = new HashMap<>();
-  private final NavigableSet<Task> limited =
-      new TreeSet<>(
-          Comparator.<Task>comparingLong(task -> task.run().endsBy())
-              .thenComparingLong(task -> task.run().placed().incarnation()));
+  private final NavigableSet<Task> limited = new TreeSet<>(BY_END);
+
+  /** The same by leaf, so that a ceiling's calendar reads only its own work. */
+  private final Map<String, NavigableSet<Task>> limitedIn = new HashMap<>();
+
   private long submissions;
 
   public Tasks(
@@ -68,9 +78,21 @@ public final class Tasks {
     return Collections.unmodifiableSet(byMachine.getOrDefault(machineId, Set.of()));
   }
 
-  /** Those that run and declare a time limit, the first to end first. */
-  public Iterable<Task> byTimeLimit() {
-    return Collections.unmodifiableSet(limited);
+  /** Those that run under a queue and declare a time limit, the first to end first. */
+  public Iterator<Task> byTimeLimit(QueueNode queue) {
+    if (queue.parent == null || queue.isLeaf()) {
+      return Iterators.unmodifiableIterator(
+          (queue.parent == null
+                  ? limited
+                  : limitedIn.getOrDefault(queue.path, Collections.emptyNavigableSet()))
+              .iterator());
+    }
+    return Iterators.mergeSorted(queue.children().stream().map(this::byTimeLimit).toList(), BY_END);
+  }
+
+  /** The running task whose time limit ends first. */
+  public @Nullable Task firstToEnd() {
+    return limited.isEmpty() ? null : limited.first();
   }
 
   /** Adds a task to its job, as one that waits. */
@@ -117,6 +139,7 @@ public final class Tasks {
     byMachine.computeIfAbsent(run.machineId(), id -> new LinkedHashSet<>()).add(task);
     if (run.endsBy() != TimerQueue.NEVER) {
       limited.add(task);
+      limitedIn.computeIfAbsent(task.job.app.queue, leaf -> new TreeSet<>(BY_END)).add(task);
     }
     count(task, 1);
   }
@@ -125,7 +148,11 @@ public final class Tasks {
     byMachine.computeIfPresent(
         task.run().machineId(),
         (id, there) -> there.remove(task) && there.isEmpty() ? null : there);
-    limited.remove(task);
+    if (task.run().endsBy() != TimerQueue.NEVER) {
+      limited.remove(task);
+      limitedIn.computeIfPresent(
+          task.job.app.queue, (leaf, own) -> own.remove(task) && own.isEmpty() ? null : own);
+    }
     count(task, -1);
     parked.madeWay(task.job);
     task.setRun(null);

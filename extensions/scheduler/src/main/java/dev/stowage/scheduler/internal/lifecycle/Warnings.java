@@ -1,8 +1,11 @@
 package dev.stowage.scheduler.internal.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
@@ -11,11 +14,13 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.spi.Resources;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Ties running jobs to the claims that need them gone. */
+/** Ties running jobs to the claims and the bookings that need them gone. */
 public final class Warnings {
   private final UsageAccounting accounting;
   private final StateMachine states;
@@ -23,6 +28,7 @@ public final class Warnings {
 
   private final Multiset<String> warnedOn = HashMultiset.create();
   private final Map<String, Resources> leaving = new TreeMap<>();
+  private final Set<Job> recalled = new LinkedHashSet<>();
 
   public Warnings(UsageAccounting accounting, StateMachine states, Announcer announcer) {
     this.accounting = accounting;
@@ -42,19 +48,60 @@ public final class Warnings {
         : Resources.NONE;
   }
 
-  static String reason(Reservation claim) {
-    return "for " + claim.job.name() + " in queue " + claim.job.app.queue;
+  /** The jobs that are warned for bookings. */
+  public Set<Job> recalled() {
+    return Collections.unmodifiableSet(recalled);
+  }
+
+  /** Why a job is warned, or else evicted. */
+  static String reasonFor(Job victim) {
+    return victim.neededBy().isEmpty()
+        ? requireNonNullElse(victim.recall(), "by its host")
+        : reason(victim.neededBy().get(0).job.name(), victim.neededBy().get(0).job);
+  }
+
+  private static String reason(String name, Job owner) {
+    return "for " + name + " in queue " + owner.app.queue;
   }
 
   public void warn(Reservation claim, Job victim) {
     claim.addVictim(victim);
     setNeededBy(victim, Stream.concat(victim.neededBy().stream(), Stream.of(claim)), claim);
     if (!victim.isWarned()) {
-      states.warn(victim);
-      for (Task task : victim.tasks()) {
-        countIfWarned(task, 1);
-        announcer.event(Event.Kind.WARNED, task, reason(claim));
-      }
+      warn(victim);
+    }
+  }
+
+  /** Warns a job that is in the room of a booking. No claim counts on it. */
+  public void recall(Job victim, Booking booking, boolean overran) {
+    recall(
+        victim,
+        reason(booking.name(), booking.job)
+            + (overran ? ", as it has overrun its time limit" : ", whose room it was lent"));
+  }
+
+  /** The end of a loan was known from its start, so it may cut a warned job's grace short. */
+  public void endLoanInTime(Job victim, Booking booking) {
+    if (booking.isFirm()
+        && victim.state() == JobState.WARNED
+        && victim.loan().until() <= booking.start
+        && booking.start < victim.warning().evictAt()) {
+      states.backdateWarning(victim, victim.warning().number(), booking.start);
+      announcer.announce(LifecycleListener::jobChanged, victim);
+    }
+  }
+
+  void recall(Job victim, String why) {
+    victim.setRecall(why);
+    recalled.add(victim);
+    warn(victim);
+  }
+
+  private void warn(Job victim) {
+    states.warn(victim);
+    for (Task task : victim.tasks()) {
+      countIfWarned(task, 1);
+      announcer.event(Event.Kind.WARNED, task, reasonFor(victim));
     }
   }
 
@@ -63,25 +110,29 @@ public final class Warnings {
     states.move(victim, JobState.EVICTING);
     victim
         .tasks()
-        .forEach(
-            task ->
-                announcer.event(Event.Kind.EVICTION_DUE, task, reason(victim.neededBy().get(0))));
+        .forEach(task -> announcer.event(Event.Kind.EVICTION_DUE, task, reasonFor(victim)));
   }
 
   /** A claim no longer needs a victim, which is spared unless another does. */
   public void withdraw(Reservation claim, Job victim, String why) {
     untie(claim, victim);
     if (victim.neededBy().isEmpty()) {
-      for (Task task : victim.tasks()) {
-        countIfWarned(task, -1);
-        announcer.event(Event.Kind.SPARED, task, why);
-      }
-      states.move(victim, JobState.RUNNING);
+      spare(victim, why);
     }
+  }
+
+  void spare(Job victim, String why) {
+    recalled.remove(victim);
+    for (Task task : victim.tasks()) {
+      countIfWarned(task, -1);
+      announcer.event(Event.Kind.SPARED, task, why);
+    }
+    states.move(victim, JobState.RUNNING);
   }
 
   /** A job has no running task left. */
   void gone(Job job) {
+    recalled.remove(job);
     job.neededBy().forEach(claim -> untie(claim, job));
   }
 

@@ -72,6 +72,11 @@ public enum Dimension {
     return fits(other, one) ? one : each(each -> Math.max(each.of(one), each.of(other)));
   }
 
+  /** The lesser of each amount. */
+  public static Resources min(Resources one, Resources other) {
+    return each(each -> Math.min(each.of(one), each.of(other)));
+  }
+
   public static Resources signed(Resources amounts, int sign) {
     return sign > 0 ? amounts : Resources.NONE.minus(amounts);
   }

@@ -5,7 +5,11 @@ import static java.util.Comparator.comparingDouble;
 
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Spread;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -13,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What waits, starts and is evicted as one: a lone task, or a gang. */
@@ -42,6 +47,9 @@ public final class Job {
   public final int declaredSize;
   public final GangTopology topology;
 
+  /** The window that its work names. */
+  public final @Nullable String window;
+
   private final int hash;
   private Collection<Task> tasks;
   private JobState state = JobState.GATHERING;
@@ -62,6 +70,12 @@ public final class Job {
   private Warning warning = Warning.NONE;
   private List<Reservation> neededBy = List.of();
   private int reclaims;
+  private long timeLimit;
+  private @Nullable Booking booking;
+  private boolean promised;
+  private long heldSince = TimerQueue.NEVER;
+  private Loan loan = Loan.NONE;
+  private @Nullable String recall;
 
   /** A hash that rises by one from job to job keeps neighbours together in a table of very many. */
   public Job(Work first, ApplicationState app, int hash) {
@@ -70,6 +84,7 @@ public final class Job {
     this.master = first.master();
     this.declaredSize = first.gangSize();
     this.topology = GangTopology.of(first);
+    this.window = first.window().orElse(null);
     this.size = declaredSize;
     this.hash = hash;
     this.tasks = gang == null ? List.of() : new LinkedHashSet<>();
@@ -81,6 +96,11 @@ public final class Job {
 
   public boolean isWarned() {
     return state == JobState.WARNED || state == JobState.EVICTING;
+  }
+
+  /** Whether it is warned for a claim. */
+  public boolean isClaimed() {
+    return !neededBy.isEmpty();
   }
 
   public boolean isRunning() {
@@ -160,9 +180,80 @@ public final class Job {
     return neededBy;
   }
 
-  /** How often it has been evicted for another queue. */
+  /** How often it has been evicted for another queue, or for a booking. */
   public int reclaims() {
     return reclaims;
+  }
+
+  /**
+   * The longest that any of its tasks declares, or {@link TimerQueue#NEVER} if one declares none.
+   */
+  public long timeLimit() {
+    return timeLimit;
+  }
+
+  /**
+   * When it will have ended if it starts at some time. Even a limit of zero needs its room for an
+   * instant.
+   */
+  public long endFrom(long start) {
+    return timeLimit == TimerQueue.NEVER ? TimerQueue.NEVER : start + Math.max(1, timeLimit);
+  }
+
+  /**
+   * The latest start that meets its tasks' deadlines, or {@link TimerQueue#NEVER} if they have
+   * none.
+   */
+  public long latestStart() {
+    long latest = TimerQueue.NEVER;
+    for (Task task : tasks) {
+      Optional<Instant> deadline = task.work.deadline();
+      latest =
+          deadline.isEmpty()
+              ? latest
+              : Math.min(latest, deadline.get().toEpochMilli() - task.timeLimit());
+    }
+    return latest;
+  }
+
+  /** Whether a container on one machine can decide if it may go on another. */
+  public boolean reachesOtherMachines() {
+    return kinds().stream()
+        .map(kind -> kind.get(0).request())
+        .filter(request -> !request.isPlain())
+        .anyMatch(
+            request ->
+                request.spreads().stream().anyMatch(Spread::required)
+                    || request.affinities().stream()
+                        .anyMatch(
+                            each ->
+                                each.required() && !each.topologyKey().equals(MachineView.ID_KEY)));
+  }
+
+  /** While it waits, its entry in the calendar. */
+  public @Nullable Booking booking() {
+    return booking;
+  }
+
+  /**
+   * Whether its deadline is promised. That lasts while it runs, and keeps it from being evicted.
+   */
+  public boolean isPromised() {
+    return promised;
+  }
+
+  /** When room was first held for it in this wait; {@link TimerQueue#NEVER} if none has been. */
+  public long heldSince() {
+    return heldSince;
+  }
+
+  public Loan loan() {
+    return loan;
+  }
+
+  /** Why it is warned, if that is for a booking and not for a claim. */
+  public @Nullable String recall() {
+    return recall;
   }
 
   /** Its tasks by need, the largest first, since the small fit more easily in what is left. */
@@ -191,6 +282,16 @@ public final class Job {
   public void moveTo(JobState next) {
     checkState(state.mayBecome(next), "a job that is %s cannot become %s", state, next);
     state = next;
+    if (next != JobState.WAITING) {
+      heldSince = TimerQueue.NEVER;
+    }
+    if (!isRunning()) {
+      loan = Loan.NONE;
+      promised &= next == JobState.WAITING;
+    }
+    if (!isWarned()) {
+      recall = null;
+    }
   }
 
   public void add(Task task) {
@@ -227,12 +328,14 @@ public final class Job {
   /** Takes its terms from its present members. */
   public void settleTerms() {
     priority = Integer.MIN_VALUE;
-    preemptible = true;
+    preemptible = !promised && loan.window() == null;
     mayPreempt = true;
+    timeLimit = 0;
     for (Task task : tasks) {
       priority = Math.max(priority, task.work.priority());
       preemptible &= task.work.preemptible();
       mayPreempt &= task.work.mayPreempt();
+      timeLimit = Math.max(timeLimit, task.timeLimit());
     }
   }
 
@@ -271,5 +374,29 @@ public final class Job {
 
   public void setReclaims(int reclaims) {
     this.reclaims = reclaims;
+  }
+
+  public void setBooking(@Nullable Booking booking) {
+    this.booking = booking;
+    if (booking != null && booking.isFirm() && !promised) {
+      setPromised(true);
+    }
+  }
+
+  public void setPromised(boolean promised) {
+    this.promised = promised;
+    settleTerms();
+  }
+
+  public void setHeldSince(long millis) {
+    heldSince = millis;
+  }
+
+  public void setLoan(Loan loan) {
+    this.loan = loan;
+  }
+
+  public void setRecall(String why) {
+    recall = why;
   }
 }

@@ -7,6 +7,7 @@ public record Options(
     String policy,
     boolean preemption,
     boolean holds,
+    boolean enforceLimits,
     long grace,
     boolean confirmEvictions,
     double preemptionRate,

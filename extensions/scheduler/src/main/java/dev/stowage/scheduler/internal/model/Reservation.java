@@ -14,9 +14,6 @@ import java.util.Set;
  * <i>hold</i> of the one that is next in line.
  */
 public final class Reservation {
-  /** The machines of a hold on which work that ends by a time would not delay it. */
-  public record BackfillWindow(Set<String> machineIds, long until) {}
-
   public final Job job;
   public final boolean isClaim;
 
@@ -27,7 +24,6 @@ public final class Reservation {
   public final Map<String, Resources> machines;
 
   private final Set<Job> victims = new LinkedHashSet<>();
-  private BackfillWindow window = new BackfillWindow(Set.of(), 0);
 
   public Reservation(Job job, boolean isClaim, long madeAt, List<Assignment> assignments) {
     this.job = job;
@@ -44,10 +40,6 @@ public final class Reservation {
     return Collections.unmodifiableSet(victims);
   }
 
-  public BackfillWindow window() {
-    return window;
-  }
-
   /** Releases its holds in a what-if, or in a plan. */
   public <T extends Operations<?>> T releasedIn(T steps) {
     job.tasks().forEach(task -> steps.release(task.name()));
@@ -60,9 +52,5 @@ public final class Reservation {
 
   public void removeVictim(Job victim) {
     victims.remove(victim);
-  }
-
-  public void setWindow(BackfillWindow window) {
-    this.window = window;
   }
 }

@@ -3,12 +3,16 @@ package dev.stowage.scheduler.internal.persistence;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.scheduler.QueueSpec;
-import dev.stowage.scheduler.internal.calendar.StarvationGuard;
+import dev.stowage.scheduler.internal.holds.StarvationGuard;
 import dev.stowage.scheduler.internal.lifecycle.Applications;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.ApplicationState;
+import dev.stowage.scheduler.internal.model.Assignment;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
@@ -27,12 +31,18 @@ public final class Recorder implements LifecycleListener {
   private final Tasks tasks;
   private final Applications applications;
   private final StarvationGuard guard;
+  private final Bookings bookings;
 
   /** Apart, so that a gang that changes often is walked once. */
   private Set<Job> changedJobs = new LinkedHashSet<>();
 
   public Recorder(
-      DirtyRecords records, Tasks tasks, Applications applications, StarvationGuard guard) {
+      DirtyRecords records,
+      Tasks tasks,
+      Applications applications,
+      StarvationGuard guard,
+      Bookings bookings) {
+    this.bookings = bookings;
     this.records = records;
     this.tasks = tasks;
     this.applications = applications;
@@ -68,6 +78,24 @@ public final class Recorder implements LifecycleListener {
         });
   }
 
+  @Override
+  public void windowChanged(String name) {
+    records.mark(
+        SchedulerRecords.BookedWindow.class,
+        name,
+        () -> {
+          Booking booking = bookings.window(name);
+          return booking == null
+              ? null
+              : new SchedulerRecords.BookedWindow(
+                  requireNonNull(booking.window), booking.job.app.queue, machinesOf(booking));
+        });
+  }
+
+  private static List<String> machinesOf(Booking booking) {
+    return booking.assignments.stream().map(Assignment::machineId).toList();
+  }
+
   public void queuesChanged(List<QueueSpec> queues) {
     records.put(new SchedulerRecords.Queues(List.copyOf(queues)));
   }
@@ -97,6 +125,7 @@ public final class Recorder implements LifecycleListener {
         job.waitingSince(),
         job.size(),
         job.reclaims(),
+        job.isPromised(),
         task.isRunning() ? running(job, task.run()) : waiting(task));
   }
 
@@ -106,8 +135,10 @@ public final class Recorder implements LifecycleListener {
             ? new WorkRecord.Warning(
                 job.warning().evictAt(),
                 job.warning().number(),
-                job.neededBy().stream().map(claim -> claim.job.first().name()).toList())
+                job.neededBy().stream().map(claim -> claim.job.first().name()).toList(),
+                job.recall())
             : null;
+    Loan loan = job.loan();
     return new WorkRecord.Running(
         job.startNumber(),
         run.machineId(),
@@ -115,12 +146,15 @@ public final class Recorder implements LifecycleListener {
         run.placed().incarnation(),
         run.endsBy(),
         run.confirmed(),
-        warning);
+        warning,
+        loan.equals(Loan.NONE)
+            ? null
+            : new WorkRecord.Lent(loan.passed(), loan.lenders(), loan.until(), loan.window()));
   }
 
   private static WorkRecord.Stage waiting(Task task) {
     Task.LastRun last = task.lastRun();
-    Reservation reservation = task == task.job.first() ? task.job.reservation() : null;
+
     return new WorkRecord.Waiting(
         task.isDisrupted(),
         last == null
@@ -130,18 +164,27 @@ public final class Recorder implements LifecycleListener {
                 last.placed().machineId(),
                 last.placed().devices(),
                 last.evicted()),
-        reservation == null ? null : held(reservation));
+        task == task.job.first() ? held(task.job) : null);
   }
 
-  private static WorkRecord.HeldRoom held(Reservation reservation) {
-    return reservation.isClaim
-        ? new WorkRecord.Claim(
-            reservation.victims().stream()
-                .flatMap(victim -> victim.tasks().stream())
-                .map(Task::name)
-                .toList())
-        : new WorkRecord.Hold(
-            reservation.window().until(),
-            reservation.window().machineIds().stream().sorted().toList());
+  private static WorkRecord.@Nullable HeldRoom held(Job job) {
+    Reservation claim = job.claim();
+    Booking booking = job.booking();
+    if (claim != null) {
+      return new WorkRecord.Claim(
+          claim.victims().stream()
+              .flatMap(victim -> victim.tasks().stream())
+              .map(Task::name)
+              .toList());
+    }
+    if (booking == null) {
+      return null;
+    }
+    return booking.isFirm()
+        ? new WorkRecord.Promise(
+            booking.start,
+            booking.assignments.stream().map(each -> each.task().name()).toList(),
+            machinesOf(booking))
+        : new WorkRecord.Hold(booking.start, booking.foreseen, job.heldSince(), booking.ceilings);
   }
 }

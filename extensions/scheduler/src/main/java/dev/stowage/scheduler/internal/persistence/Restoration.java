@@ -1,12 +1,16 @@
 package dev.stowage.scheduler.internal.persistence;
 
-import dev.stowage.scheduler.internal.calendar.StarvationGuard;
+import static java.util.Comparator.comparing;
+
+import dev.stowage.scheduler.internal.holds.StarvationGuard;
 import dev.stowage.scheduler.internal.lifecycle.Applications;
 import dev.stowage.scheduler.internal.lifecycle.JobRestorer;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.placement.Starter;
+import dev.stowage.scheduler.internal.promises.WindowPlanner;
+import dev.stowage.scheduler.internal.promises.Windows;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.scheduler.internal.records.SavedRecords;
@@ -44,6 +48,14 @@ public final class Restoration {
     this.guard = guard;
   }
 
+  /** Before the work, which waits for them. */
+  public static void restoreWindows(SavedRecords saved, Windows windows, WindowPlanner planner) {
+    saved.of(SchedulerRecords.BookedWindow.class).stream()
+        .sorted(comparing(SchedulerRecords.BookedWindow::name))
+        .forEach(
+            each -> windows.book(planner.bookingOn(each.window(), each.queue(), each.machines())));
+  }
+
   /** Brings back the applications and the work, and begins to track changes. */
   public void restoreWork(
       SavedRecords saved,
@@ -70,7 +82,8 @@ public final class Restoration {
     for (ShapeBucket bucket :
         queues.leaves().stream().flatMap(leaf -> backlog.bucketsOf(leaf).stream()).toList()) {
       Job head = bucket.head().job;
-      if (!(head.reservation() == null && parked.parkIfAtCeiling(bucket))
+      if (!bucket.shape.awaitsWindow()
+          && !(head.reservation() == null && parked.parkIfAtCeiling(bucket))
           && head.claim() == null
           && tried.add(bucket.shape)) {
         starter.probe(head);

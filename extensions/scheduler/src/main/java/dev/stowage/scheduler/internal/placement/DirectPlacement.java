@@ -17,6 +17,7 @@ import dev.stowage.core.Refusal;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.calendar.Starts;
 import dev.stowage.scheduler.internal.lifecycle.Admission;
 import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
 import dev.stowage.scheduler.internal.lifecycle.SubmissionValidator;
@@ -24,19 +25,24 @@ import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Rejected;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Account;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Carries out what a host has decided for itself, within the limits that hold for all work. */
 public final class DirectPlacement {
@@ -45,9 +51,19 @@ public final class DirectPlacement {
   private final Tasks tasks;
   private final Admission admission;
   private final Lifecycle lifecycle;
+  private final MonotonicClock clock;
+  private final Starts starts;
 
   public DirectPlacement(
-      Cluster cluster, QueueTree queues, Tasks tasks, Admission admission, Lifecycle lifecycle) {
+      Cluster cluster,
+      QueueTree queues,
+      Tasks tasks,
+      Admission admission,
+      Lifecycle lifecycle,
+      MonotonicClock clock,
+      Starts starts) {
+    this.clock = clock;
+    this.starts = starts;
     this.cluster = cluster;
     this.queues = queues;
     this.tasks = tasks;
@@ -93,10 +109,18 @@ public final class DirectPlacement {
       }
       assigned.forEach(
           (task, id) -> plan.place(task.request(), Placement.on(id).withPolicy(task.policy)));
+      for (Job job : jobs) {
+        subject = job.first().name();
+        Set<String> machineIds =
+            job.tasks().stream()
+                .map(task -> requireNonNull(assigned.get(task)))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        checkBookings(job, plan, machineIds, job.endFrom(clock.now()), job.amounts());
+      }
       Outcome outcome = commit(plan);
       subject = outcome instanceof Refusal refusal ? refusal.subject() : subject;
       Function<String, Container> placed = Starter.latestByName(accepted(outcome));
-      jobs.forEach(job -> lifecycle.started(job, placed));
+      jobs.forEach(job -> lifecycle.started(job, placed, Loan.NONE));
       return Optional.empty();
     } catch (Rejected rejected) {
       return Optional.of(rejected.of(subject));
@@ -144,6 +168,12 @@ public final class DirectPlacement {
           plan.stop(id.name())
               .place(
                   task.run().record().request(), Placement.on(machineId).withPolicy(task.policy));
+          if (task.job.isPromised() && clock.now() > task.job.latestStart()) {
+            throw new Rejected(
+                "deadline-infeasible", "if it started afresh it could miss its deadline");
+          }
+          checkBookings(
+              task.job, plan, Set.of(machineId), task.job.endFrom(clock.now()), Resources.NONE);
           lifecycle.moved(task, accepted(commit(plan)).container());
         });
   }
@@ -161,7 +191,11 @@ public final class DirectPlacement {
           for (QueueNode queue : queues.leafOf(task.job).lineage) {
             SubmissionValidator.checkSize(queue, resources);
           }
-          accepted(commit(plan.resize(id.name(), resources)));
+          plan.resize(id.name(), resources);
+          if (!growth.equals(Resources.NONE)) {
+            checkBookings(task.job, plan, Set.of(task.run().machineId()), TimerQueue.NEVER, growth);
+          }
+          accepted(commit(plan));
         });
   }
 
@@ -182,11 +216,31 @@ public final class DirectPlacement {
     }
   }
 
+  /**
+   * @param more what the plan adds under the job's ceilings
+   */
+  private void checkBookings(
+      Job job, Plan.Builder plan, Set<String> machineIds, long end, Resources more)
+      throws Rejected {
+    try {
+      if (!starts.leavesFirmRoom(job, plan.build(), machineIds, end, more)) {
+        throw new Rejected(
+            "no-room", "it would take room that is booked for a deadline or a window");
+      }
+    } catch (PolicyException broken) {
+      throw policyFailed(broken);
+    }
+  }
+
+  private static Rejected policyFailed(PolicyException broken) {
+    return new Rejected("policy-failed", String.valueOf(broken.getMessage()));
+  }
+
   private Outcome commit(Plan.Builder plan) throws Rejected {
     try {
       return cluster.commit(plan.build());
     } catch (PolicyException broken) {
-      throw new Rejected("policy-failed", String.valueOf(broken.getMessage()));
+      throw policyFailed(broken);
     }
   }
 

@@ -70,10 +70,6 @@ public final class PlacementSimulation {
     return unassigned.isEmpty();
   }
 
-  public boolean isGone(Task task) {
-    return gone.contains(task.name());
-  }
-
   public void exclude(String machineId) {
     suits.put(machineId, false);
   }
@@ -111,11 +107,12 @@ public final class PlacementSimulation {
   public boolean suits(String machineId) {
     return isInDomain(machineId)
         && suits.computeIfAbsent(
-            machineId,
-            id ->
-                cluster.verdict(unassigned.element().request(), id).reasons().stream()
-                    .noneMatch(
-                        reason -> reason.lasting() || reason.code().equals(ReasonCodes.CORDONED)));
+            machineId, id -> suitsWhenEmpty(cluster, unassigned.element(), id));
+  }
+
+  public static boolean suitsWhenEmpty(Cluster cluster, Task task, String machineId) {
+    return cluster.verdict(task.request(), machineId).reasons().stream()
+        .noneMatch(reason -> reason.lasting() || reason.code().equals(ReasonCodes.CORDONED));
   }
 
   /** Stops some containers if the next task then fits a machine, and assigns all that then fit. */

@@ -12,12 +12,16 @@ import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Refusal;
 import dev.stowage.core.VetoScope;
 import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.calendar.Clearance;
+import dev.stowage.scheduler.internal.calendar.Starts;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
 import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Phase;
 import dev.stowage.scheduler.internal.model.Reservation;
@@ -49,6 +53,7 @@ public final class Starter implements Phase {
   private final Lifecycle lifecycle;
   private final Reservations reservations;
   private final Announcer announcer;
+  private final Starts starts;
   private final JobPlacer placer;
 
   public Starter(
@@ -60,7 +65,9 @@ public final class Starter implements Phase {
       BlockedShapeIndex blocked,
       Lifecycle lifecycle,
       Reservations reservations,
-      Announcer announcer) {
+      Announcer announcer,
+      Starts starts) {
+    this.starts = starts;
     this.cluster = cluster;
     this.capacity = capacity;
     this.nextJob = nextJob;
@@ -101,16 +108,56 @@ public final class Starter implements Phase {
       blocked.refuse(shape, false, false);
       return false;
     }
-    JobPlacer.Attempt failed = place(job, List.of());
+    JobPlacer.Attempt failed = placeInFreeRoom(job);
     if (failed != null && job.state() == JobState.WAITING) {
       refuse(job, shape, failed);
     }
     return job.state() != JobState.WAITING;
   }
 
-  /** Starts a job in room that is held for other tasks, whose holds stay. */
-  public boolean backfill(Job job, List<Task> holders) {
-    place(job, holders);
+  private JobPlacer.@Nullable Attempt placeInFreeRoom(Job job) {
+    List<Clearance> terms = starts.inFreeRoom(job);
+    Loan loan = starts.loanByLimit(job, false);
+    if (terms.isEmpty()) {
+      return place(
+          job,
+          () -> isSimple(job) ? placeAtOnce(job, loan) : placer.place(job, null),
+          attempt -> loan);
+    }
+    return place(job, terms, loan);
+  }
+
+  /** Starts a job on the first of some terms that it can meet. Says whether it waits no more. */
+  public boolean start(Job job, List<Clearance> terms, Loan loan) {
+    place(job, terms, loan);
+    return job.state() != JobState.WAITING;
+  }
+
+  private JobPlacer.@Nullable Attempt place(Job job, List<Clearance> terms, Loan loan) {
+    JobPlacer.Attempt failed = null;
+    for (Clearance clearance : terms) {
+      boolean borrows = clearance.until() < job.endFrom(clearance.from()) && loan.window() == null;
+      failed =
+          place(
+              job,
+              () -> placer.place(job, clearance),
+              attempt ->
+                  borrows
+                      ? starts.besideFirm(
+                          job, requireNonNull(attempt.plan()), attempt.machineIds(), loan)
+                      : loan);
+      if (failed == null || job.state() != JobState.WAITING) {
+        break;
+      }
+    }
+    return failed;
+  }
+
+  /** Starts a job on the machines that it has booked, if they have its room. */
+  public boolean startAsBooked(Booking booking, Clearance clearance) {
+    Job job = booking.job;
+    place(
+        job, () -> placer.placeAsBooked(job, booking.assignments, clearance), attempt -> Loan.NONE);
     return job.state() != JobState.WAITING;
   }
 
@@ -119,9 +166,13 @@ public final class Starter implements Phase {
     if (blocked.fallsShort(backlog.bucketOf(job).shape)) {
       return false;
     }
-    Plan.Builder plan = Plan.builder();
-    job.tasks().forEach(task -> plan.confirm(task.name()));
-    return started(job, cluster.commit(plan.build()), List.of());
+    Plan.Builder steps = Plan.builder();
+    job.tasks().forEach(task -> steps.confirm(task.name()));
+    Plan plan = steps.build();
+    Loan loan =
+        starts.besideFirm(
+            job, plan, requireNonNull(job.reservation()).machines.keySet(), Loan.NONE);
+    return loan != null && started(job, cluster.commit(plan), List.of(), loan);
   }
 
   /**
@@ -130,7 +181,13 @@ public final class Starter implements Phase {
    */
   public void probe(Job job) {
     Shape shape = backlog.bucketOf(job).shape;
-    JobPlacer.Attempt attempt = guarded(job, () -> placer.place(job, List.of()));
+    JobPlacer.Attempt attempt =
+        guarded(
+            job,
+            () ->
+                placer.place(
+                    job,
+                    starts.inFreeRoom(job).stream().reduce((first, last) -> last).orElse(null)));
     if (attempt != null && attempt.plan() == null && !attempt.isConflict()) {
       refuse(job, shape, attempt);
     } else if (attempt != null) {
@@ -143,7 +200,8 @@ public final class Starter implements Phase {
     boolean never =
         (refusal != null
                 && refusal.kind() == Refusal.Kind.NEVER
-                && job.reach() == Job.Reach.ANYWHERE)
+                && job.reach() == Job.Reach.ANYWHERE
+                && attempt.anyMachine())
             || (job.tasks().size() > 1 && !capacity.isEnoughFor(job))
             || (job.topology.within() != null && GangDomains.largeEnough(cluster, job).isEmpty());
     // A veto may have sent one member of a gang into the room that another needed.
@@ -159,49 +217,58 @@ public final class Starter implements Phase {
     }
   }
 
-  /** Null if it started, or its policy threw. */
-  private JobPlacer.@Nullable Attempt place(Job job, List<Task> holders) {
+  /**
+   * Null if it started, or its policy threw.
+   *
+   * @param loanFor gives null if the job may not start so after all
+   */
+  private JobPlacer.@Nullable Attempt place(
+      Job job,
+      Supplier<JobPlacer.@Nullable Attempt> trying,
+      Function<JobPlacer.Attempt, @Nullable Loan> loanFor) {
     for (int i = 0; i < TRIES; i++) {
-      JobPlacer.Attempt attempt =
-          guarded(
-              job, () -> isSimple(job, holders) ? placeAtOnce(job) : placer.place(job, holders));
+      JobPlacer.Attempt attempt = guarded(job, trying);
       Plan plan = attempt == null ? null : attempt.plan();
       if (attempt != null && attempt.isConflict() && attempt.refused() != null) {
         lifecycle.end(
             attempt.refused(), Event.Kind.REJECTED, requireNonNull(attempt.refusal()).message());
       }
-      if (plan == null) {
+      if (attempt == null || plan == null) {
         return attempt;
       }
-      if (!Boolean.FALSE.equals(guarded(job, () -> started(job, cluster.commit(plan), holders)))) {
+      Loan loan = loanFor.apply(attempt);
+      if (loan == null) {
+        break;
+      }
+      if (!Boolean.FALSE.equals(
+          guarded(job, () -> started(job, cluster.commit(plan), attempt.lifted(), loan)))) {
         return null;
       }
     }
-    return JobPlacer.Attempt.failed(null);
+    return JobPlacer.Attempt.failed(null, null);
   }
 
   /**
    * Whether one call of the ledger decides it. A policy that learns would hear of each refusal that
    * way, and should hear of a job only once.
    */
-  private boolean isSimple(Job job, List<Task> holders) {
+  private boolean isSimple(Job job) {
     return job.tasks().size() == 1
         && job.topology.isAnywhere()
-        && holders.isEmpty()
         && job.reservation() == null
         && job.first().work.preferredMachines().isEmpty()
         && !cluster.policyLearns(job.first().policy);
   }
 
-  private JobPlacer.@Nullable Attempt placeAtOnce(Job job) {
+  private JobPlacer.@Nullable Attempt placeAtOnce(Job job, Loan loan) {
     Task task = job.first();
     Outcome outcome = cluster.place(task.request(), task.policy);
-    return started(job, outcome, List.of())
+    return started(job, outcome, List.of(), loan)
         ? null
-        : new JobPlacer.Attempt(null, (Refusal) outcome, task);
+        : JobPlacer.Attempt.failed((Refusal) outcome, task);
   }
 
-  private boolean started(Job job, Outcome outcome, List<Task> holders) {
+  private boolean started(Job job, Outcome outcome, List<Task> holders, Loan loan) {
     if (!(outcome instanceof Accepted accepted)) {
       return false;
     }
@@ -212,7 +279,8 @@ public final class Starter implements Phase {
         job,
         job.tasks().size() == 1 && holders.isEmpty()
             ? name -> accepted.container()
-            : latestByName(accepted));
+            : latestByName(accepted),
+        loan);
     return true;
   }
 

@@ -75,6 +75,7 @@ public final class Claimants {
             queues,
             changes,
             this::isStuck,
+            ShapeBucket::bounds,
             Account::projected,
             (leaf, bounds) -> bounds.mayPass(owedIn(leaf)));
     queues.watchUse(this::useChanged);

@@ -2,10 +2,12 @@ package dev.stowage.scheduler.internal.preemption;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Plan;
-import dev.stowage.scheduler.internal.calendar.Holds;
+import dev.stowage.scheduler.internal.calendar.Starts;
+import dev.stowage.scheduler.internal.holds.Holds;
 import dev.stowage.scheduler.internal.lifecycle.Announcer;
 import dev.stowage.scheduler.internal.lifecycle.LedgerFollower;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
+import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Phase;
@@ -14,6 +16,10 @@ import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.waiting.BacklogChanges;
 import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.scheduler.internal.waiting.WaitingJob;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +39,7 @@ public final class Preemption implements Phase {
   private final VictimSearch searches;
   private final Claims claims;
   private final TokenBuckets buckets;
+  private final Starts starts;
 
   /** The total effort of this pass's failed searches, which sets the retry delay. */
   private long wasted;
@@ -52,7 +59,9 @@ public final class Preemption implements Phase {
       Claimants claimants,
       VictimSearch searches,
       Claims claims,
-      TokenBuckets buckets) {
+      TokenBuckets buckets,
+      Starts starts) {
+    this.starts = starts;
     this.cluster = cluster;
     this.enabled = options.preemption();
     this.changes = changes;
@@ -89,7 +98,7 @@ public final class Preemption implements Phase {
     if (next == null) {
       wasted = 0;
     } else {
-      search(next.job, next.bucket);
+      search(next.job, next.bucket, Set.of());
     }
     return urgent;
   }
@@ -99,20 +108,29 @@ public final class Preemption implements Phase {
     return claimants.nextDue();
   }
 
-  private void search(Job job, ShapeBucket bucket) {
+  /**
+   * @param closed the machines that it must keep off
+   */
+  private void search(Job job, ShapeBucket bucket, Set<String> closed) {
     Reservation hold = reservations.hold();
     boolean displaces = hold != null && searches.mayDisplace(job, hold.job);
-    VictimSearch.Attempt attempt = searches.begin(job, bucket, buckets.inDebt(), displaces);
+    VictimSearch.Attempt attempt = searches.begin(job, bucket, buckets.inDebt(), displaces, closed);
     VictimSearch.Found found = starter.guarded(job, attempt::find);
     if (found == null && hold != null && !displaces && bucket.shape.failure() == null) {
       // Work that the job may evict must not be shielded by a hold on its machine. But the idle
       // room alone is the holder's.
-      attempt = searches.begin(job, bucket, buckets.inDebt(), true);
+      attempt = searches.begin(job, bucket, buckets.inDebt(), true, closed);
       found = starter.guarded(job, attempt::find);
       found = found != null && found.victims().stream().allMatch(Job::isWarned) ? null : found;
     }
-    if (found != null) {
+    if (found != null && leavesBookedRoom(job, found)) {
       claim(job, found);
+      return;
+    }
+    Set<String> booked =
+        found != null && closed.isEmpty() ? starts.firmlyBookedDuring(job) : Set.of();
+    if (!booked.isEmpty()) {
+      search(job, bucket, booked);
       return;
     }
     wasted += attempt.effort;
@@ -121,6 +139,24 @@ public final class Preemption implements Phase {
     } else {
       claimants.failed(bucket, wasted);
     }
+  }
+
+  private boolean leavesBookedRoom(Job job, VictimSearch.Found found) {
+    Supplier<Plan> holding =
+        () -> {
+          Reservation hold = reservations.hold();
+          return Reservations.holding(
+                  hold == null ? Plan.builder() : hold.releasedIn(Plan.builder()),
+                  found.assignments())
+              .build();
+        };
+    return starts.allowsClaim(
+        job,
+        holding,
+        found.assignments().stream()
+            .map(Assignment::machineId)
+            .collect(Collectors.toCollection(LinkedHashSet::new)),
+        found.victims());
   }
 
   private void claim(Job job, VictimSearch.Found found) {

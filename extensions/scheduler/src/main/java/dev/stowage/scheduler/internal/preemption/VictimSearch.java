@@ -28,6 +28,7 @@ import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.spi.Resources;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -92,9 +93,11 @@ public final class VictimSearch {
 
   /**
    * @param inDebt the resources that the preemption rate keeps from being taken
+   * @param closed the machines that it must keep off
    */
-  Attempt begin(Job job, ShapeBucket bucket, int inDebt, boolean displacesHold) {
-    return new Attempt(job, bucket, inDebt, displacesHold ? reservations.hold() : null);
+  Attempt begin(
+      Job job, ShapeBucket bucket, int inDebt, boolean displacesHold, Collection<String> closed) {
+    return new Attempt(job, bucket, inDebt, displacesHold ? reservations.hold() : null, closed);
   }
 
   /** One search. */
@@ -102,6 +105,7 @@ public final class VictimSearch {
     private final Job job;
     private final ShapeBucket bucket;
     private final int inDebt;
+    private final Collection<String> closed;
     private final GangPlanning planning = new GangPlanning();
 
     // Of the domain that is being tried.
@@ -116,7 +120,13 @@ public final class VictimSearch {
 
     long effort;
 
-    private Attempt(Job job, ShapeBucket bucket, int inDebt, @Nullable Reservation displaced) {
+    private Attempt(
+        Job job,
+        ShapeBucket bucket,
+        int inDebt,
+        @Nullable Reservation displaced,
+        Collection<String> closed) {
+      this.closed = closed;
       this.job = job;
       this.bucket = bucket;
       this.inDebt = inDebt;
@@ -159,6 +169,7 @@ public final class VictimSearch {
     }
 
     private Optional<List<Assignment>> assign(WhatIf whatIf, @Nullable Set<String> domain) {
+      closed.forEach(whatIf::cordon);
       WhatIf.Savepoint start = whatIf.savepoint();
       PlacementSimulation simulation = new PlacementSimulation(cluster, whatIf, domain);
       Reservation kept = displaced == null ? reservations.hold() : null;
@@ -198,7 +209,7 @@ public final class VictimSearch {
           .filter(usable)
           .flatMap(id -> tasks.on(id).stream())
           .map(task -> task.job)
-          .filter(Job::isWarned)
+          .filter(Job::isClaimed)
           .forEach(victims::add);
       candidates(queues.root)
           .forEachRemaining(
@@ -270,7 +281,7 @@ public final class VictimSearch {
       if (warnings.draining().containsKey(machineId)) {
         tasks.on(machineId).stream()
             .map(task -> task.job)
-            .filter(Job::isWarned)
+            .filter(Job::isClaimed)
             .forEach(going::add);
       }
       going.addAll(chosen);

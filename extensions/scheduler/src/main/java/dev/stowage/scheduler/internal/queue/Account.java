@@ -29,6 +29,18 @@ public final class Account {
     return use;
   }
 
+  /** Whether its ceiling is below the whole cluster in some resource. */
+  public boolean isLimited() {
+    return ceiling.milliCpu() < ClusterCapacity.MOST
+        || ceiling.memoryBytes() < ClusterCapacity.MOST
+        || ceiling.milliGpu() < ClusterCapacity.MOST;
+  }
+
+  /** What is left under its ceiling beside its use and its claims. */
+  public Resources room() {
+    return ceiling.minus(use).minus(claimed);
+  }
+
   /** The part of its use that has been warned. */
   public Resources leaving() {
     return leaving;

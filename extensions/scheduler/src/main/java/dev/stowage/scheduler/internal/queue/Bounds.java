@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param smallest each of its tasks is at least as large as one of these
  * @param largest no task that waits for freed room is larger; null if none waits for that
  * @param anyUntried whether some of it is worth trying whatever room has been freed
- * @param shortestLimit the least time limit
+ * @param anyEndless whether the first job of some bucket declares no time limit
+ * @param lowPriority the lowest priority of such a first job
  * @param topPriority the highest priority
  * @param oldest the earliest arrival
  */
@@ -23,12 +24,14 @@ public record Bounds(
     List<Size> smallest,
     @Nullable Resources largest,
     boolean anyUntried,
-    long shortestLimit,
+    boolean anyEndless,
+    int lowPriority,
     int topPriority,
     long oldest) {
 
   public static final Bounds EMPTY =
-      new Bounds(List.of(), null, false, Long.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE);
+      new Bounds(
+          List.of(), null, false, false, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE);
 
   /** More sizes rule out more, and cost more to merge. */
   private static final int MOST_SIZES = 12;
@@ -36,10 +39,16 @@ public record Bounds(
   /** In place of a set of resources, takes in even the work that asks for none. */
   private static final int ANY = -1;
 
-  /** A task's amounts, and the {@linkplain Dimension#asked resources} that its job asks for. */
-  public record Size(Resources amounts, int asked) {
+  /**
+   * A task's amounts, and the {@linkplain Dimension#asked resources} that its job asks for.
+   *
+   * @param duration for how long it needs them; zero where that plays no part
+   */
+  public record Size(Resources amounts, int asked, long duration) {
     private boolean isWithin(Size that) {
-      return asked == that.asked && Dimension.fits(amounts, that.amounts);
+      return asked == that.asked
+          && duration <= that.duration
+          && Dimension.fits(amounts, that.amounts);
     }
   }
 
@@ -95,7 +104,8 @@ public record Bounds(
             ? that.largest
             : that.largest == null ? largest : Dimension.max(largest, that.largest),
         anyUntried || that.anyUntried,
-        Math.min(shortestLimit, that.shortestLimit),
+        anyEndless || that.anyEndless,
+        Math.min(lowPriority, that.lowPriority),
         Math.max(topPriority, that.topPriority),
         Math.min(oldest, that.oldest));
   }
@@ -129,8 +139,12 @@ public record Bounds(
     return sizes.stream()
         .filter(each -> each.asked == size.asked)
         .min(comparingLong(each -> Math.abs(each.amounts.milliCpu() - size.amounts.milliCpu())))
-        .map(near -> Dimension.each(each -> Math.min(each.of(near.amounts), each.of(size.amounts))))
-        .map(amounts -> new Size(amounts, size.asked))
+        .map(
+            near ->
+                new Size(
+                    Dimension.each(each -> Math.min(each.of(near.amounts), each.of(size.amounts))),
+                    size.asked,
+                    Math.min(near.duration, size.duration)))
         .orElse(size);
   }
 }

@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class QueueTree {
   private List<QueueNode> leaves = List.of();
 
   private long version;
+  private BiPredicate<QueueNode, Job> calendar = (queue, job) -> true;
 
   public QueueTree(double mastersShare) {
     this.mastersShare = mastersShare;
@@ -50,7 +52,11 @@ public final class QueueTree {
   }
 
   public QueueNode leafOf(ApplicationState app) {
-    return requireNonNull(byPath.get(app.queue));
+    return leafAt(app.queue);
+  }
+
+  public QueueNode leafAt(String path) {
+    return requireNonNull(byPath.get(path));
   }
 
   /** What a job counts against: its queue and those above, and for a master the masters' share. */
@@ -59,10 +65,46 @@ public final class QueueTree {
     return job.master ? Stream.concat(Stream.of(masters), accounts.stream()).toList() : accounts;
   }
 
+  /** Has a ceiling admit a job only if that leaves the room which is booked under it for later. */
+  public void consult(BiPredicate<QueueNode, Job> calendar) {
+    this.calendar = calendar;
+  }
+
+  /**
+   * Whether a job could evict another that waits, if that one ran: by its priority, or by its
+   * queue's guarantee.
+   */
+  public boolean goesBefore(Job job, Job other) {
+    QueueNode theirs = leafOf(other);
+    return couldGoBefore(job, other)
+        && (leafOf(job) == theirs || isCovered(leafOf(job).branchApartFrom(theirs), job));
+  }
+
+  /** The same, once the rest of its queue's work has made way for it. */
+  public boolean couldGoBefore(Job job, Job other) {
+    QueueNode leaf = leafOf(job);
+    QueueNode theirs = leafOf(other);
+    return leaf == theirs
+        ? job.priority() > other.priority()
+        : couldBeOwedBy(job, theirs)
+            && theirs.lineage.stream()
+                .noneMatch(queue -> !leaf.isUnder(queue) && isCovered(queue, other));
+  }
+
+  /** Whether a job alone is within the guarantee of its branch, as against another leaf. */
+  public boolean couldBeOwedBy(Job job, QueueNode other) {
+    return leafOf(job).branchApartFrom(other).covers(Dimension.asked(job.amounts()), job.amounts());
+  }
+
+  private static boolean isCovered(QueueNode queue, Job job) {
+    return queue.covers(Dimension.asked(job.amounts()), queue.account.use().plus(job.amounts()));
+  }
+
   /** The first of a job's accounts that does not admit it. */
   public @Nullable Account ceilingAgainst(Job job) {
     for (Account account : accountsOf(job)) {
-      if (!account.admits(job)) {
+      if (!account.admits(job)
+          || (account.queue != null && account.isLimited() && !calendar.test(account.queue, job))) {
         return account;
       }
     }

@@ -77,6 +77,11 @@ public final class UsageAccounting {
     return queues.accountsOf(job);
   }
 
+  /** Whether a running job may be evicted has changed, which those who watch use need to know. */
+  public void termsChanged(Job job) {
+    queues.useChanged(queues.leafOf(job));
+  }
+
   public void countStart(Job job) {
     queues.leafOf(job).totals.waits.record(clock.now() - job.waitingSince());
   }

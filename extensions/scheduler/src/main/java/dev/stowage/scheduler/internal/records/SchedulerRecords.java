@@ -3,6 +3,7 @@ package dev.stowage.scheduler.internal.records;
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Window;
 import java.util.List;
 
 /** The records of a scheduler, but for each task's {@link WorkRecord}. */
@@ -43,6 +44,15 @@ public final class SchedulerRecords {
     @Override
     public String name() {
       return described.id();
+    }
+  }
+
+  /** A window, with the path of its queue and the machine of each of its containers. */
+  public record BookedWindow(Window window, String queue, List<String> machines)
+      implements StateRecord {
+    @Override
+    public String name() {
+      return window.name();
     }
   }
 }

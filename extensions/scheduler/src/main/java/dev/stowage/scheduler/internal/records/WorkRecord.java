@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param number its place among all submissions
  * @param arrival its job's place among all arrivals
  * @param size how many members its job still needs
- * @param reclaims how often its job has been evicted for another queue
+ * @param reclaims how often its job has been evicted for another queue or a booking
+ * @param promised whether its job has been promised its deadline
  */
 public record WorkRecord(
     Work work,
@@ -22,6 +23,7 @@ public record WorkRecord(
     long waitingSince,
     int size,
     int reclaims,
+    boolean promised,
     Stage stage)
     implements StateRecord {
 
@@ -51,11 +53,19 @@ public record WorkRecord(
       long knownAs,
       long endsBy,
       boolean confirmed,
-      @Nullable Warning warning)
+      @Nullable Warning warning,
+      @Nullable Lent lent)
       implements Stage {}
 
-  /** It is to be evicted for some jobs, each named by its first task. */
-  public record Warning(long evictAt, long number, List<String> neededBy) {}
+  /** The terms on which it was let into booked room. Holders are named by their arrivals. */
+  public record Lent(List<Long> passed, List<Long> lenders, long until, @Nullable String window) {}
+
+  /**
+   * It is to be evicted for some jobs, each named by its first task; or else for a booking, with
+   * the reason.
+   */
+  public record Warning(
+      long evictAt, long number, List<String> neededBy, @Nullable String recall) {}
 
   /** It has no container. Only a job's first task tells of the room that is held for it. */
   public record Waiting(boolean disrupted, @Nullable LastRun lastRun, @Nullable HeldRoom held)
@@ -69,6 +79,18 @@ public record WorkRecord(
   /** It is preempting these tasks. */
   public record Claim(List<String> victims) implements HeldRoom {}
 
-  /** It is next in line. */
-  public record Hold(long expectedAt, List<String> openToBackfill) implements HeldRoom {}
+  /**
+   * It is next in line: under the ceilings of some queues, or with none on machines.
+   *
+   * @param since when room was first held for it
+   */
+  public record Hold(long expectedAt, boolean foreseen, long since, List<String> ceilings)
+      implements HeldRoom {}
+
+  /**
+   * It is booked for its deadline, with a machine for each of its job's tasks, in the order of
+   * placing.
+   */
+  public record Promise(long start, List<String> tasks, List<String> machines)
+      implements HeldRoom {}
 }

@@ -3,6 +3,7 @@ package dev.stowage.scheduler.internal.shared;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
+import java.time.Instant;
 
 /** The one bound on the times that users give. */
 public final class Durations {
@@ -25,5 +26,18 @@ public final class Durations {
         leastMillis == 0 ? "0" : leastMillis + " ms",
         time);
     return time.toMillis();
+  }
+
+  /**
+   * A point in time as milliseconds since 1970; throws {@link IllegalArgumentException} if it is
+   * out of range.
+   */
+  public static long millis(String what, Instant time) {
+    checkArgument(
+        Duration.between(Instant.EPOCH, time).abs().compareTo(LONGEST.multipliedBy(10)) <= 0,
+        "%s must be within 10,000 years of 1970, not %s",
+        what,
+        time);
+    return time.toEpochMilli();
   }
 }

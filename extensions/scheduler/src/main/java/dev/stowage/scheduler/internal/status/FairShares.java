@@ -88,9 +88,10 @@ final class FairShares implements FairOrder.Leaves<FairShares.LeafDemand> {
     return demand == null
         ? Bounds.EMPTY
         : new Bounds(
-            List.of(new Bounds.Size(Resources.NONE, demand.asked)),
+            List.of(new Bounds.Size(Resources.NONE, demand.asked, 0)),
             null,
             true,
+            false,
             0,
             0,
             demand.arrival);

@@ -1,16 +1,22 @@
 package dev.stowage.scheduler.internal.status;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.scheduler.internal.waiting.Backlog;
 import dev.stowage.scheduler.internal.waiting.ShapeBucket;
 import dev.stowage.spi.Measurement;
@@ -35,8 +41,24 @@ public final class Statuses {
       Optional<Wait> waiting)
       implements WorkStatus {}
 
-  private record Waiting(String code, String message, int position, Instant since)
+  private record Waiting(
+      String code,
+      String message,
+      int position,
+      Instant since,
+      Optional<Instant> expectedStart,
+      String expectedStartCode)
       implements WorkStatus.Wait {}
+
+  private record Entry(
+      Kind kind,
+      String name,
+      String queue,
+      Optional<Instant> start,
+      Optional<Instant> end,
+      Resources amounts,
+      List<String> machineIds)
+      implements CalendarEntry {}
 
   private final Cluster cluster;
   private final MonotonicClock clock;
@@ -44,6 +66,8 @@ public final class Statuses {
   private final Backlog backlog;
   private final Tasks tasks;
   private final WaitReasons reasons;
+  private final Forecast forecast;
+  private final Bookings bookings;
   private final DecisionTimer timer;
 
   public Statuses(
@@ -53,7 +77,11 @@ public final class Statuses {
       Backlog backlog,
       Tasks tasks,
       WaitReasons reasons,
+      Forecast forecast,
+      Bookings bookings,
       DecisionTimer timer) {
+    this.forecast = forecast;
+    this.bookings = bookings;
     this.cluster = cluster;
     this.clock = clock;
     this.queues = queues;
@@ -84,11 +112,39 @@ public final class Statuses {
 
   private WorkStatus.Wait waiting(Job job) {
     WaitReasons.Why why = reasons.of(job);
+    Forecast.Expected expected = forecast.of(job);
     return new Waiting(
         why.code(),
         why.message(),
         backlog.positionOf(job),
-        Instant.ofEpochMilli(job.waitingSince()));
+        Instant.ofEpochMilli(job.waitingSince()),
+        ifKnown(expected.time()),
+        expected.code());
+  }
+
+  private static Optional<Instant> ifKnown(long millis) {
+    return millis == TimerQueue.NEVER
+        ? Optional.empty()
+        : Optional.of(Instant.ofEpochMilli(millis));
+  }
+
+  public List<CalendarEntry> calendar() {
+    return bookings
+        .all()
+        .sorted(comparing(booking -> !booking.foreseen))
+        .<CalendarEntry>map(
+            booking ->
+                new Entry(
+                    booking.kind,
+                    booking.window != null
+                        ? booking.window.name()
+                        : requireNonNullElse(booking.job.gang, booking.job.first().name()),
+                    booking.job.app.queue,
+                    ifKnown(booking.foreseen ? booking.start : TimerQueue.NEVER),
+                    ifKnown(booking.endFrom(booking.start)),
+                    booking.amounts,
+                    List.copyOf(booking.machineIds())))
+        .toList();
   }
 
   public List<List<Work>> demand() {

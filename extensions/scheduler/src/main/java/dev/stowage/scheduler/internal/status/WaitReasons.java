@@ -2,7 +2,9 @@ package dev.stowage.scheduler.internal.status;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.lifecycle.Locality;
+import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
@@ -27,6 +29,7 @@ public final class WaitReasons {
   private final BlockedShapeIndex blocked;
   private final Locality locality;
   private final Claimants claimants;
+  private final Bookings bookings;
 
   public WaitReasons(
       QueueTree queues,
@@ -34,7 +37,9 @@ public final class WaitReasons {
       Backlog backlog,
       BlockedShapeIndex blocked,
       Locality locality,
-      Claimants claimants) {
+      Claimants claimants,
+      Bookings bookings) {
+    this.bookings = bookings;
     this.queues = queues;
     this.capacity = capacity;
     this.backlog = backlog;
@@ -56,6 +61,17 @@ public final class WaitReasons {
     if (failure != null && refused) {
       return new Why("policy-failed", failure);
     }
+    if (bucket.shape.awaitsWindow()) {
+      return new Why("window-not-open", "its window " + job.window + " has yet to open");
+    }
+    Booking booking = job.booking();
+    if (booking != null && booking.isFirm()) {
+      return new Why(
+          "promised",
+          "room is booked for it on "
+              + String.join(", ", booking.machineIds())
+              + ", in time for its deadline");
+    }
     Reservation reservation = job.reservation();
     if (reservation != null) {
       return whileReserved(reservation);
@@ -76,7 +92,7 @@ public final class WaitReasons {
     }
     Account ceiling = queues.ceilingAgainst(job);
     if (ceiling != null) {
-      return atCeiling(ceiling);
+      return atCeiling(ceiling, job);
     }
     if (!refused) {
       return new Why("not-tried", "it will be tried at the next call of schedule");
@@ -88,7 +104,7 @@ public final class WaitReasons {
     };
   }
 
-  private static Why atCeiling(Account ceiling) {
+  private static Why atCeiling(Account ceiling, Job job) {
     return ceiling.queue == null
         ? new Why("masters-share", "masters already use " + ceiling.use() + " of their share")
         : new Why(
@@ -96,7 +112,10 @@ public final class WaitReasons {
             "it would take queue "
                 + ceiling.queue.path
                 + " over its ceiling; the queue uses or holds "
-                + ceiling.committed());
+                + ceiling.committed()
+                + (job.booking() != null
+                    ? ", and room under it is held for this job as it frees"
+                    : ceiling.admits(job) ? ", and the rest is booked" : ""));
   }
 
   private Why lacksRoom(Job job, ShapeBucket bucket) {
@@ -107,6 +126,7 @@ public final class WaitReasons {
         "no-room",
         (job.gang == null
                 ? "no machine can take it now"
+                    + (bookings.anyFirm() ? " without delaying a deadline or a window" : "")
                 : "no room was found for all of its gang" + job.topology.inWords())
             + (job.gang == null && bucket.shape.wasVetoed()
                 ? "; its policy has vetoed a machine that had room"

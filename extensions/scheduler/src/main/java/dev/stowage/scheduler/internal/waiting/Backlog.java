@@ -15,8 +15,13 @@ import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +34,7 @@ public final class Backlog {
 
   private static final double SLACK = 0.05;
 
+  private final MonotonicClock clock;
   private final QueueTree queues;
   private final ClusterCapacity capacity;
   private final BlockedShapeIndex blocked;
@@ -46,15 +52,25 @@ public final class Backlog {
   /** Kept until a leaf's order changes, as a host may ask about all of its jobs. */
   private final Map<QueueNode, Map<Job, Integer>> positions = new HashMap<>();
 
+  /** When each job's age will change its turn. */
+  final TimerQueue<Job> ageing = new TimerQueue<>();
+
+  private final SetMultimap<String, Job> byWindow = LinkedHashMultimap.create();
+  private final Set<String> unopenedWindows = new HashSet<>();
+  private long longestLimit;
+  private long version;
+
   /** Like work usually comes together, and then needs no key. */
   private @Nullable Shape latest;
 
   public Backlog(
       Cluster cluster,
+      MonotonicClock clock,
       QueueTree queues,
       ClusterCapacity capacity,
       BlockedShapeIndex blocked,
       BacklogChanges changes) {
+    this.clock = clock;
     this.queues = queues;
     this.capacity = capacity;
     this.blocked = blocked;
@@ -64,7 +80,32 @@ public final class Backlog {
 
   /** The bucket of a job that waits. */
   public ShapeBucket bucketOf(Job job) {
-    return requireNonNull(entries.get(job)).bucket;
+    return entryOf(job).bucket;
+  }
+
+  public WaitingJob entryOf(Job job) {
+    return requireNonNull(entries.get(job));
+  }
+
+  /** Rises whenever a job comes or goes. */
+  public long version() {
+    return version;
+  }
+
+  /** No waiting job declares a longer time limit. */
+  public long longestLimit() {
+    return longestLimit;
+  }
+
+  public Set<Job> waitingFor(String window) {
+    return Collections.unmodifiableSet(byWindow.get(window));
+  }
+
+  /** Says whether a window has yet to open. Its work is not tried until then. */
+  public void setUnopened(String window, boolean unopened) {
+    if (unopened ? unopenedWindows.add(window) : unopenedWindows.remove(window)) {
+      List.copyOf(byWindow.get(window)).forEach(job -> change(job, () -> {}));
+    }
   }
 
   /** In the order in which they were made. */
@@ -78,8 +119,13 @@ public final class Backlog {
     return numbered.getOrDefault(job, numbered.size() + 1);
   }
 
+  /** A leaf's jobs in the order of their turns. */
+  public Collection<Job> inOrder(QueueNode leaf) {
+    return positions.computeIfAbsent(leaf, this::number).keySet();
+  }
+
   private Map<Job, Integer> number(QueueNode leaf) {
-    Map<Job, Integer> numbered = new HashMap<>();
+    Map<Job, Integer> numbered = new LinkedHashMap<>();
     bucketsOf(leaf).stream()
         .flatMap(ShapeBucket::jobs)
         .sorted(comparing(each -> each.turn.withShare(each.siblings.share)))
@@ -94,7 +140,9 @@ public final class Backlog {
     Shape shape =
         latest != null && !latest.buckets.isEmpty() && latest.key.isOfLone(job, identity)
             ? latest
-            : shapes.computeIfAbsent(Shape.Key.of(job, identity), key -> newShape(key, job));
+            : shapes.computeIfAbsent(
+                Shape.Key.of(job, unopenedWindows.contains(job.window), identity),
+                key -> newShape(key, job));
     latest = shape;
     ShapeBucket bucket = shape.buckets.get(leaf);
     if (bucket == null) {
@@ -107,13 +155,22 @@ public final class Backlog {
         new WaitingJob(
             job,
             siblingsIn(bucket, Turn.isByShare(order) ? job.app : null),
-            Turn.of(job, order, capacity));
+            Turn.of(job, order, capacity, clock.now()));
+    version++;
+    long oldAt = Turn.oldAt(job, order);
+    if (oldAt != TimerQueue.NEVER && oldAt > clock.now()) {
+      ageing.set(job, oldAt, job.arrival());
+    }
+    if (job.window != null) {
+      byWindow.put(job.window, job);
+    }
     entries.put(job, entry);
     entry.siblings.jobs.add(entry);
     positions.remove(leaf);
     WaitingJob head = entry.siblings.head;
-    if (entry.timeLimit != TimerQueue.NEVER) {
-      bucket.limited.add(entry);
+    if (job.timeLimit() != TimerQueue.NEVER) {
+      longestLimit = Math.max(longestLimit, job.timeLimit());
+      bucket.addLimited(entry);
       changes.changed(bucket);
     }
     if (head == null || entry.turn.compareTo(head.turn) < 0) {
@@ -145,8 +202,13 @@ public final class Backlog {
     ApplicationBucket siblings = entry.siblings;
     ShapeBucket bucket = entry.bucket;
     siblings.jobs.remove(entry);
-    if (entry.timeLimit != TimerQueue.NEVER) {
-      bucket.limited.remove(entry);
+    if (job.timeLimit() != TimerQueue.NEVER) {
+      bucket.removeLimited(entry);
+    }
+    version++;
+    ageing.clear(job);
+    if (job.window != null) {
+      byWindow.remove(job.window, job);
     }
     refile(siblings, siblings.share);
     if (siblings.jobs.isEmpty()) {

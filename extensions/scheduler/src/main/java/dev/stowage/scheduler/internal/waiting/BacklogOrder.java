@@ -33,7 +33,16 @@ public final class BacklogOrder {
 
   /** All leaves take part, by what they use now. */
   public BacklogOrder(QueueTree queues, BacklogChanges changes, Predicate<ShapeBucket> includes) {
-    this(queues, changes, includes, Account::use, (leaf, bounds) -> true);
+    this(queues, changes, includes, ShapeBucket::bounds);
+  }
+
+  /** The same, for filters that go by other bounds. */
+  public BacklogOrder(
+      QueueTree queues,
+      BacklogChanges changes,
+      Predicate<ShapeBucket> includes,
+      Function<ShapeBucket, Bounds> boundsOf) {
+    this(queues, changes, includes, boundsOf, Account::use, (leaf, bounds) -> true);
   }
 
   /**
@@ -46,9 +55,10 @@ public final class BacklogOrder {
       QueueTree queues,
       BacklogChanges changes,
       Predicate<ShapeBucket> includes,
+      Function<ShapeBucket, Bounds> boundsOf,
       Function<Account, Resources> use,
       BiPredicate<QueueNode, Bounds> takesPart) {
-    index = new BucketIndex(changes, includes, this::reconsider);
+    index = new BucketIndex(changes, includes, boundsOf, this::reconsider);
     order =
         new FairOrder<>(
             queues,
@@ -103,7 +113,25 @@ public final class BacklogOrder {
   /** One leaf's first bid that passes. */
   public @Nullable WaitingJob first(QueueNode leaf, Filter filter) {
     ShapeBucket bucket = index.first(leaf, filter.within(leaf), filter::passes);
-    return bucket == null ? null : filter.bidOf(bucket);
+    WaitingJob bid = bucket == null ? null : filter.bidOf(bucket);
+    return bid == null || bid == bid.bucket.head() ? bid : earliestBid(leaf, filter, bid);
+  }
+
+  /** A bid from deep in its bucket may come after one of a later bucket. */
+  private WaitingJob earliestBid(QueueNode leaf, Filter filter, WaitingJob known) {
+    WaitingJob[] best = {known};
+    index.first(
+        leaf,
+        filter.within(leaf),
+        bucket -> {
+          if (!bucket.head().isBefore(best[0])) {
+            return true;
+          }
+          WaitingJob bid = filter.passes(bucket) ? filter.bidOf(bucket) : best[0];
+          best[0] = bid.isBefore(best[0]) ? bid : best[0];
+          return false;
+        });
+    return best[0];
   }
 
   private FairOrder.Query<WaitingJob> query(Filter filter) {

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class BucketIndex {
       new SummaryTree.Summary<>(0, Filed::bounds, Bounds::and);
 
   private final Predicate<ShapeBucket> includes;
+  private final Function<ShapeBucket, Bounds> boundsOf;
   private final Consumer<QueueNode> onChange;
   private final int bit;
   private final Map<QueueNode, SummaryTree<Filed>> byLeaf = new HashMap<>();
@@ -33,11 +35,15 @@ public final class BucketIndex {
   private final Set<ShapeBucket> stale = new LinkedHashSet<>();
 
   public BucketIndex(BacklogChanges changes, Predicate<ShapeBucket> includes) {
-    this(changes, includes, leaf -> {});
+    this(changes, includes, ShapeBucket::bounds, leaf -> {});
   }
 
   BucketIndex(
-      BacklogChanges changes, Predicate<ShapeBucket> includes, Consumer<QueueNode> onChange) {
+      BacklogChanges changes,
+      Predicate<ShapeBucket> includes,
+      Function<ShapeBucket, Bounds> boundsOf,
+      Consumer<QueueNode> onChange) {
+    this.boundsOf = boundsOf;
     this.includes = includes;
     this.onChange = onChange;
     bit = changes.watch(this::reconsider);
@@ -64,7 +70,7 @@ public final class BucketIndex {
       ShapeBucket bucket = buckets.next();
       bucket.staleIn &= ~bit;
       if (includes.test(bucket)) {
-        Filed entry = new Filed(bucket, bucket.inOrder.first().turn(), bucket.bounds());
+        Filed entry = new Filed(bucket, bucket.inOrder.first().turn(), boundsOf.apply(bucket));
         filed.put(bucket, entry);
         byLeaf
             .computeIfAbsent(bucket.queue, leaf -> new SummaryTree<>(comparing(Filed::turn)))

@@ -66,6 +66,20 @@ public final class ParkedBuckets {
     return ceiling == null;
   }
 
+  /** Whether a ceiling may be keeping some bucket parked. */
+  public boolean hasStopped(Account ceiling) {
+    return stopped.containsKey(ceiling);
+  }
+
+  /** Whether a ceiling may be keeping any bucket parked. */
+  public boolean any() {
+    return !stopped.isEmpty();
+  }
+
+  public boolean anyIn(QueueNode leaf) {
+    return parked.first(leaf, Bounds.Filter.ALL, bucket -> true) != null;
+  }
+
   /** Whether a parked bucket may only be waiting for its turn to be let out. */
   public boolean mayBeLetOut(ShapeBucket bucket) {
     return bucket.parked && opening.contains(bucket.queue);

@@ -32,18 +32,23 @@ public final class Shape {
    * @param near the machines that it must be on or near, unless it may go anywhere
    * @param claiming whether room is being freed for it
    * @param holder the job, if what it holds makes its answer its own
+   * @param window the window that its work names
+   * @param early whether that window has yet to open
    * @param identity its names or terms, if a veto is known to read them
    */
   record Key(
       List<Task.Need> needs,
       List<Integer> counts,
       boolean master,
+      boolean preemptible,
       boolean mayPreempt,
       Job.Reach reach,
       List<String> near,
       GangTopology topology,
       boolean claiming,
       @Nullable Job holder,
+      @Nullable String window,
+      boolean early,
       List<Object> identity) {
 
     /** Whether this is the key of a lone job that may go anywhere and holds nothing. */
@@ -52,6 +57,10 @@ public final class Shape {
           && topology.isAnywhere()
           && identity.equals(identityOfJob)
           && job.reservation() == null
+          && job.booking() == null
+          && job.window == null
+          && window == null
+          && preemptible == job.preemptible()
           && job.reach() == Job.Reach.ANYWHERE
           && holder == null
           && !claiming
@@ -63,7 +72,7 @@ public final class Shape {
           && needs.get(0).equals(job.first().need());
     }
 
-    static Key of(Job job, List<Object> identity) {
+    static Key of(Job job, boolean early, List<Object> identity) {
       boolean claiming = job.claim() != null;
       boolean alone = job.tasks().size() == 1;
       return new Key(
@@ -72,12 +81,15 @@ public final class Shape {
               : job.kinds().stream().map(kind -> kind.get(0).need()).toList(),
           alone ? List.of(1) : job.kinds().stream().map(List::size).toList(),
           job.master,
+          job.preemptible(),
           job.mayPreempt(),
           job.reach(),
           job.reach() == Job.Reach.ANYWHERE ? List.of() : job.first().work.preferredMachines(),
           job.topology,
           claiming,
-          job.reservation() != null && !(claiming && alone) ? job : null,
+          (job.reservation() != null || job.booking() != null) && !(claiming && alone) ? job : null,
+          job.window,
+          early,
           identity);
     }
   }
@@ -118,7 +130,7 @@ public final class Shape {
     int asked = Dimension.asked(job.amounts());
     sizes =
         job.kinds().stream()
-            .map(kind -> new Bounds.Size(kind.get(0).amounts(), asked))
+            .map(kind -> new Bounds.Size(kind.get(0).amounts(), asked, 0))
             .distinct()
             .toList();
     hasNeighbourRules = key.needs.stream().anyMatch(need -> NeighbourRules.any(need.example()));
@@ -149,7 +161,22 @@ public final class Shape {
 
   /** Whether more machines, a hold or preemption could get it room. */
   public boolean lacksOnlyRoom() {
-    return failure == null && key.reach == Job.Reach.ANYWHERE && !key.claiming;
+    return mayStartAnywhere() && (key.holder == null || !key.holder.isPromised());
+  }
+
+  /** Whether it would start in any room that it were given. */
+  public boolean mayStartAnywhere() {
+    return failure == null && key.reach == Job.Reach.ANYWHERE && !key.claiming && !key.early;
+  }
+
+  /** The window that its work names. */
+  public @Nullable String window() {
+    return key.window;
+  }
+
+  /** Whether that window has yet to open. */
+  public boolean awaitsWindow() {
+    return key.early;
   }
 
   /** Whether room may be made for it on the present machines. */

@@ -2,16 +2,18 @@ package dev.stowage.scheduler.internal.waiting;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Streams;
 import dev.stowage.scheduler.internal.model.ApplicationState;
 import dev.stowage.scheduler.internal.model.Dimension;
+import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.queue.Bounds;
 import dev.stowage.scheduler.internal.queue.QueueNode;
+import dev.stowage.scheduler.internal.queue.SummaryTree;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -23,17 +25,17 @@ public final class ShapeBucket {
   /** More than any machine has, for work that no freed room makes ready. */
   private static final Resources UNREACHABLE = Dimension.each(each -> Long.MAX_VALUE);
 
+  private static final SummaryTree.Summary<WaitingJob, Long> SHORTEST =
+      new SummaryTree.Summary<>(0, each -> each.job.timeLimit(), Math::min);
+
   public final QueueNode queue;
   public final Shape shape;
 
   final Map<ApplicationState, ApplicationBucket> byApplication = new HashMap<>(2);
   final NavigableSet<ApplicationBucket> inOrder = new TreeSet<>(comparing(ApplicationBucket::turn));
 
-  /** Those that declare a time limit, the shortest first. */
-  final NavigableSet<WaitingJob> limited =
-      new TreeSet<>(
-          Comparator.<WaitingJob>comparingLong(each -> each.timeLimit)
-              .thenComparing(WaitingJob.ORDER));
+  /** Those that declare a time limit, in their order. It is made with the first. */
+  private @Nullable SummaryTree<WaitingJob> limited;
 
   /** That of the first application, which is asked for far more often than it changes. */
   @Nullable WaitingJob head;
@@ -66,9 +68,30 @@ public final class ShapeBucket {
     return inOrder.stream().mapToInt(each -> each.jobs.size()).sum();
   }
 
-  /** The job with the least time limit, if any has one. */
-  public @Nullable WaitingJob shortest() {
-    return limited.isEmpty() ? null : limited.first();
+  void addLimited(WaitingJob entry) {
+    limited = limited == null ? new SummaryTree<>(WaitingJob.ORDER) : limited;
+    limited.add(entry);
+  }
+
+  void removeLimited(WaitingJob entry) {
+    requireNonNull(limited).remove(entry);
+  }
+
+  /** The least time limit of its jobs. */
+  public long shortestLimit() {
+    SummaryTree.Run<WaitingJob> all = limited == null ? null : limited.all();
+    return all == null ? TimerQueue.NEVER : all.get(SHORTEST);
+  }
+
+  /** Its first job whose time limit is no more than this. */
+  public @Nullable WaitingJob firstWithin(long longest) {
+    if (head().job.timeLimit() <= longest) {
+      return head;
+    }
+    return limited == null
+        ? null
+        : limited.find(
+            run -> run.get(SHORTEST) <= longest, each -> each.job.timeLimit() <= longest);
   }
 
   public boolean isParked() {
@@ -77,7 +100,9 @@ public final class ShapeBucket {
 
   /** Whether it is worth trying whatever room has been freed. */
   public boolean isUntried() {
-    return !parked && (shape.state == Shape.State.UNTRIED || shape.unwatched.contains(this));
+    return !parked
+        && !shape.awaitsWindow()
+        && (shape.state == Shape.State.UNTRIED || shape.unwatched.contains(this));
   }
 
   /** Whether enough freed room on any one machine makes it worth trying. */
@@ -85,15 +110,31 @@ public final class ShapeBucket {
     return !parked && shape.awaitsRoom;
   }
 
-  Bounds bounds() {
-    WaitingJob head = head();
-    WaitingJob shortest = requireNonNullElse(shortest(), head);
+  public Bounds bounds() {
+    return boundsOf(shape.sizes);
+  }
+
+  /**
+   * The same, with how long its shortest job needs its room. One that has a booking of its own is
+   * for a try to judge.
+   */
+  public Bounds timedBounds() {
+    long duration = head().job.booking() == null ? shortestLimit() : 0;
+    return boundsOf(
+        shape.sizes.stream()
+            .map(size -> new Bounds.Size(size.amounts(), size.asked(), duration))
+            .toList());
+  }
+
+  private Bounds boundsOf(List<Bounds.Size> sizes) {
+    Job first = head().job;
     return new Bounds(
-        shape.sizes,
+        sizes,
         isUntried() ? null : awaitsRoom() ? shape.largest : UNREACHABLE,
         isUntried(),
-        shortest.timeLimit,
-        head.turn.priority(),
-        Math.min(head.arrival(), shortest.arrival()));
+        first.timeLimit() == TimerQueue.NEVER,
+        first.priority(),
+        first.priority(),
+        first.arrival());
   }
 }

@@ -1,9 +1,7 @@
 package dev.stowage.scheduler.internal.waiting;
 
 import dev.stowage.scheduler.internal.model.Job;
-import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.queue.Bid;
-import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import java.util.Comparator;
 
@@ -15,11 +13,6 @@ public final class WaitingJob implements Bid {
   public final Job job;
   public final ShapeBucket bucket;
 
-  /**
-   * The longest that any of its tasks declares, or {@link TimerQueue#NEVER} if one declares none.
-   */
-  public final long timeLimit;
-
   final ApplicationBucket siblings;
   final Turn turn;
 
@@ -28,11 +21,16 @@ public final class WaitingJob implements Bid {
     this.siblings = siblings;
     this.bucket = siblings.bucket;
     this.turn = turn;
-    long longest = 0;
-    for (Task task : job.tasks()) {
-      longest = Math.max(longest, task.timeLimit());
-    }
-    this.timeLimit = longest;
+  }
+
+  /** Whether its turn comes before that of another in its leaf. */
+  public boolean isBefore(WaitingJob that) {
+    return turn.withShare(siblings.share).compareTo(that.turn.withShare(that.siblings.share)) < 0;
+  }
+
+  /** Whether the hold of another in its leaf should go to it. */
+  public boolean takesHoldFrom(WaitingJob holder) {
+    return turn.takesHoldFrom(holder.turn, bucket.queue.spec().order());
   }
 
   @Override

@@ -191,8 +191,9 @@ class FairOrderTest {
           .map(
               ask ->
                   new Bounds(
-                      List.of(new Bounds.Size(ask.amounts, ask.asked())),
+                      List.of(new Bounds.Size(ask.amounts, ask.asked(), 0)),
                       ask.amounts,
+                      false,
                       false,
                       0,
                       0,

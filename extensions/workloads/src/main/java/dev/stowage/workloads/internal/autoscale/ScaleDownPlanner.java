@@ -132,8 +132,9 @@ public final class ScaleDownPlanner {
     }
     restsUntil = agenda.now() + Autoscaler.INTERVAL;
     lookedAt = mover.isIdle() ? ledger.roomVersion() : -1;
-    // Room is not held for a move that waits its turn.
+    // Room is not held for a move that waits its turn, nor for a deadline or a window.
     Set<String> spokenFor = new LinkedHashSet<>(countedOn);
+    spokenFor.addAll(finder.bookedMachines());
     mover
         .pending()
         .forEach(

@@ -37,6 +37,14 @@ public final class MoveFinder {
     this.usage = usage;
   }
 
+  /** Those on which room is booked for later. */
+  public List<String> bookedMachines() {
+    return scheduler.calendar().stream()
+        .flatMap(entry -> entry.machineIds().stream())
+        .distinct()
+        .toList();
+  }
+
   public <T> T search(Function<MoveSearch, T> search) {
     Cluster cluster = scheduler.cluster();
     return cluster.whatIf(

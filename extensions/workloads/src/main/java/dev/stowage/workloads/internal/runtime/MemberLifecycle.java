@@ -340,7 +340,8 @@ public final class MemberLifecycle {
     boolean last =
         event.kind() == Event.Kind.FINISHED
             || event.kind() == Event.Kind.CANCELLED
-            || event.kind() == Event.Kind.REJECTED;
+            || event.kind() == Event.Kind.REJECTED
+            || event.kind() == Event.Kind.TIMED_OUT;
     Member member = find(event.subject());
     if (withdrawn.contains(event.subject())) {
       withdrawn.remove(event.subject(), last ? 1 : 0);

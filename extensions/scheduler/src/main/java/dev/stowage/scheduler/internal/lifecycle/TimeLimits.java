@@ -1,0 +1,47 @@
+package dev.stowage.scheduler.internal.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Phase;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.math.BigDecimal;
+
+/** A phase that stops work at its time limit, if the host has asked for that. */
+public final class TimeLimits implements Phase {
+  private final MonotonicClock clock;
+  private final boolean enforced;
+  private final Tasks tasks;
+  private final Lifecycle lifecycle;
+
+  public TimeLimits(MonotonicClock clock, Options options, Tasks tasks, Lifecycle lifecycle) {
+    this.clock = clock;
+    this.enforced = options.enforceLimits();
+    this.tasks = tasks;
+    this.lifecycle = lifecycle;
+  }
+
+  @Override
+  public boolean step() {
+    boolean due = nextDue() <= clock.now();
+    if (due) {
+      Task task = requireNonNull(tasks.firstToEnd());
+      lifecycle.end(
+          task,
+          Event.Kind.TIMED_OUT,
+          "it reached its time limit of "
+              + BigDecimal.valueOf(task.timeLimit(), 3).stripTrailingZeros().toPlainString()
+              + " s");
+    }
+    return due;
+  }
+
+  @Override
+  public long nextDue() {
+    Task first = enforced ? tasks.firstToEnd() : null;
+    return first == null ? TimerQueue.NEVER : first.run().endsBy();
+  }
+}

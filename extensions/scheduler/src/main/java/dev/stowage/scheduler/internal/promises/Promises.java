@@ -1,0 +1,202 @@
+package dev.stowage.scheduler.internal.promises;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.internal.calendar.Calendar;
+import dev.stowage.scheduler.internal.calendar.Clearance;
+import dev.stowage.scheduler.internal.calendar.Outlook;
+import dev.stowage.scheduler.internal.lifecycle.Admission;
+import dev.stowage.scheduler.internal.lifecycle.Announcer;
+import dev.stowage.scheduler.internal.lifecycle.Bookings;
+import dev.stowage.scheduler.internal.lifecycle.Lifecycle;
+import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
+import dev.stowage.scheduler.internal.lifecycle.Loans;
+import dev.stowage.scheduler.internal.lifecycle.Tasks;
+import dev.stowage.scheduler.internal.model.Booking;
+import dev.stowage.scheduler.internal.model.Job;
+import dev.stowage.scheduler.internal.model.JobState;
+import dev.stowage.scheduler.internal.model.Loan;
+import dev.stowage.scheduler.internal.model.Phase;
+import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.placement.Starter;
+import dev.stowage.scheduler.internal.shared.MonotonicClock;
+import dev.stowage.scheduler.internal.shared.TimerQueue;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Promises deadlines at submission. As a phase, it starts each promised job when its slot comes.
+ */
+public final class Promises implements Phase, LifecycleListener {
+  private final MonotonicClock clock;
+  private final Tasks tasks;
+  private final Lifecycle lifecycle;
+  private final Admission admission;
+  private final Bookings bookings;
+  private final Loans loans;
+  private final Calendar calendar;
+  private final Starter starter;
+  private final PromisePlanner planner;
+  private final Announcer announcer;
+
+  /**
+   * For a waiting job its slot, or once that has come its latest start. For a running one, the end
+   * of its limit.
+   */
+  private final TimerQueue<Job> due = new TimerQueue<>();
+
+  /** Those whose slots have come, and have had no room yet. */
+  private final Set<Job> late = new LinkedHashSet<>();
+
+  private final Deque<Job> toTry = new ArrayDeque<>();
+
+  public Promises(
+      MonotonicClock clock,
+      Tasks tasks,
+      Lifecycle lifecycle,
+      Admission admission,
+      Bookings bookings,
+      Loans loans,
+      Calendar calendar,
+      Starter starter,
+      PromisePlanner planner,
+      Announcer announcer) {
+    this.clock = clock;
+    this.tasks = tasks;
+    this.lifecycle = lifecycle;
+    this.admission = admission;
+    this.bookings = bookings;
+    this.loans = loans;
+    this.calendar = calendar;
+    this.starter = starter;
+    this.planner = planner;
+    this.announcer = announcer;
+  }
+
+  /** Takes a submission whole, with each of its deadlines promised, or not at all. */
+  public Optional<Rejection> submit(List<Work> work) {
+    if (work.stream().allMatch(each -> each.deadline().isEmpty() && each.gang().isEmpty())) {
+      return admission.submit(work, true);
+    }
+    List<String> fresh =
+        work.stream().map(Work::name).filter(name -> tasks.find(name) == null).distinct().toList();
+    Optional<Rejection> rejection = admission.submit(work, true);
+    if (rejection.isPresent()) {
+      return rejection;
+    }
+    List<Task> added = fresh.stream().map(name -> requireNonNull(tasks.find(name))).toList();
+    List<Job> jobs =
+        added.stream()
+            .map(task -> task.job)
+            .distinct()
+            .filter(job -> job.state() == JobState.WAITING && job.latestStart() != TimerQueue.NEVER)
+            .toList();
+    List<Booking> booked = jobs.isEmpty() ? List.of() : planner.admit(jobs);
+    if (booked == null) {
+      Rejection why = planner.refuse(jobs);
+      added.forEach(lifecycle::forget);
+      return Optional.of(why);
+    }
+    booked.forEach(bookings::book);
+    return Optional.empty();
+  }
+
+  @Override
+  public void jobChanged(Job job) {
+    if (!job.isPromised() && due.nextDue() == TimerQueue.NEVER) {
+      return;
+    }
+    Booking booking = job.booking();
+    late.remove(job);
+    if (job.isPromised() && job.isRunning() && !job.tasks().isEmpty()) {
+      // Its tasks are given their runs after this is heard.
+      due.set(
+          job, job.first().isRunning() ? lastEnd(job) : job.endFrom(clock.now()), job.arrival());
+    } else if (job.isPromised() && booking != null) {
+      due.set(job, booking.start, job.arrival());
+    } else {
+      due.clear(job);
+    }
+  }
+
+  private static long lastEnd(Job job) {
+    return job.tasks().stream()
+        .filter(Task::isRunning)
+        .mapToLong(task -> task.run().endsBy())
+        .max()
+        .orElseThrow();
+  }
+
+  @Override
+  public void beginRound() {
+    toTry.clear();
+    toTry.addAll(late);
+  }
+
+  @Override
+  public boolean step() {
+    Job job = toTry.isEmpty() ? due.firstDue(clock.now()) : toTry.remove();
+    if (job == null) {
+      return false;
+    }
+    Booking booking = job.booking();
+    if (job.isRunning() && job.isPromised() && lastEnd(job) <= clock.now()) {
+      due.clear(job);
+      loans.endPromise(job);
+    } else if (job.isRunning() && job.isPromised()) {
+      due.set(job, lastEnd(job), job.arrival());
+    } else if (job.isPromised()
+        && booking != null
+        && booking.start <= clock.now()
+        && !start(booking)) {
+      postpone(job);
+    }
+    return true;
+  }
+
+  private boolean start(Booking booking) {
+    Job job = booking.job;
+    Outlook outlook = calendar.forStartOf(job, Booking::isFirm).beforeClaims();
+    long end = job.endFrom(clock.now());
+    if (clock.now() > job.latestStart()) {
+      return false;
+    }
+    return outlook.ceilingsAllowUntil(job, job.amounts(), clock.now()) >= end
+        && (starter.startAsBooked(
+                booking, Clearance.of(outlook, end, booking.machineIds()::contains))
+            || starter.start(job, List.of(Clearance.of(outlook, end, id -> true)), Loan.NONE));
+  }
+
+  /**
+   * What is in its way may end at any moment, so it keeps its slot until its latest start, unless
+   * there is a later one.
+   */
+  private void postpone(Job job) {
+    List<Booking> later = planner.plan(List.of(job), Booking::isFirm);
+    if (!later.isEmpty() && later.get(0).start > clock.now()) {
+      bookings.book(later.get(0));
+    } else if (clock.now() < job.latestStart()) {
+      late.add(job);
+      due.set(job, job.latestStart(), job.arrival());
+    } else {
+      breakPromise(job, "its room did not come free in time");
+    }
+  }
+
+  void breakPromise(Job job, String why) {
+    bookings.endPromise(job);
+    job.tasks().forEach(task -> announcer.event(Event.Kind.PROMISE_BROKEN, task, why));
+  }
+
+  @Override
+  public long nextDue() {
+    return due.nextDue();
+  }
+}
