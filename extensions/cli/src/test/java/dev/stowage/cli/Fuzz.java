@@ -6,6 +6,7 @@ import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
 import dev.stowage.formats.QueueFile;
 import dev.stowage.formats.ScenarioFile;
+import dev.stowage.formats.WindowFile;
 import dev.stowage.formats.WorkloadFile;
 import dev.stowage.kubernetes.ManifestException;
 import dev.stowage.kubernetes.ManifestReader;
@@ -23,18 +24,23 @@ public final class Fuzz {
   /** By the name of the folder that has its seeds. */
   static final Map<String, Consumer<Path>> READERS =
       Map.of(
-          "machines", file -> MachineFile.read(file, Fuzz::ignore),
-          "machine-types", file -> MachineFile.readTypes(file, Fuzz::ignore),
-          "containers", file -> ContainerFile.read(file, Fuzz::ignore),
-          "workload", file -> WorkloadFile.read(file, Fuzz::ignore),
-          "queues", file -> QueueFile.read(file, Fuzz::ignore),
-          "scenario", file -> ScenarioFile.read(file, Fuzz::ignore),
+          "machines",
+          file -> MachineFile.read(file, Fuzz::ignore),
+          "machine-types",
+          file -> MachineFile.readTypes(file, Fuzz::ignore),
+          "containers",
+          file -> ContainerFile.read(file, Fuzz::ignore),
+          "workload",
+          file -> WorkloadFile.read(file, Fuzz::ignore),
+          "reservations",
+          file -> WindowFile.read(file, Fuzz::ignore),
+          "queues",
+          file -> QueueFile.read(file, Fuzz::ignore),
+          "scenario",
+          file -> ScenarioFile.read(file, Fuzz::ignore),
           "manifests",
-              file ->
-                  new ManifestReader(Fuzz::ignore)
-                      .read(file)
-                      .finish()
-                      .toCluster(Cluster.builder()));
+          file ->
+              new ManifestReader(Fuzz::ignore).read(file).finish().toCluster(Cluster.builder()));
 
   private static Consumer<Path> reader;
   private static Path file;

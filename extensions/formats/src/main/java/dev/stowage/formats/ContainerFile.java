@@ -19,6 +19,10 @@ public final class ContainerFile {
   private static final Column GPU_MODEL = Column.text("gpu_model", "gpu_spec");
   private static final Column SELECTOR = Column.text("selector", "selectors", "node_selector");
   private static final Column LABELS = Column.text("labels", "label");
+
+  /** The optional columns that say where a container can go. */
+  static final List<Column> PLACING = List.of(GPU, GPU_MODEL, SELECTOR, PORTS, LABELS);
+
   static final Layout LAYOUT =
       CommonColumns.layout(
           "containers",
@@ -72,9 +76,10 @@ public final class ContainerFile {
         ContainerFile::entry);
   }
 
-  static Entry entry(Row row) {
+  /** From whichever of the columns of a container a file has. */
+  static Request request(String name, Row row) {
     Request.Builder request =
-        Request.builder(row.required(NAME), CommonColumns.resources(row))
+        Request.builder(name, CommonColumns.resources(row))
             .gpus(gpus(row))
             .labels(row.pairs(LABELS));
     if (!row.text(IMAGE).isEmpty()) {
@@ -83,8 +88,12 @@ public final class ContainerFile {
     PortLists.read(row.list(PORTS).stream().map(ContainerFile::withoutZeroFraction).toList())
         .forEach(request::port);
     row.pairs(SELECTOR).forEach((key, value) -> request.require(Selector.is(key, value)));
+    return request.build();
+  }
+
+  static Entry entry(Row row) {
     return new Parsed(
-        request.build(),
+        request(row.required(NAME), row),
         Optional.of(withoutZeroFraction(row.text(POLICY))).filter(policy -> !policy.isEmpty()),
         Optional.of(row.text(MACHINE)).filter(id -> !id.isEmpty()),
         row.truth(MOVABLE, true),

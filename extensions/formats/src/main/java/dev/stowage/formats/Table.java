@@ -22,7 +22,16 @@ final class Table {
   /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
   static <T> List<T> read(
       Path file, Layout layout, Consumer<String> warnings, Function<Row, T> converter) {
-    String text = TextFile.read(file, TextFile.TABLE_MB, warnings);
+    return parse(
+        file, TextFile.read(file, TextFile.TABLE_MB, warnings), layout, warnings, converter);
+  }
+
+  static <T> List<T> parse(
+      Path file,
+      String text,
+      Layout layout,
+      Consumer<String> warnings,
+      Function<Row, T> converter) {
     Header header = Header.find(file, text, layout);
     List<Line> lines =
         Line.split(

@@ -2,6 +2,7 @@ package dev.stowage.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 
 /** Decodes a text file in any of the encodings that editors and spreadsheets save. */
 final class TextFile {
@@ -25,13 +27,12 @@ final class TextFile {
   private TextFile() {}
 
   static String read(Path file, int mostMb, Consumer<String> warnings) {
-    byte[] bytes = bytes(file, mostMb);
+    byte[] stored = bytes(file, mostMb);
+    byte[] bytes = startsWith(stored, 0x1F, 0x8B) ? unpacked(file, stored, mostMb) : stored;
     if (startsWith(bytes, 'P', 'K', 3, 4) || startsWith(bytes, 0xD0, 0xCF, 0x11, 0xE0)) {
       throw new InputException(file, "this is a workbook or a zip archive; save the sheet as CSV");
     }
-    if (startsWith(bytes, 0x1F, 0x8B)) {
-      throw new InputException(file, "this is compressed with gzip; unpack it first");
-    }
+
     Charset charset = charsetOf(bytes);
     String text;
     try {
@@ -71,6 +72,18 @@ final class TextFile {
       throw new InputException(file, "permission denied");
     } catch (IOException e) {
       throw new InputException(file, "cannot be read: " + e.getMessage());
+    }
+  }
+
+  private static byte[] unpacked(Path file, byte[] gzip, int mostMb) {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(gzip))) {
+      byte[] bytes = in.readNBytes(mostMb << 20);
+      if (in.read() >= 0) {
+        throw new InputException(file, "unpacked, this is over the limit of " + mostMb + " MB");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw new InputException(file, "this is compressed with gzip, and is damaged or cut short");
     }
   }
 

@@ -2,11 +2,15 @@ package dev.stowage.formats;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.TimedWork;
+import dev.stowage.spi.Resources;
+import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -18,7 +22,10 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Reads a file of timed work: the columns of a {@link ContainerFile}, with times and terms. */
+/**
+ * Reads a file of timed work: the columns of a {@link ContainerFile}, with times and terms; or a
+ * log in Standard Workload Format or from {@code sacct -P}. Time zero is {@link Instant#EPOCH}.
+ */
 public final class WorkloadFile {
   private static final Column SUBMIT = Column.decimal("submit_s", "submission_time");
   private static final Column DURATION = Column.decimal("duration_s", "duration");
@@ -26,6 +33,8 @@ public final class WorkloadFile {
   private static final Column PRIORITY = Column.whole("priority");
   private static final Column PREEMPTIBLE = Column.text("preemptible");
   private static final Column TIME_LIMIT = Column.decimal("time_limit_s");
+  private static final Column DEADLINE = Column.decimal("deadline_s");
+  private static final Column WINDOW = Column.text("reservation", "window");
   private static final Column GANG = Column.text("gang");
   private static final Column GANG_WITHIN = Column.text("gang_within");
   private static final Column GANG_NEAR = Column.text("gang_near");
@@ -44,6 +53,8 @@ public final class WorkloadFile {
               PRIORITY,
               PREEMPTIBLE,
               TIME_LIMIT,
+              DEADLINE,
+              WINDOW,
               GANG,
               GANG_WITHIN,
               GANG_NEAR,
@@ -70,7 +81,25 @@ public final class WorkloadFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<TimedWork> read(Path file, Consumer<String> warnings) {
-    List<Draft> drafts = Table.read(file, LAYOUT, warnings, WorkloadFile::draft);
+    return read(file, List.of(), List.of(), warnings);
+  }
+
+  /**
+   * The same, for a run on these machines and any that are ordered of these types. A logged job
+   * that is wider than all of them becomes a gang of as few members as will fit.
+   */
+  public static List<TimedWork> read(
+      Path file, List<Machine> machines, List<MachineType> types, Consumer<String> warnings) {
+    Map<Resources, Long> capacities = new LinkedHashMap<>();
+    machines.forEach(machine -> capacities.merge(machine.capacity(), 1L, Long::sum));
+    types.forEach(type -> capacities.merge(type.model().capacity(), (long) type.max(), Long::sum));
+    String text = TextFile.read(file, TextFile.TABLE_MB, warnings);
+    return BatchLog.read(file, text, capacities, warnings)
+        .orElseGet(() -> table(file, text, warnings));
+  }
+
+  private static List<TimedWork> table(Path file, String text, Consumer<String> warnings) {
+    List<Draft> drafts = Table.parse(file, text, LAYOUT, warnings, WorkloadFile::draft);
     drafts.stream()
         .filter(draft -> !draft.gang.isEmpty())
         .collect(groupingBy(Draft::gang, LinkedHashMap::new, Collectors.toList()))
@@ -139,6 +168,17 @@ public final class WorkloadFile {
     }
     if (!row.text(TIME_LIMIT).isEmpty()) {
       work.timeLimit(row.time(TIME_LIMIT));
+    }
+    if (!row.text(DEADLINE).isEmpty()) {
+      if (row.text(TIME_LIMIT).isEmpty() || !row.text(WINDOW).isEmpty()) {
+        throw row.error(
+            DEADLINE,
+            row.text(WINDOW).isEmpty() ? "needs a time_limit_s" : "cannot go with a reservation");
+      }
+      work.deadline(Instant.EPOCH.plus(row.time(DEADLINE)));
+    }
+    if (!row.text(WINDOW).isEmpty()) {
+      work.window(row.text(WINDOW));
     }
     for (Column column : List.of(GANG_WITHIN, GANG_NEAR)) {
       if (row.text(GANG).isEmpty() && !row.text(column).isEmpty()) {

@@ -27,14 +27,16 @@ public final class SimulationPage {
 
   /**
    * Runs a simulation and adds it to the page. This takes the place of any {@linkplain
-   * Simulation#sample sampler} that it had.
+   * Simulation#sample sampler} or {@linkplain Simulation#watchCalendar watcher of the calendar}
+   * that it had.
    *
    * @param name what the charts call the run, such as its policy. All runs must have the same
    *     queues
    */
   public SimulationResult run(String name, Simulation simulation) {
     Recording recording = new Recording();
-    SimulationResult result = simulation.sample(recording::sample).run();
+    SimulationResult result =
+        simulation.sample(recording::sample).watchCalendar(recording.calendar::follow).run();
     checkArgument(
         runs.isEmpty() || queuesOf(result).equals(queuesOf(runs.get(0).result())),
         "run %s has other queues than the first",

@@ -22,7 +22,15 @@ public interface LogEntry {
     /** A workload's container was no longer wanted. */
     STOPPED,
     /** A {@link Notice} of a scenario's controllers. */
-    NOTICE
+    NOTICE,
+    /** It was stopped at its time limit. */
+    TIMED_OUT,
+    /** It can no longer be promised its deadline. */
+    PROMISE_BROKEN,
+    /** A window was booked. One that was not is {@link #REJECTED}. */
+    RESERVED,
+    /** A window has lost some of its containers. */
+    WINDOW_BROKEN
   }
 
   /** When, from time zero. */
@@ -31,7 +39,7 @@ public interface LogEntry {
   /** What happened. */
   Kind kind();
 
-  /** The work's name, or what a notice is about; empty for a machine's entry. */
+  /** The name of the work or the window, or what a notice is about; empty for a machine's entry. */
   String container();
 
   /** The machine's id; empty for work that has none. */

@@ -14,6 +14,7 @@ import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,6 +42,8 @@ final class Replay {
   private final Timeline time = new Timeline();
   private final Allocation allocation = new Allocation();
   private final long origin;
+  private final TimeZero zero;
+  private final Map<String, Rejection> rejectedWindows = new LinkedHashMap<>();
   private final long begin;
   private final long until;
   private final Scheduler scheduler;
@@ -64,6 +68,7 @@ final class Replay {
             plan.prices.stream().sorted(comparingLong(Simulation.Price::millis)).toList());
     Scenario scenario = plan.scenario;
     origin = scenario == null ? 0 : scenario.start.toEpochMilli();
+    zero = new TimeZero(origin);
     begin =
         scenario != null ? 0 : plan.work.isEmpty() ? Timeline.NEVER : plan.work.get(0).submitMillis;
     until = scenario == null ? plan.until : Math.min(plan.until, scenario.lengthMillis);
@@ -72,7 +77,7 @@ final class Replay {
     builder.spotMachines(plan.machineTypes.stream().anyMatch(MachineType::isSpot));
     plan.options.accept(builder);
     scheduler = builder.build();
-    jobs = new TimedJobs(plan, scheduler, time, this::log);
+    jobs = new TimedJobs(plan, scheduler, time, zero, this::log);
     cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
     fleet = new FleetOverTime(plan.cluster, plan.figures, cloud::isLeased);
     actors =
@@ -111,7 +116,12 @@ final class Replay {
       } else {
         workloads.reconcile();
       }
-      plan.progress.accept(jobs.finished + jobs.rejected.size());
+      if (plan.calendarWatcher != null) {
+        plan.calendarWatcher.accept(
+            Duration.ofMillis(time.now),
+            scheduler.calendar().stream().map(zero::fromClock).toList());
+      }
+      plan.progress.accept(jobs.finished + jobs.rejected.size() + jobs.timing.timedOut());
     }
     if (next() != Timeline.NEVER || plan.scenario != null) {
       passTo(until);
@@ -139,6 +149,7 @@ final class Replay {
     scheduler.control().subscribe(this::hear);
     plan.actions.forEach(
         action -> time.at(action.millis(), () -> action.change().accept(plan.cluster)));
+    plan.windows.forEach(window -> time.at(0, () -> reserve(window)));
     if (plan.scenario == null && plan.machineTypes.isEmpty()) {
       return;
     }
@@ -156,6 +167,16 @@ final class Replay {
     if (plan.scenario != null) {
       new Stage(plan.scenario, plan.cluster, workloads, actors, time, allocation::machines).begin();
     }
+  }
+
+  private void reserve(Window window) {
+    Optional<Rejection> rejection = scheduler.reserve(zero.onClock(window));
+    rejection.ifPresent(why -> rejectedWindows.put(window.name(), why));
+    log(
+        rejection.isEmpty() ? LogEntry.Kind.RESERVED : LogEntry.Kind.REJECTED,
+        window.name(),
+        "",
+        rejection.map(why -> why.code() + "; " + why.message()).orElse(""));
   }
 
   private long next() {
@@ -198,6 +219,9 @@ final class Replay {
     if (event.kind() == Event.Kind.POLICY_FAILED) {
       throw new PolicyException(event.detail(), null);
     }
+    if (event.kind() == Event.Kind.PROMISE_BROKEN || event.kind() == Event.Kind.WINDOW_BROKEN) {
+      log(LogEntry.Kind.valueOf(event.kind().name()), event.subject(), "", event.detail());
+    }
     Container run = event.container().orElse(null);
     if (run == null) {
       return;
@@ -213,6 +237,7 @@ final class Replay {
           case EVICTED -> LogEntry.Kind.EVICTED;
           case LOST -> LogEntry.Kind.LOST;
           case CANCELLED -> LogEntry.Kind.STOPPED;
+          case TIMED_OUT -> LogEntry.Kind.TIMED_OUT;
           case FINISHED -> plan.names.contains(run.name()) ? null : LogEntry.Kind.FINISHED;
           default -> null;
         };
@@ -287,6 +312,8 @@ final class Replay {
         plan.work.size(),
         jobs.finished,
         Collections.unmodifiableMap(jobs.rejected),
+        Collections.unmodifiableMap(rejectedWindows),
+        jobs.timing,
         Collections.unmodifiableMap(jobs.leftWaiting()),
         allocation,
         plan.machineTypes.isEmpty() || fleet.isCostUnknown()
@@ -306,6 +333,8 @@ final class Replay {
       int submitted,
       int finished,
       Map<String, Rejection> rejected,
+      Map<String, Rejection> rejectedWindows,
+      Timing timing,
       Map<String, WorkStatus.Wait> leftWaiting,
       Allocation allocation,
       OptionalDouble cost,

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Snapshot;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.Figures;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Workloads;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +38,8 @@ public final class Simulation {
   record Price(long millis, String type, double perHour) {}
 
   final List<Price> prices = new ArrayList<>();
+  final List<Window> windows = new ArrayList<>();
+  @Nullable BiConsumer<Duration, List<CalendarEntry>> calendarWatcher;
   final Cluster cluster;
   final List<TimedWork> work;
   final List<Action> actions = new ArrayList<>();
@@ -103,6 +108,24 @@ public final class Simulation {
             Durations.millis("the time of a price", time),
             requireNonNull(type, "type"),
             pricePerHour));
+    return this;
+  }
+
+  /**
+   * Asks for a window at time zero, before any work is submitted. Its times, like those of
+   * deadlines, count from {@link Instant#EPOCH} as time zero.
+   */
+  public Simulation reserve(Window window) {
+    windows.add(requireNonNull(window, "window"));
+    return this;
+  }
+
+  /**
+   * Sets a taker of the scheduler's calendar after each instant. Its times too count from {@link
+   * Instant#EPOCH}.
+   */
+  public Simulation watchCalendar(BiConsumer<Duration, List<CalendarEntry>> taker) {
+    calendarWatcher = requireNonNull(taker, "taker");
     return this;
   }
 

@@ -23,6 +23,16 @@ public interface SimulationResult {
   /** The work that was turned away, by name, in order. */
   Map<String, Rejection> rejected();
 
+  /** The windows that were refused, by name, in order. */
+  default Map<String, Rejection> rejectedWindows() {
+    return Map.of();
+  }
+
+  /** How promptly the timed work ran. */
+  default Timing timing() {
+    return new TimingMeter();
+  }
+
   /** The work that still waited at the end, by name, in order. */
   Map<String, WorkStatus.Wait> leftWaiting();
 

@@ -8,6 +8,7 @@ import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.workloads.internal.shared.TaskGraph;
 import java.time.Instant;
@@ -25,7 +26,7 @@ import java.util.TreeSet;
  * up.
  */
 final class TimedJobs {
-  private record End(long millis, Container run) {}
+  private record End(long started, long millis, Container run) {}
 
   private record Cancelled(String code, String subject, String message) implements Rejection {}
 
@@ -34,6 +35,7 @@ final class TimedJobs {
 
   private final Scheduler scheduler;
   private final Timeline time;
+  private final TimeZero zero;
   private final Log log;
   private final TaskGraph graph;
   private final Deque<TimedWork> unsubmitted;
@@ -43,7 +45,7 @@ final class TimedJobs {
 
   private final Deque<TimedWork> unblocked = new ArrayDeque<>();
 
-  /** For work that will not run, the rejected work that it was after. */
+  /** For work that will not run, what became of the work that it was after. */
   private final Map<String, String> cancelledBy = new HashMap<>();
 
   /** What has been accepted and has not finished. */
@@ -54,9 +56,11 @@ final class TimedJobs {
       new TreeSet<>(comparingLong(End::millis).thenComparingLong(end -> end.run.incarnation()));
 
   final Map<String, Rejection> rejected = new LinkedHashMap<>();
+  final TimingMeter timing = new TimingMeter();
   int finished;
 
-  TimedJobs(Simulation plan, Scheduler scheduler, Timeline time, Log log) {
+  TimedJobs(Simulation plan, Scheduler scheduler, Timeline time, TimeZero zero, Log log) {
+    this.zero = zero;
     this.scheduler = scheduler;
     this.time = time;
     this.log = log;
@@ -105,24 +109,40 @@ final class TimedJobs {
     String cause = cancelledBy.remove(name);
     Optional<Rejection> rejection =
         cause == null
-            ? scheduler.submit(timed.work())
+            ? scheduler.submit(zero.onClock(timed.work())).map(zero::fromClock)
             : Optional.of(
-                new Cancelled(
-                    "dependency-failed",
-                    name,
-                    name + ": it depends on " + cause + ", which was rejected"));
+                new Cancelled("dependency-failed", name, name + ": it depends on " + cause));
     if (rejection.isEmpty()) {
       live.put(name, timed);
+      timing.accepted(timed.work(), time.now);
       return;
     }
-    rejected.put(name, rejection.get());
-    log.add(
-        LogEntry.Kind.REJECTED,
-        name,
-        "",
-        rejection.get().code() + "; " + rejection.get().message());
+    reject(name, rejection.get());
+    if (rejection.get().code().equals("deadline-infeasible") && timed.work().gang().isPresent()) {
+      rejectTheRestOf(timed.work(), rejection.get());
+    }
+  }
+
+  /** A gang's deadline is judged when its last member comes. */
+  private void rejectTheRestOf(Work last, Rejection why) {
+    timing.withdrawn(last);
+    for (TimedWork member :
+        live.values().stream().filter(each -> each.work().gang().equals(last.gang())).toList()) {
+      scheduler.cancel(member.work().name());
+      live.remove(member.work().name());
+      reject(member.work().name(), why);
+    }
+  }
+
+  private void reject(String name, Rejection why) {
+    rejected.put(name, why);
+    log.add(LogEntry.Kind.REJECTED, name, "", why.code() + "; " + why.message());
+    failed(name, "was rejected");
+  }
+
+  private void failed(String name, String how) {
     for (String dependent : graph.failed(name)) {
-      cancelledBy.put(dependent, name);
+      cancelledBy.put(dependent, name + ", which " + how);
       unblock(dependent);
     }
   }
@@ -139,21 +159,31 @@ final class TimedJobs {
    */
   private void forget(Container run) {
     log.add(LogEntry.Kind.FINISHED, run.name(), run.machineId(), "");
-    ends.remove(running.remove(run.name()));
-    live.remove(run.name());
+    end(run, false);
     finished++;
     graph.succeeded(run.name()).forEach(this::unblock);
+  }
+
+  private void end(Container run, boolean atItsLimit) {
+    End end = requireNonNull(running.remove(run.name()));
+    ends.remove(end);
+    timing.ended(requireNonNull(live.remove(run.name())).work(), end.started, time.now, atItsLimit);
   }
 
   void hear(Event.Kind kind, Container run) {
     switch (kind) {
       case STARTED -> {
-        End end = new End(time.now + requireNonNull(live.get(run.name())).durationMillis, run);
+        End end =
+            new End(time.now, time.now + requireNonNull(live.get(run.name())).durationMillis, run);
         running.put(run.name(), end);
         ends.add(end);
       }
       case EVICTED, LOST -> ends.remove(running.remove(run.name()));
       case FINISHED -> forget(run);
+      case TIMED_OUT -> {
+        end(run, true);
+        failed(run.name(), "timed out");
+      }
       default -> {}
     }
   }

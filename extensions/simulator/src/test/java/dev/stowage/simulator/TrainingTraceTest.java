@@ -91,6 +91,6 @@ class TrainingTraceTest {
                 .count())
         .isEqualTo(69_351);
     assertThat(result.finished()).isEqualTo(work.size());
-    assertThat(busy).isGreaterThanOrEqualTo(90);
+    assertThat(busy).isGreaterThanOrEqualTo(96);
   }
 }

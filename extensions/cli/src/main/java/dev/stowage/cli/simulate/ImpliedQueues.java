@@ -14,6 +14,7 @@ final class ImpliedQueues {
   static List<QueueSpec> of(List<Work> work) {
     List<List<String>> paths =
         work.stream()
+            .filter(each -> each.queue().isPresent() || each.window().isEmpty())
             .map(each -> each.queue().orElse("default").replaceFirst("^root\\.", ""))
             .distinct()
             .map(path -> List.of(path.split("\\.", 32)))

@@ -18,11 +18,13 @@ import dev.stowage.formats.MachineFile;
 import dev.stowage.formats.PriceFile;
 import dev.stowage.formats.QueueFile;
 import dev.stowage.formats.ScenarioFile;
+import dev.stowage.formats.WindowFile;
 import dev.stowage.formats.WorkloadFile;
 import dev.stowage.reports.SimulationPage;
 import dev.stowage.reports.internal.shared.SimulationReport;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.Scenario;
 import dev.stowage.simulator.Simulation;
@@ -58,6 +60,7 @@ public final class SimulateCommand implements Callable<Integer> {
       @Nullable Scenario scenario,
       List<MachineType> types,
       List<PriceFile.Entry> prices,
+      List<Window> windows,
       List<QueueSpec> queues) {}
 
   private final Streams streams;
@@ -84,9 +87,17 @@ public final class SimulateCommand implements Callable<Integer> {
 
   @Option(
       names = "--workload",
-      paramLabel = "CSV",
-      description = "Work, with the columns name, cpu, memory_mb, submit_s and duration_s.")
+      paramLabel = "FILE",
+      description =
+          "Work, with the columns name, cpu, memory_mb, submit_s and duration_s; or a log in Standard Workload Format or from sacct -P.")
   private @Nullable Path workloadFile;
+
+  @Option(
+      names = "--reservations",
+      paramLabel = "CSV",
+      description =
+          "Reserved windows, with the columns name, queue, start_s, end_s, cpu, memory_mb and count.")
+  private @Nullable Path windowsFile;
 
   @Option(
       names = "--scenario",
@@ -125,6 +136,9 @@ public final class SimulateCommand implements Callable<Integer> {
 
   @Option(names = "--no-preemption", description = "Never evict running work.")
   private boolean noPreemption;
+
+  @Option(names = "--enforce-limits", description = "Stop work at its time limit.")
+  private boolean enforceLimits;
 
   @Option(
       names = "--grace",
@@ -191,7 +205,11 @@ public final class SimulateCommand implements Callable<Integer> {
       Prices.warnIfSomeLackOne(machinesFile, machines, streams);
     }
     List<TimedWork> work =
-        workloadFile == null ? List.of() : WorkloadFile.read(workloadFile, streams::warn);
+        workloadFile == null
+            ? List.of()
+            : WorkloadFile.read(workloadFile, machines, types, streams::warn);
+    List<Window> windows =
+        windowsFile == null ? List.of() : WindowFile.read(windowsFile, streams::warn);
     Scenario scenario =
         scenarioFile == null ? null : ScenarioFile.read(scenarioFile, streams::warn);
     Input input =
@@ -200,12 +218,20 @@ public final class SimulateCommand implements Callable<Integer> {
             scenario,
             types,
             pricesFile == null ? List.of() : PriceFile.read(pricesFile, types, streams::warn),
-            queues(work, scenario, policies));
+            windows,
+            queues(work, windows, scenario, policies));
 
     List<SimulationReport> runs = new ArrayList<>();
     SimulationPage charts = new SimulationPage();
     List<Path> inputs =
-        Stream.of(machinesFile, typesFile, pricesFile, workloadFile, scenarioFile, queuesFile)
+        Stream.of(
+                machinesFile,
+                typesFile,
+                pricesFile,
+                workloadFile,
+                windowsFile,
+                scenarioFile,
+                queuesFile)
             .filter(Objects::nonNull)
             .toList();
     try (ResultFile events = eventsFile == null ? null : ResultFile.create(eventsFile, inputs);
@@ -227,7 +253,7 @@ public final class SimulateCommand implements Callable<Integer> {
   }
 
   private void configure(Scheduler.Builder scheduler) {
-    scheduler.preemption(!noPreemption);
+    scheduler.preemption(!noPreemption).enforceLimits(enforceLimits);
     if (grace != null) {
       scheduler.gracePeriod(Duration.ofMillis(Math.round(grace * 1000)));
     }
@@ -237,7 +263,7 @@ public final class SimulateCommand implements Callable<Integer> {
   }
 
   private List<QueueSpec> queues(
-      List<TimedWork> work, @Nullable Scenario scenario, Policies policies) {
+      List<TimedWork> work, List<Window> windows, @Nullable Scenario scenario, Policies policies) {
     List<Work> timed = work.stream().map(TimedWork::work).toList();
     List<Work> templates =
         scenario == null
@@ -245,8 +271,13 @@ public final class SimulateCommand implements Callable<Integer> {
             : scenario.workloads().stream().flatMap(each -> each.templates().stream()).toList();
     checkNames(workloadFile, timed, policies);
     checkNames(scenarioFile, templates, policies);
+    List<Work> booked =
+        windows.stream()
+            .map(window -> Work.builder(window.container()).queue(window.queue()).build())
+            .toList();
+    checkNames(windowsFile, booked, policies);
     return queuesFile == null
-        ? ImpliedQueues.of(Stream.concat(timed.stream(), templates.stream()).toList())
+        ? ImpliedQueues.of(Stream.of(timed, templates, booked).flatMap(List::stream).toList())
         : QueueFile.read(queuesFile, streams::warn);
   }
 
@@ -273,6 +304,7 @@ public final class SimulateCommand implements Callable<Integer> {
                         scaleDownBelow, Duration.ofMillis(Math.round(coolDown * 1000))));
     input.prices.forEach(
         price -> simulation.price(price.time(), price.type(), price.pricePerHour()));
+    input.windows.forEach(simulation::reserve);
     if (input.scenario != null) {
       simulation.scenario(input.scenario);
     }

@@ -78,6 +78,20 @@ final class SimulationPrinter {
     }
     printShares(streams, "Allocated", run.allocated());
     printShares(streams, "Allocated while work waited", run.allocatedWhileWaiting());
+    if (run.meanWait() != null) {
+      streams.print(
+          "Mean wait: "
+              + run.meanWait().toPlainString()
+              + " s. Mean bounded slowdown: "
+              + run.meanBoundedSlowdown()
+              + ".");
+    }
+    if (run.promised() > 0) {
+      streams.print("Deadlines: " + run.promised() + " promised, " + run.promisesKept() + " kept.");
+    }
+    if (run.timedOut() > 0) {
+      streams.print("Stopped at a time limit: " + Words.count(run.timedOut(), "container") + ".");
+    }
     if (run.imbalance() != null) {
       streams.print("Imbalance: the machines' loads deviate by " + run.imbalance() + " points.");
     }
@@ -104,6 +118,7 @@ final class SimulationPrinter {
               .map(each -> each.getValue() + " " + each.getKey())
               .collect(joining(", ", "Waiting at the end: ", ".")));
     }
+    printUnrun(streams, "Windows refused", run.rejectedWindows());
     printUnrun(streams, "Rejected", run.rejected());
     printUnrun(streams, "Left waiting", run.leftWaiting());
   }

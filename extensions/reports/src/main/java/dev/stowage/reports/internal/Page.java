@@ -40,8 +40,8 @@ public final class Page {
   record Section(String title, String note, List<Chart> charts) {}
 
   /**
-   * @param type {@code lines}, {@code bars} or {@code heat}
-   * @param labels the categories of bars, or the machines of a heat map
+   * @param type {@code lines}, {@code bars}, {@code spans} or {@code heat}
+   * @param labels the rows of bars or spans, or the machines of a heat map
    * @param x for lines, what the x axis is: a name, or {@code time} for seconds
    * @param y the same for the values
    */
@@ -50,7 +50,7 @@ public final class Page {
 
   /**
    * @param colour which of the page's colours, or -1 for a dashed line to compare with
-   * @param xs empty unless it is a line
+   * @param xs for a line; or where spans begin, which end at the ys
    */
   record Series(String name, int colour, List<? extends Number> xs, List<? extends Number> ys) {}
 

@@ -28,7 +28,9 @@ public final class Recording {
   /** For each code, the seconds that containers waited for it, judged from the samples. */
   final Map<String, Double> secondsByReason = new TreeMap<>();
 
-  private Duration start = Duration.ZERO;
+  public final CalendarChart calendar = new CalendarChart();
+
+  Duration start = Duration.ZERO;
   private Map<String, Integer> lastReasons = Map.of();
 
   public void sample(Duration time, Figures figures) {

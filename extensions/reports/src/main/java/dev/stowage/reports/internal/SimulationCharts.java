@@ -90,6 +90,16 @@ public final class SimulationCharts {
                         run -> totals(run, Recording.Sample::evictions)),
                     reasons())),
             new Page.Section(
+                "The calendar",
+                "Room that was kept for windows, for deadlines and for the job that was next in line, until that job started. Where there are many, windows and then the longest are shown.",
+                runs.stream()
+                    .filter(run -> !run.recording.calendar.isEmpty())
+                    .map(
+                        run ->
+                            run.recording.calendar.chart(
+                                run.policy(), run.recording.start.toMillis() / 1000.0))
+                    .toList()),
+            new Page.Section(
                 "Machines",
                 "One square for each machine that has any, as listed. A stronger colour is more of its "
                     + name
@@ -155,6 +165,8 @@ public final class SimulationCharts {
               .map(Object::toString)
               .collect(Collectors.toCollection(ArrayList::new)));
     }
+    addColumn(rows, "Mean wait, s", SimulationReport::meanWait);
+    addColumn(rows, "Slowdown", SimulationReport::meanBoundedSlowdown);
     addColumn(rows, "Imbalance", SimulationReport::imbalance);
     addColumn(rows, "Cost", SimulationReport::cost);
     runs.stream()

@@ -103,6 +103,27 @@ function bars(chart, colours) {
   };
 }
 
+function spans(chart, colours) {
+  const x = scaleOf(chart.x, chart.series.flatMap((each) => each.ys));
+  const stacked = (data, more) => ({ type: 'bar', stack: 'time', barMaxWidth: 12, data: data.map((value) => value / x.size), ...more });
+  return {
+    ...frame(colours, 'item', (at) => [
+      chart.labels[at.dataIndex],
+      ...chart.series.map(({ name, xs, ys }) => `${name}: ${number(xs[at.dataIndex] / x.size)} to ${number(ys[at.dataIndex] / x.size)} ${x.name}`),
+    ]),
+    grid: { left: 6, right: 18, top: 12, bottom: 24, containLabel: true },
+    xAxis: axis(colours, x.name, { nameLocation: 'middle', nameGap: 24, splitNumber: 3 }),
+    yAxis: axis(colours, '', {
+      type: 'category', data: chart.labels, inverse: true, splitLine: { show: false },
+      axisLabel: { color: colours.text, fontFamily: FONT, interval: 0, width: 150, overflow: 'truncate' },
+    }),
+    series: [
+      stacked(chart.series[0].xs, { color: 'transparent', silent: true }),
+      ...chart.series.map(({ xs, ys, colour }) => stacked(ys.map((end, i) => end - xs[i]), { color: colours.colour(colour) })),
+    ],
+  };
+}
+
 function heat(chart, colours, plot) {
   const [{ ys, colour }] = chart.series;
   const width = plot.clientWidth;
@@ -168,7 +189,7 @@ function draw() {
   for (const { chart, plot } of drawn) {
     const instance = echarts.getInstanceByDom(plot) ?? echarts.init(plot);
     instance.resize();
-    instance.setOption({ lines, bars, heat }[chart.type](chart, colours, plot), true);
+    instance.setOption({ lines, bars, spans, heat }[chart.type](chart, colours, plot), true);
   }
   document.body.dataset.charts = drawn.length;
 }

@@ -3,8 +3,10 @@ package dev.stowage.reports.internal.shared;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.stowage.scheduler.QueueFigures;
+import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.internal.shared.Dimensions;
 import dev.stowage.simulator.SimulationResult;
+import dev.stowage.simulator.Timing;
 import dev.stowage.spi.Resources;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -31,7 +33,13 @@ public record SimulationReport(
     List<ScenarioReport> workloads,
     Map<String, Integer> waitingByReason,
     @Nullable BigDecimal imbalance,
-    Map<String, BigDecimal> ownFigures) {
+    Map<String, BigDecimal> ownFigures,
+    @Nullable BigDecimal meanWait,
+    @Nullable BigDecimal meanBoundedSlowdown,
+    int promised,
+    int promisesKept,
+    int timedOut,
+    List<Unrun> rejectedWindows) {
   public record Unrun(String container, String code, String message) {}
 
   public record Queue(
@@ -62,6 +70,7 @@ public record SimulationReport(
 
   public static SimulationReport of(String policy, SimulationResult result) {
     List<QueueFigures> queues = result.figures().queues();
+    Timing timing = result.timing();
     return new SimulationReport(
         policy,
         Words.seconds(result.endTime()),
@@ -71,10 +80,7 @@ public record SimulationReport(
         shares(result::allocated),
         shares(result::allocatedWhileWaiting),
         queues.stream().map(Queue::of).toList(),
-        result.rejected().entrySet().stream()
-            .map(
-                each -> new Unrun(each.getKey(), each.getValue().code(), each.getValue().message()))
-            .toList(),
+        unrun(result.rejected()),
         result.leftWaiting().entrySet().stream()
             .map(
                 each ->
@@ -92,7 +98,21 @@ public record SimulationReport(
         result.imbalance().isPresent() ? rounded(result.imbalance().getAsDouble()) : null,
         ImmutableMap.copyOf(
             Maps.transformValues(
-                result.ownFigures(), value -> Words.plain(Words.rounded(value, 4)))));
+                result.ownFigures(), value -> Words.plain(Words.rounded(value, 4)))),
+        timing.meanWait().map(wait -> rounded(wait.toMillis() / 1000.0)).orElse(null),
+        timing.meanBoundedSlowdown().isPresent()
+            ? Words.plain(Words.rounded(timing.meanBoundedSlowdown().getAsDouble(), 2))
+            : null,
+        timing.promised(),
+        timing.promisesKept(),
+        timing.timedOut(),
+        unrun(result.rejectedWindows()));
+  }
+
+  private static List<Unrun> unrun(Map<String, Rejection> rejected) {
+    return rejected.entrySet().stream()
+        .map(each -> new Unrun(each.getKey(), each.getValue().code(), each.getValue().message()))
+        .toList();
   }
 
   private static Map<String, BigDecimal> shares(Function<String, OptionalDouble> shareOf) {

@@ -1,0 +1,41 @@
+package dev.stowage.formats;
+
+import dev.stowage.scheduler.Window;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads a file of reserved windows, for a simulation. Time zero is {@link Instant#EPOCH}. */
+public final class WindowFile {
+  private static final Column NAME = Column.text("name", "reservation");
+  private static final Column QUEUE = Column.text("queue");
+  private static final Column START = Column.decimal("start_s");
+  private static final Column END = Column.decimal("end_s");
+  private static final Column COUNT = Column.whole("count");
+  private static final Layout LAYOUT =
+      CommonColumns.layout("windows", NAME, ContainerFile.PLACING, List.of(), false)
+          .with("windows", List.of(QUEUE, START, END, COUNT), List.of());
+
+  private WindowFile() {}
+
+  /**
+   * The windows, in file order.
+   *
+   * @param warnings told of what was passed over or assumed
+   * @throws InputException if the file is missing, ambiguous or wrong
+   */
+  public static List<Window> read(Path file, Consumer<String> warnings) {
+    return Table.readExpectingRows(file, LAYOUT, warnings, WindowFile::window);
+  }
+
+  private static Window window(Row row) {
+    row.required(COUNT);
+    return Window.of(
+        ContainerFile.request(row.required(NAME), row),
+        row.count(COUNT),
+        row.required(QUEUE),
+        Instant.EPOCH.plus(row.time(START)),
+        Instant.EPOCH.plus(row.time(END)));
+  }
+}
