@@ -59,6 +59,17 @@ class ExamplesTest {
   }
 
   @Test
+  void theCalendarPrintsWhatItsCommentsSay() {
+    assertThat(printedBy(InTime::main))
+        .containsExactly(
+            "2030-01-01T01:00:00Z",
+            "deadline-infeasible",
+            "2030-01-01T01:30:00Z",
+            "promised",
+            "window-not-open");
+  }
+
+  @Test
   void theControllerPrintsWhatItsCommentsSay() {
     assertThat(printedBy(OwnController::main))
         .containsExactly(
