@@ -168,7 +168,16 @@ final class Engine {
     Lending lending = new Lending(clock, options, queues);
     Calendar calendar =
         new Calendar(
-            cluster, clock, options, queues, tasks, bookings, reservations, loans, lending);
+            cluster,
+            clock,
+            options,
+            queues,
+            tasks,
+            bookings,
+            reservations,
+            loans,
+            lending,
+            blocked);
     Starts starts = new Starts(calendar, options);
 
     NextJob nextJob = new NextJob(queues, changes, blocked, parked);

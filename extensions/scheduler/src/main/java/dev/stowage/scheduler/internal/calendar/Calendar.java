@@ -8,6 +8,7 @@ import dev.stowage.scheduler.internal.lifecycle.Loans;
 import dev.stowage.scheduler.internal.lifecycle.Reservations;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Booking;
+import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Reservation;
@@ -16,6 +17,8 @@ import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
+import dev.stowage.scheduler.internal.waiting.BlockedShapeIndex;
+import dev.stowage.spi.Resources;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -53,7 +56,8 @@ public final class Calendar {
       Bookings bookings,
       Reservations reservations,
       Loans loans,
-      Lending lending) {
+      Lending lending,
+      BlockedShapeIndex blocked) {
     this.cluster = cluster;
     this.clock = clock;
     this.options = options;
@@ -70,6 +74,14 @@ public final class Calendar {
           }
         });
     queues.consult(this::ceilingAdmits);
+    blocked.consult(this::unbooked);
+  }
+
+  private Resources unbooked(String machineId, Resources free) {
+    return bookings.anyFirm() && bookings.on(machineId).stream().anyMatch(Booking::isFirm)
+        ? Dimension.min(
+            free, heeding(Booking::isFirm).roomOn(machineId).least(clock.now(), TimerQueue.NEVER))
+        : free;
   }
 
   /** For a start beside some bookings. */

@@ -13,6 +13,7 @@ import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class Outlook {
   private boolean countsClaimsUnderCeilings = true;
   private final List<Booking> supposed = new ArrayList<>();
   private final ListMultimap<String, Booking> supposedOn = ArrayListMultimap.create();
+  private final Map<String, RoomOverTime> rooms = new HashMap<>();
   private final Map<Job, Long> leaving = new LinkedHashMap<>();
 
   Outlook(Calendar calendar, Predicate<Booking> heeds, ToLongFunction<Task> ends) {
@@ -52,12 +54,14 @@ public final class Outlook {
   public Outlook suppose(Booking booking) {
     supposed.add(booking);
     booking.machineIds().forEach(id -> supposedOn.put(id, booking));
+    rooms.keySet().removeAll(booking.machineIds());
     return this;
   }
 
   /** Takes some running jobs to be gone by a time. */
   public Outlook without(Collection<Job> jobs, long time) {
     jobs.forEach(job -> leaving.put(job, time));
+    rooms.clear();
     return this;
   }
 
@@ -83,6 +87,7 @@ public final class Outlook {
   /** Takes that back for one of them. */
   public void keep(Job job) {
     leaving.remove(job);
+    rooms.clear();
   }
 
   public long startOf(Booking booking) {
@@ -137,6 +142,10 @@ public final class Outlook {
   }
 
   public RoomOverTime roomOn(String machineId) {
+    return rooms.computeIfAbsent(machineId, this::readRoomOn);
+  }
+
+  private RoomOverTime readRoomOn(String machineId) {
     RoomOverTime room =
         new RoomOverTime(freeOn(machineId), sortedEnds(calendar.tasks.on(machineId).stream()));
     on(machineId)

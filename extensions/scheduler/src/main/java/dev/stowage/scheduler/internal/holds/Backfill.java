@@ -199,11 +199,7 @@ public final class Backfill implements Phase {
       if (until <= clock.now() || (head.master && !queues.masters.admits(head))) {
         return null;
       }
-      // The room that it has booked itself is not in its way.
-      until =
-          Math.min(
-              head.booking() == null ? until : TimerQueue.NEVER,
-              idle.underCeilingsUntil(head, bucket.queue));
+      until = Math.min(until, idle.underCeilingsUntil(head, bucket.queue));
       long longest =
           until == TimerQueue.NEVER ? until : until <= clock.now() ? -1 : until - clock.now();
       WaitingJob first =
@@ -231,7 +227,14 @@ public final class Backfill implements Phase {
     @Override
     public boolean mayPass(Bounds bounds, Bounds.Size size) {
       return idle.anyUnderCeilings()
+          || mayBorrowFirmRoom(bounds, size)
           || (onMachines != null && idle.isFreeOnHeldMachines(size.amounts()));
+    }
+
+    private boolean mayBorrowFirmRoom(Bounds bounds, Bounds.Size size) {
+      return bookings.anyFirm()
+          && bounds.anyEndless()
+          && idle.onMachinesUntil(size.amounts()) > clock.now();
     }
 
     @Override
@@ -243,6 +246,7 @@ public final class Backfill implements Phase {
               && ((onMachines != null
                       && mayLend(onMachines, leaf, bounds)
                       && idle.isFreeOnHeldMachines(size.amounts()))
+                  || mayBorrowFirmRoom(bounds, size)
                   || underCeilings.stream().anyMatch(booking -> mayLend(booking, leaf, bounds)));
     }
 
@@ -261,6 +265,11 @@ public final class Backfill implements Phase {
       Job head = bucket.head().job;
       if (refusedALoan.contains(bucket) || head.master) {
         return false;
+      }
+      if (!bucket.isParked()
+          && bookings.anyFirm()
+          && starts.mayBorrow(head, clock.now(), idle.onMachinesUntil(head))) {
+        return true;
       }
       return bucket.isParked()
           ? idle.bookingsUnderCeilings(bucket.queue).stream()

@@ -180,7 +180,9 @@ public final class CeilingHolds implements Phase {
   }
 
   private @Nullable Booking holdOn(QueueNode queue) {
-    return bookings.under(queue).stream().filter(Booking::isCeilingHold).findFirst().orElse(null);
+    return !queue.account.isLimited()
+        ? null
+        : bookings.under(queue).stream().filter(Booking::isCeilingHold).findFirst().orElse(null);
   }
 
   private void hold(QueueNode queue, Job job) {

@@ -199,8 +199,10 @@ public final class Holds implements Phase, LifecycleListener {
     passes = 0;
     plannedAt = clock.now();
     book(found);
-    if (job.tasks().size() > 1) {
-      // Its room may all be free, where the policy's own order of choices found too little.
+    if (job.tasks().size() > 1 || (found.foreseen && found.start == clock.now())) {
+      // Its room may be free, where the policy's own choices found too little or it is booked
+      // later.
+
       starter.confirm(job);
     }
   }

@@ -6,6 +6,7 @@ import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Outcome;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.calendar.Clearance;
+import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.spi.Resources;
@@ -32,7 +33,8 @@ final class MemberPlacer {
   /** The machines that are known to have no more place for the present kind. */
   private final Set<String> closed = new HashSet<>();
 
-  private boolean lookedAtAll;
+  /** Once a machine has been closed, those that have room for the present kind. */
+  private @Nullable List<String> roomy;
 
   /**
    * @param among null for any machine
@@ -54,7 +56,7 @@ final class MemberPlacer {
   void begin(Set<String> avoided) {
     closed.clear();
     closed.addAll(avoided);
-    lookedAtAll = false;
+    roomy = null;
   }
 
   boolean anyClosed() {
@@ -67,9 +69,11 @@ final class MemberPlacer {
   }
 
   private List<String> candidates() {
-    return among != null
-        ? among
-        : cluster.snapshot().machines().stream().map(MachineStatus::id).toList();
+    return roomy != null
+        ? roomy
+        : among != null
+            ? among
+            : cluster.snapshot().machines().stream().map(MachineStatus::id).toList();
   }
 
   private List<String> openOf(List<String> machineIds) {
@@ -95,14 +99,30 @@ final class MemberPlacer {
       }
       whatIf.rollBackTo(start);
       closed.add(id);
-      if (!lookedAtAll) {
+      if (roomy == null) {
         // Or the policy would be asked afresh for each booked machine.
-        lookedAtAll = true;
-        candidates().stream()
+        roomy = withRoomFor(task);
+        roomy.stream()
             .filter(each -> clearance.restricts(each) && isClosed(clearance, task, each))
             .forEach(closed::add);
       }
     }
+  }
+
+  private List<String> withRoomFor(Task task) {
+    return among != null
+        ? among.stream()
+            .filter(
+                id ->
+                    cluster
+                        .free(id)
+                        .filter(free -> Dimension.fits(task.amounts(), free))
+                        .isPresent())
+            .toList()
+        : cluster.snapshot().machines().stream()
+            .filter(machine -> Dimension.fits(task.amounts(), machine.free()))
+            .map(MachineStatus::id)
+            .toList();
   }
 
   private boolean mayKeep(Clearance clearance, Task task, String machineId) {

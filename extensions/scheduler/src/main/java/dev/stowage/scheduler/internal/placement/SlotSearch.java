@@ -7,7 +7,6 @@ import dev.stowage.scheduler.internal.calendar.End;
 import dev.stowage.scheduler.internal.calendar.Ends;
 import dev.stowage.scheduler.internal.calendar.Outlook;
 import dev.stowage.scheduler.internal.calendar.Projection;
-import dev.stowage.scheduler.internal.calendar.RoomOverTime;
 import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
@@ -81,7 +80,9 @@ public final class SlotSearch {
     /** What each machine would have free by now if nothing were booked. */
     private final Map<String, Resources> unbooked = new HashMap<>();
 
-    private final Map<String, RoomOverTime> booked = new HashMap<>();
+    /** Those of the roomy machines that have bookings. */
+    private final Set<String> booked = new LinkedHashSet<>();
+
     private final Map<String, Boolean> suits = new HashMap<>();
 
     /** The machines with room for a member, each with that room. */
@@ -100,6 +101,17 @@ public final class SlotSearch {
     }
 
     @Nullable Slot run(long from, long latest) {
+      // The policy's index spares a look at each machine.
+      Slot atOnce =
+          from == outlook.now()
+                  && job.tasks().size() == 1
+                  && job.reach() == Job.Reach.ANYWHERE
+                  && outlook.earliestUnderCeilings(job, from, endOf) == from
+              ? tryAt(from, outlook.heldMachines(), null)
+              : null;
+      if (atOnce != null) {
+        return atOnce;
+      }
       Ends ends = outlook.ends();
       Set<String> changed = new LinkedHashSet<>(outlook.heldMachines());
       for (MachineStatus machine : cluster.snapshot().machines()) {
@@ -121,7 +133,11 @@ public final class SlotSearch {
         if (time >= notBefore && isEnough() && isStillEnough(time)) {
           notBefore = outlook.earliestUnderCeilings(job, time, endOf);
           if (notBefore == time && (skips-- <= 0 || isLast)) {
-            Slot slot = tryAt(time);
+            Slot slot =
+                tryAt(
+                    time,
+                    roomy.keySet(),
+                    job.tasks().size() == 1 ? List.copyOf(roomy.keySet()) : null);
             if (slot != null) {
               return slot;
             }
@@ -162,14 +178,18 @@ public final class SlotSearch {
 
     private void update(Collection<String> machineIds, long time) {
       for (String id : machineIds) {
+        boolean isBooked = !outlook.on(id).isEmpty();
         Resources room =
-            outlook.on(id).isEmpty()
-                ? unbookedOn(id)
-                : booked.computeIfAbsent(id, outlook::roomOn).least(time, endOf.applyAsLong(time));
+            isBooked ? outlook.roomOn(id).least(time, endOf.applyAsLong(time)) : unbookedOn(id);
+        booked.remove(id);
+        effort++;
         count(roomy.remove(id), -1);
         if (fitsAny(room) && suits.computeIfAbsent(id, this::suitsAnyKind)) {
           roomy.put(id, room);
           count(room, 1);
+          if (isBooked) {
+            booked.add(id);
+          }
         }
       }
     }
@@ -193,7 +213,7 @@ public final class SlotSearch {
 
     /** A later start may run into a booking that an earlier one would have ended before. */
     private boolean isStillEnough(long time) {
-      update(booked.keySet().stream().filter(roomy::containsKey).sorted().toList(), time);
+      update(List.copyOf(booked), time);
       return isEnough();
     }
 
@@ -201,26 +221,26 @@ public final class SlotSearch {
     private void forgetRefused(boolean triesEachTime) {
       if (triesEachTime && job.tasks().size() == 1 && !everywhere) {
         roomy.clear();
+        booked.clear();
         places[0] = 0;
       }
     }
 
-    private @Nullable Slot tryAt(long time) {
+    /**
+     * @param cleared the machines on which to take away what will have ended
+     * @param among null for any machine
+     */
+    private @Nullable Slot tryAt(long time, Set<String> cleared, @Nullable List<String> among) {
       effort += job.tasks().size();
       Clearance clearance =
-          new Clearance(outlook, time, endOf.applyAsLong(time), roomy::containsKey, null);
+          new Clearance(outlook, time, endOf.applyAsLong(time), cleared::contains, null);
       return cluster
           .whatIf(
               whatIf -> {
                 Projection projection = new Projection(outlook, whatIf);
                 projection.liftHold(clearance.lifted());
-                projection.clear(everywhere ? null : roomy.keySet(), time);
-                return Optional.ofNullable(
-                    placer.assign(
-                        job,
-                        whatIf,
-                        clearance,
-                        job.tasks().size() == 1 ? List.copyOf(roomy.keySet()) : null));
+                projection.clear(everywhere ? null : cleared, time);
+                return Optional.ofNullable(placer.assign(job, whatIf, clearance, among));
               })
           .map(assignments -> new Slot(time, assignments))
           .orElse(null);

@@ -1,7 +1,9 @@
 package dev.stowage.scheduler.internal.promises;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
@@ -16,6 +18,7 @@ import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
 import dev.stowage.scheduler.internal.lifecycle.Loans;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Booking;
+import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.JobState;
 import dev.stowage.scheduler.internal.model.Loan;
@@ -24,8 +27,6 @@ import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.shared.MonotonicClock;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,8 @@ public final class Promises implements Phase, LifecycleListener {
   /** Those whose slots have come, and have had no room yet. */
   private final Set<Job> late = new LinkedHashSet<>();
 
-  private final Deque<Job> toTry = new ArrayDeque<>();
+  /** Those, and the ones whose machines may have room before their slots. */
+  private final Set<Job> toTry = new LinkedHashSet<>();
 
   public Promises(
       MonotonicClock clock,
@@ -135,17 +137,27 @@ public final class Promises implements Phase, LifecycleListener {
   }
 
   @Override
+  public void endedEarly(String machineId) {
+    if (bookings.anyFirm()) {
+      bookings.on(machineId).stream()
+          .filter(booking -> booking.kind == CalendarEntry.Kind.PROMISE)
+          .sorted(comparingLong(booking -> booking.start))
+          .forEach(booking -> toTry.add(booking.job));
+    }
+  }
+
+  @Override
   public void beginRound() {
-    toTry.clear();
     toTry.addAll(late);
   }
 
   @Override
   public boolean step() {
-    Job job = toTry.isEmpty() ? due.firstDue(clock.now()) : toTry.remove();
+    Job job = toTry.isEmpty() ? due.firstDue(clock.now()) : toTry.iterator().next();
     if (job == null) {
       return false;
     }
+    toTry.remove(job);
     Booking booking = job.booking();
     if (job.isRunning() && job.isPromised() && lastEnd(job) <= clock.now()) {
       due.clear(job);
@@ -157,8 +169,24 @@ public final class Promises implements Phase, LifecycleListener {
         && booking.start <= clock.now()
         && !start(booking)) {
       postpone(job);
+    } else if (job.booking() == booking
+        && booking != null
+        && booking.isFirm()
+        && booking.start > clock.now()) {
+      startEarly(booking);
     }
     return true;
+  }
+
+  private void startEarly(Booking booking) {
+    Job job = booking.job;
+    Outlook outlook = calendar.forStartOf(job, each -> true);
+    long end = job.endFrom(clock.now());
+    if (booking.machineIds().stream()
+            .allMatch(id -> Dimension.fits(booking.amountsOn(id), outlook.freeOn(id)))
+        && outlook.ceilingsAllowUntil(job, job.amounts(), clock.now()) >= end) {
+      starter.startAsBooked(booking, Clearance.of(outlook, end, booking.machineIds()::contains));
+    }
   }
 
   private boolean start(Booking booking) {

@@ -40,9 +40,16 @@ public final class Forecast {
   /** How many jobs without a booking it looks at. */
   private static final int DEPTH = 100;
 
+  /**
+   * How many machines and containers its searches may look at in all, which keeps asking cheap on a
+   * large cluster.
+   */
+  private static final long EFFORT = 20_000;
+
   record Expected(String code, long time) {
     static final Expected NO_KNOWN_END = new Expected("no-known-end", TimerQueue.NEVER);
     static final Expected TOO_FAR_BACK = new Expected("too-far-back", TimerQueue.NEVER);
+    static final Expected NOT_TRIED = new Expected("not-tried", TimerQueue.NEVER);
     static final Expected CANNOT_START = new Expected("cannot-start", TimerQueue.NEVER);
 
     static Expected booked(long time) {
@@ -108,10 +115,12 @@ public final class Forecast {
     if (backlog.bucketOf(job).shape.awaitsWindow()) {
       return inWindow(job, requireNonNull(bookings.window(requireNonNull(job.window))));
     }
-    if (tasks.firstToEnd() == null
-        && !bookings.anyFirm()
-        && !blocked.passes(backlog.bucketOf(job))) {
-      return Expected.NO_KNOWN_END;
+    if (tasks.firstToEnd() == null && !bookings.anyFirm()) {
+      boolean isStuck = !blocked.passes(backlog.bucketOf(job));
+      // A host that uses no limits pays for no forecast.
+      if (isStuck || backlog.longestLimit() == 0) {
+        return isStuck ? Expected.NO_KNOWN_END : Expected.NOT_TRIED;
+      }
     }
     return backlog.positionOf(job) > DEPTH ? Expected.TOO_FAR_BACK : current().of(job);
   }
@@ -158,6 +167,7 @@ public final class Forecast {
   private final class Run {
     private final Map<Job, Expected> answers = new HashMap<>();
     private final Outlook outlook = calendar.heeding(booking -> !booking.isCeilingHold());
+    private final SlotSearch slots = new SlotSearch(cluster, options);
     private final Iterator<Job> inTurn;
 
     /**
@@ -184,7 +194,7 @@ public final class Forecast {
     }
 
     Expected of(Job job) {
-      while (!answers.containsKey(job) && inTurn.hasNext()) {
+      while (!answers.containsKey(job) && inTurn.hasNext() && slots.effort() < EFFORT) {
         Job next = inTurn.next();
         answers.put(next, estimate(next));
       }
@@ -193,8 +203,7 @@ public final class Forecast {
 
     private Expected estimate(Job job) {
       try {
-        SlotSearch.Slot slot =
-            new SlotSearch(cluster, options).earliest(job, outlook, TimerQueue.NEVER);
+        SlotSearch.Slot slot = slots.earliest(job, outlook, TimerQueue.NEVER);
         if (slot == null) {
           return Expected.NO_KNOWN_END;
         }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 
 /**
@@ -33,6 +34,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
   private final String rackLabel;
   private final BacklogChanges changes;
   private final FreedRoom freed;
+  private BiFunction<String, Resources, Resources> unbooked = (id, free) -> free;
 
   private final Set<Shape> refused = new LinkedHashSet<>();
 
@@ -62,7 +64,16 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     this.cluster = cluster;
     this.rackLabel = options.topology().rackLabel();
     this.changes = changes;
-    this.freed = new FreedRoom(cluster);
+    this.freed = new FreedRoom(this::roomOn);
+  }
+
+  /** Has freed room count only as far as it is not booked for later. The rest is for backfill. */
+  public void consult(BiFunction<String, Resources, Resources> unbooked) {
+    this.unbooked = unbooked;
+  }
+
+  private Optional<Resources> roomOn(String machineId) {
+    return cluster.free(machineId).map(free -> unbooked.apply(machineId, free));
   }
 
   /** Whether a bucket could ever pass this filter. */
@@ -259,7 +270,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     while (!emptier.isEmpty()) {
       String id = emptier.iterator().next();
       emptier.remove(id);
-      cluster.free(id).ifPresent(free -> wake(id, free));
+      roomOn(id).ifPresent(free -> wake(id, free));
     }
   }
 
@@ -325,8 +336,7 @@ public final class BlockedShapeIndex implements BacklogOrder.Filter {
     for (Map.Entry<Long, String> machine : freed.since(shape.checkedTo).entrySet()) {
       shape.checkedTo = machine.getKey();
       String id = machine.getValue();
-      if (cluster
-          .free(id)
+      if (roomOn(id)
           .filter(free -> fits(shape, amounts -> Dimension.fits(amounts, free)))
           .isPresent()) {
         if (byAmounts || cluster.verdict(job.first().request(), id).feasible()) {

@@ -1,6 +1,5 @@
 package dev.stowage.scheduler.internal.waiting;
 
-import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.internal.model.Dimension;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
@@ -8,14 +7,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * The machines that have freed room since the last round that ran to its end. Only they can take a
  * shape that has been refused. Each freeing has a number, and later ones have higher numbers.
  */
 final class FreedRoom {
-  private final Cluster cluster;
+  private final Function<String, Optional<Resources>> roomOn;
   private final NavigableMap<Long, String> inOrder = new TreeMap<>();
   private final Map<String, Long> numbers = new HashMap<>();
   private long nextNumber;
@@ -23,8 +24,8 @@ final class FreedRoom {
   /** Their free amounts when last looked at, less those that another's cover. */
   private final List<Resources> roomiest = new ArrayList<>();
 
-  FreedRoom(Cluster cluster) {
-    this.cluster = cluster;
+  FreedRoom(Function<String, Optional<Resources>> roomOn) {
+    this.roomOn = roomOn;
   }
 
   long nextNumber() {
@@ -65,7 +66,7 @@ final class FreedRoom {
   /** Looks at the machines again, as work has started on them. */
   void recheck() {
     roomiest.clear();
-    inOrder.values().forEach(id -> cluster.free(id).ifPresent(this::offer));
+    inOrder.values().forEach(id -> roomOn.apply(id).ifPresent(this::offer));
   }
 
   void clear() {

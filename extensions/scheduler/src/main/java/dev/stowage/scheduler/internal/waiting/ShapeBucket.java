@@ -114,12 +114,9 @@ public final class ShapeBucket {
     return boundsOf(shape.sizes);
   }
 
-  /**
-   * The same, with how long its shortest job needs its room. One that has a booking of its own is
-   * for a try to judge.
-   */
+  /** The same, with how long its shortest job needs its room. */
   public Bounds timedBounds() {
-    long duration = head().job.booking() == null ? shortestLimit() : 0;
+    long duration = shortestLimit();
     return boundsOf(
         shape.sizes.stream()
             .map(size -> new Bounds.Size(size.amounts(), size.asked(), duration))
