@@ -48,7 +48,7 @@ final class BatchLog {
     }
     if (log.neverRan > 0) {
       warnings.accept(
-          "%s: left out %s that never ran; the first is on line %s"
+          "%s: left out %s that never ran or had no run time; the first is on line %s"
               .formatted(
                   file, log.neverRan == 1 ? "1 job" : log.neverRan + " jobs", log.firstNeverRan));
     }
@@ -88,16 +88,21 @@ final class BatchLog {
     for (int members = 1;
         members <= Math.min(MOST_MEMBERS, Math.max(size.cpus(), size.gpus()));
         members++) {
-      Resources largest = size.share(0, members).named("member").resources();
-      if (machines.entrySet().stream()
-              .mapToDouble(
-                  each -> (double) each.getValue() * (double) copies(largest, each.getKey()))
-              .sum()
-          >= members) {
+      // Where the GPUs do not divide, only the first members need machines with that many.
+      int withMoreGpus = size.gpus() % members;
+      if (places(size.share(0, members), machines) >= withMoreGpus
+          && places(size.share(withMoreGpus, members), machines) >= members) {
         return members;
       }
     }
     return 1;
+  }
+
+  private static double places(LoggedJob.Size member, Map<Resources, Long> machines) {
+    Resources needs = member.named("member").resources();
+    return machines.entrySet().stream()
+        .mapToDouble(each -> (double) each.getValue() * (double) copies(needs, each.getKey()))
+        .sum();
   }
 
   private static long copies(Resources member, Resources capacity) {

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * submission.
  */
 final class SacctLog {
+  static final String ADVICE =
+      "run it with -P -o JobID,Submit,Start,Elapsed,Timelimit,AllocCPUS,ReqMem,NNodes,AllocTRES";
+
   private static final Set<String> NO_TIME = Set.of("", "none", "unknown");
   private static final Set<String> NO_LIMIT = Set.of("", "unlimited", "partition_limit", "invalid");
   private static final Pattern DURATION =
@@ -34,6 +37,13 @@ final class SacctLog {
   /** Before Slurm 21.08 a last letter said whether it was for each CPU or each node. */
   private static final Pattern MEMORY =
       Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)([KMGTP]?)([cn?]?)");
+
+  /** Before Slurm 20.11, such as {@code gpu:2} or {@code gpu:v100:2}. */
+  private static final Pattern GPUS =
+      Pattern.compile("(?:^|,)gpu(?::[^:,]*[^:,\\d][^:,]*)?(?::(\\d+))?(?=$|[,(])");
+
+  private static final List<String> FREE_TEXT =
+      List.of("jobname", "constraints", "comment", "submitline", "workdir");
 
   private final Path file;
   private final long line;
@@ -53,6 +63,11 @@ final class SacctLog {
     return header.size() > 1
         && (header.contains("jobid") || header.contains("jobidraw"))
         && !header.contains("submit_s");
+  }
+
+  /** Whether a text that is no table of work may be sacct's output in another form. */
+  static boolean resembles(String text) {
+    return text.lines().limit(5).anyMatch(line -> line.matches("(?i)\\W*JobID(Raw)?\\b.*"));
   }
 
   private static List<String> split(String line) {
@@ -76,7 +91,7 @@ final class SacctLog {
         header = lowerCase(cells);
         new SacctLog(file, number, header, cells).checkHeader();
       } else if (!line.isBlank()) {
-        jobs.add(new SacctLog(file, number, header, cells).withWholeName());
+        jobs.add(new SacctLog(file, number, header, cells).withWholeCells());
       }
     }
     // A step is a part of its job.
@@ -113,23 +128,42 @@ final class SacctLog {
       throw new InputException(
           file,
           line,
-          "this output of sacct lacks "
-              + String.join(" and ", missing)
-              + "; run it with -P -o JobID,Submit,Start,Elapsed,Timelimit,AllocCPUS,ReqMem,NNodes,AllocTRES");
+          "this output of sacct lacks " + String.join(" and ", missing) + "; " + ADVICE);
     }
   }
 
-  /** Slurm does not quote a bar in a job's name. */
-  private SacctLog withWholeName() {
-    int name = header.indexOf("jobname");
-    if (name >= 0 && cells.size() > header.size()) {
-      cells.subList(name + 1, name + 1 + cells.size() - header.size()).clear();
+  /**
+   * Slurm does not quote a bar in a cell, so the cells that are too many belong to the one column
+   * that leaves the rest readable.
+   */
+  private SacctLog withWholeCells() {
+    int extra = cells.size() - header.size();
+    if (extra == 0) {
+      return this;
     }
-    if (cells.size() != header.size()) {
-      throw new InputException(
-          file, line, "has " + cells.size() + " cells for " + header.size() + " columns");
+    for (String column :
+        extra < 0 ? List.<String>of() : FREE_TEXT.stream().filter(header::contains).toList()) {
+      List<String> joined = new ArrayList<>(cells);
+      joined.subList(header.indexOf(column) + 1, header.indexOf(column) + 1 + extra).clear();
+      SacctLog row = new SacctLog(file, line, header, joined);
+      if (row.isReadable()) {
+        return row;
+      }
     }
-    return this;
+    throw new InputException(
+        file, line, "has " + cells.size() + " cells for " + header.size() + " columns");
+  }
+
+  private boolean isReadable() {
+    try {
+      time("submit");
+      runTime();
+      timeLimit();
+      size();
+      return true;
+    } catch (InputException misaligned) {
+      return false;
+    }
   }
 
   /** Of the first of these columns that has a value. */
@@ -150,6 +184,9 @@ final class SacctLog {
   }
 
   private boolean ran() {
+    if (text("elapsed").equals("INVALID")) {
+      return false;
+    }
     boolean started =
         header.contains("start")
             ? !NO_TIME.contains(text("start").toLowerCase(Locale.ROOT))
@@ -169,7 +206,7 @@ final class SacctLog {
     try {
       return cell.matches("\\d{1,12}")
           ? Long.parseLong(cell)
-          : LocalDateTime.parse(cell).toEpochSecond(ZoneOffset.UTC);
+          : LocalDateTime.parse(cell.replace(' ', 'T')).toEpochSecond(ZoneOffset.UTC);
     } catch (DateTimeParseException e) {
       throw error("the time", cell, "2026-03-02T09:00:00");
     }
@@ -241,7 +278,17 @@ final class SacctLog {
   }
 
   private LoggedJob.Size size() {
-    return new LoggedJob.Size(cpus(), memory(), countOrZero("the GPUs", tracked("gres/gpu"), ""));
+    return new LoggedJob.Size(
+        cpus(),
+        memory(),
+        countOrZero(
+            "the GPUs",
+            tracked("gres/gpu"),
+            GPUS.matcher(text("allocgres", "reqgres"))
+                .results()
+                .map(gpus -> requireNonNullElse(gpus.group(1), "1"))
+                .findFirst()
+                .orElse("")));
   }
 
   private long memory() {

@@ -94,8 +94,17 @@ public final class WorkloadFile {
     machines.forEach(machine -> capacities.merge(machine.capacity(), 1L, Long::sum));
     types.forEach(type -> capacities.merge(type.model().capacity(), (long) type.max(), Long::sum));
     String text = TextFile.read(file, TextFile.TABLE_MB, warnings);
-    return BatchLog.read(file, text, capacities, warnings)
-        .orElseGet(() -> table(file, text, warnings));
+    Optional<List<TimedWork>> log = BatchLog.read(file, text, capacities, warnings);
+    try {
+      return log.orElseGet(() -> table(file, text, warnings));
+    } catch (InputException e) {
+      throw SacctLog.resembles(text) && !text.contains("submit_s")
+          ? new InputException(
+              file,
+              "this looks like the output of sacct, which is read with bars between its cells and its header first; "
+                  + SacctLog.ADVICE)
+          : e;
+    }
   }
 
   private static List<TimedWork> table(Path file, String text, Consumer<String> warnings) {

@@ -76,7 +76,7 @@ class BatchLogTest {
     assertThat(warnings)
         .singleElement()
         .asString()
-        .endsWith("left out 2 jobs that never ran; the first is on line 4");
+        .endsWith("left out 2 jobs that never ran or had no run time; the first is on line 4");
     assertThat(read(gzipped(log))).isEqualTo(read(log));
   }
 
@@ -118,7 +118,30 @@ class BatchLogTest {
     assertThat(warnings)
         .singleElement()
         .asString()
-        .endsWith("left out 1 job that never ran; the first is on line 5");
+        .endsWith("left out 1 job that never ran or had no run time; the first is on line 5");
+  }
+
+  @Test
+  void olderGpuColumnsAndBarsInOtherCellsAreRead() throws IOException {
+    Machine[] machines = {
+      Machine.builder("a", Resources.ofUnits(16, 0)).gpus(2, "").build(),
+      Machine.of("b", Resources.ofUnits(16, 0))
+    };
+    assertThat(
+            read(
+                """
+     JobID|JobName|Constraints|NCPUS|AllocGRES|Submit|Elapsed
+     1|a|haswell|skylake|2|gpu:v100:2|2024-03-01 10:00:00|00:10
+     2|b||30|gpu:1|2024-03-01 10:00:01|00:10
+     3|c||1||2024-03-01 10:00:01|INVALID
+     """,
+                machines))
+        .containsExactly(
+            "1 (2 CPU, 2 GPU) at 0 for 10 of -1",
+            "2-0 (15 CPU, 1 GPU) at 1 for 10 of -1 in 2",
+            "2-1 (15 CPU) at 1 for 10 of -1 in 2");
+    assertThatThrownBy(() -> read("JobID   Elapsed\n----- -------\n1 00:10"))
+        .hasMessageContaining("looks like the output of sacct");
   }
 
   @Test
