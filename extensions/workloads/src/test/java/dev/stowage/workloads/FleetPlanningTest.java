@@ -12,6 +12,7 @@ import dev.stowage.core.Toleration;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.MachineView;
@@ -19,6 +20,7 @@ import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import dev.stowage.spi.Spread;
 import dev.stowage.spi.Taint;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -228,6 +230,28 @@ class FleetPlanningTest {
     }
     host.pass(3000);
     assertThat(host.fleet()).containsExactly(seen ? "a" : "b");
+  }
+
+  @Test
+  void aBookedMachineIsKeptAndWorkThatItShutsOutGetsAnother() {
+    Host host = host(type("std", 8, 1));
+    host.submit(List.of(work("first", 8)));
+    host.pass(100);
+    host.scheduler.cancel("first");
+    assertThat(
+            host.scheduler.reserve(
+                Window.of(
+                    request("w", 8).build(),
+                    1,
+                    "default",
+                    Instant.EPOCH,
+                    Instant.EPOCH.plusSeconds(DAY))))
+        .isEmpty();
+    host.pass(3000);
+    assertThat(host.fleet()).hasSize(1);
+    host.submit(List.of(work("other", 8)));
+    host.pass(100);
+    assertThat(host.cluster.container("other").orElseThrow().machineId()).isEqualTo("std-2");
   }
 
   @Test

@@ -139,7 +139,8 @@ public final class Autoscaler implements LedgerWatcher.Listener {
                   homeless.policy())));
     }
     List<ScaleUpPlanner.Lift> lifts = lifts();
-    ScaleUpPlanner.Result result = ScaleUpPlanner.plan(cluster, orders, jobs, lifts, assignments);
+    ScaleUpPlanner.Result result =
+        ScaleUpPlanner.plan(cluster, orders, jobs, lifts, assignments, scaleDown::bookedMachines);
     Map<String, String> ids = new HashMap<>();
     List<Optional<String>> ordered = orders.order(result.machines().values());
     for (String planned : result.machines().keySet()) {

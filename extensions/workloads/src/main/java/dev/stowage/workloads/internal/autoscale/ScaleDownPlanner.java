@@ -96,6 +96,10 @@ public final class ScaleDownPlanner {
     coolDowns.repriced(id);
   }
 
+  List<String> bookedMachines() {
+    return finder.bookedMachines();
+  }
+
   void lookAgain() {
     lookedAt = -1;
   }

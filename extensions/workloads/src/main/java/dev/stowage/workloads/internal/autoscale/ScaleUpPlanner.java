@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** Finds, in a what-if, the machines that waiting work needs beyond those that run or boot. */
@@ -59,17 +60,23 @@ final class ScaleUpPlanner {
 
   /**
    * @param earlier the last pass's assignments, which are kept where they still hold
+   * @param booked the machines whose idle room is kept for deadlines and windows
    */
   static Result plan(
       Cluster cluster,
       MachineOrders orders,
       List<List<Need>> jobs,
       List<Lift> lifts,
-      Map<String, String> earlier) {
+      Map<String, String> earlier,
+      Supplier<List<String>> booked) {
+    List<String> closed = jobs.isEmpty() ? List.of() : booked.get();
     return jobs.isEmpty() && lifts.isEmpty()
         ? Result.NOTHING
         : cluster.whatIf(
-            whatIf -> new ScaleUpPlanner(cluster, orders, whatIf).plan(jobs, lifts, earlier));
+            whatIf -> {
+              closed.forEach(whatIf::cordon);
+              return new ScaleUpPlanner(cluster, orders, whatIf).plan(jobs, lifts, earlier);
+            });
   }
 
   private Result plan(List<List<Need>> jobs, List<Lift> lifts, Map<String, String> earlier) {

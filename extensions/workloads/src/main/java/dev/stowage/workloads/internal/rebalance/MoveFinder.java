@@ -6,6 +6,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.core.MachineStatus;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
@@ -37,9 +38,10 @@ public final class MoveFinder {
     this.usage = usage;
   }
 
-  /** Those on which room is booked for later. */
+  /** Those on which room is booked for a deadline or a window. */
   public List<String> bookedMachines() {
     return scheduler.calendar().stream()
+        .filter(entry -> entry.kind() != CalendarEntry.Kind.HOLD)
         .flatMap(entry -> entry.machineIds().stream())
         .distinct()
         .toList();
