@@ -43,8 +43,8 @@ public interface Event {
     /** It can no longer be promised its deadline. It goes on waiting, as work without one does. */
     PROMISE_BROKEN,
     /**
-     * A {@link Window} has lost some of its containers, and no other room was found. It keeps the
-     * rest.
+     * A {@link Window} has lost some of its containers, or has opened with other work still in its
+     * room, and no other room was found.
      */
     WINDOW_BROKEN
   }

@@ -153,6 +153,7 @@ class CalendarPropertiesTest {
                           .queues(world.queues())
                           .preemption(seed % 4 > 0)
                           .preemptionRate(100)
+                          .gracePeriod(ofSeconds(seed % 5 == 1 ? 0 : 30))
                           .policy(seed % 3 == 0 ? "most-free-cpu" : "binpack"),
                   world.machines.toArray(Machine[]::new)));
       RandomWorld.APPLICATIONS.forEach(each -> history.host.scheduler.register(each, event -> {}));

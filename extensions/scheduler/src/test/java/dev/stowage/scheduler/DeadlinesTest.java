@@ -163,4 +163,45 @@ class DeadlinesTest {
         .isThrownBy(cpu("a", 1).deadline(at(1))::build)
         .withMessage("a: a deadline needs a time limit");
   }
+
+  @Test
+  void aRoundThatIsLateMovesThePromisesBehindIt() {
+    Host host = new Host(cpus("m", 4));
+    host.scheduler.submit(
+        List.of(
+            due("a", 4, 100, 190).build(),
+            due("b", 4, 100, 300).build(),
+            due("c", 4, 100, 301).build()));
+    host.jumpTo(1);
+    host.scheduler.schedule();
+    assertThat(host.where("a")).isEqualTo("m");
+    assertThat(host.scheduler.calendar())
+        .map(entry -> entry.start().orElseThrow().toEpochMilli())
+        .containsExactly(100_001L, 200_001L);
+  }
+
+  @Test
+  void aPromiseBehindAnOverrunLeavesItsRoomToShortWorkMeanwhile() {
+    Host host = new Host(cpus("m", 4));
+    host.submit(limited("slow", 2, 100).preemptible(false));
+    host.submit(due("report", 4, 10, 86_400), due("instant", 4, 0, 86_400));
+    host.passTo(200);
+    host.submit(limited("brief", 1, 5));
+    host.finishAt(205, "brief");
+    host.finishAt(5000, "slow");
+    assertThat(host.subjects(STARTED)).hasSize(3).startsWith("slow", "brief");
+    assertThat(host.seconds(STARTED)).endsWith(200.0, 5000.0);
+  }
+
+  @Test
+  void aControllerTakesNoRoomThatIsBookedUnderACeiling() {
+    Host host =
+        new Host(
+            List.of(queue("q").ceiling(cpuQuota(4))), cpus("m1", 8), cpus("m2", 8), cpus("m3", 8));
+    host.submit(limited("running", 1, 100));
+    host.submit(due("report", 4, 100, 220));
+    host.passTo(90);
+    assertThat(host.scheduler.control().move(host.id("running"), "m3").orElseThrow().code())
+        .isEqualTo("no-room");
+  }
 }

@@ -10,15 +10,21 @@ import static dev.stowage.scheduler.Host.cpus;
 import static dev.stowage.scheduler.Host.limited;
 import static dev.stowage.scheduler.Host.queue;
 import static dev.stowage.scheduler.Host.specs;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.stowage.core.Request;
+import dev.stowage.spi.HostPort;
 import dev.stowage.spi.Resources;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WindowsTest {
   private static Window window(String name, int count, int start, int end) {
@@ -151,5 +157,75 @@ class WindowsTest {
     assertThat(host.rejection(cpu("a", 1).window("w").queue("default"))).isEqualTo("wrong-queue");
     host.submit(cpu("b", 1).window("w"));
     assertThat(host.status("b").queue()).isEqualTo("lab");
+  }
+
+  @Test
+  void aPortThatItsWorkHasTakenIsNotPromisedToOthers() {
+    Host host = new Host(cpus("m", 4));
+    Request onPort =
+        Request.builder("own", Resources.ofUnits(1, 0)).port(HostPort.parse("80")).build();
+    reserve(host, window("w", 1, 0, 1000));
+    host.submit(Work.builder(onPort).window("w").timeLimit(ofMinutes(15)));
+    assertThat(
+            host.rejection(
+                Work.builder(onPort.named("other")).timeLimit(ofSeconds(50)).deadline(at(100))))
+        .isEqualTo("deadline-infeasible");
+  }
+
+  @Test
+  void workThatIsStartedTogetherIsAddedUpUnderItsCeiling() {
+    Host host =
+        new Host(List.of(queue("default").ceiling(cpuQuota(4))), cpus("m1", 8), cpus("m2", 8));
+    reserve(host, window("w", 1, 100, 200));
+    assertThat(
+            host.scheduler
+                .control()
+                .start(Map.of(cpu("x", 2).build(), "m2", cpu("y", 2).build(), "m2"))
+                .orElseThrow()
+                .code())
+        .isEqualTo("no-room");
+    assertThat(host.scheduler.control().start(cpu("x", 2).build(), "m2")).isEmpty();
+  }
+
+  @Test
+  void anAdoptionUnderItsCeilingBreaksItUntilThatWorkEnds() {
+    Host host =
+        new Host(List.of(queue("default").ceiling(cpuQuota(4))), cpus("m1", 4), cpus("m2", 4));
+    reserve(host, window("w", 2, 100, 200));
+    host.scheduler.adopt(
+        cpu("found", 4).build(),
+        host.scheduler.calendar().get(0).machineIds().contains("m1") ? "m2" : "m1");
+    host.scheduler.schedule();
+    assertThat(host.subjects(WINDOW_BROKEN)).containsExactly("w");
+    assertThat(reserve(host, window("w", 2, 100, 200))).isEqualTo("window-infeasible");
+    host.finish("found");
+    assertThat(host.scheduler.calendar().get(0).amounts()).isEqualTo(Resources.ofUnits(4, 0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void oneThatOpensBehindAnOverrunMovesOrSaysSo(int machines) {
+    Host host = new Host(cpus("m1", 2));
+    host.submit(limited("slow", 2, 50).preemptible(false));
+    reserve(host, window("w", 1, 100, 200));
+    host.submit(cpu("own", 2).window("w"));
+    if (machines == 2) {
+      host.cluster.addMachine(cpus("m2", 2));
+    }
+    host.finishAt(150, "slow");
+    assertThat(host.when(STARTED, "own")).isEqualTo(machines == 2 ? 100 : 150);
+    assertThat(host.subjects(WINDOW_BROKEN)).hasSize(2 - machines);
+  }
+
+  @Test
+  void itsContainersLieOnFewMachinesWhateverThePolicy() {
+    Host host =
+        new Host(
+            options -> options.policy("most-free-cpu"),
+            cpus("m1", 8),
+            cpus("m2", 8),
+            cpus("m3", 8));
+    reserve(host, window("w", 5, 100, 200));
+    assertThat(host.scheduler.calendar().get(0).machineIds()).hasSize(2);
   }
 }

@@ -46,11 +46,7 @@ class ReopeningTest {
   private static final List<QueueSpec> QUEUES =
       List.of(
           QueueSpec.builder("a").guarantee(Quota.percent(60)).build(),
-          QueueSpec.builder("b")
-              .guarantee(Quota.percent(40))
-              .ceiling(Quota.percent(70))
-              .order(QueueSpec.Order.FAIR)
-              .build());
+          QueueSpec.builder("b").guarantee(Quota.percent(40)).order(QueueSpec.Order.FAIR).build());
 
   private Path folder;
   private long millis;
@@ -141,8 +137,9 @@ class ReopeningTest {
       Consumer<Scheduler> change = change(random, step, Instant.ofEpochMilli(millis));
       for (Scheduler scheduler : List.of(twin, store.scheduler())) {
         change.accept(scheduler);
-        // Counts as a change. A search that failed is repeated after one, or after a restart.
-        scheduler.unregister("nobody");
+        // A larger budget counts as a change. A search that failed is repeated after one, or after
+        // a restart.
+        scheduler.register(Application.of("idle", "a").withDisruptionBudget(step), event -> {});
         do {
           scheduler.schedule();
         } while (scheduler.nextWake().filter(wake -> wake.toEpochMilli() <= millis).isPresent());

@@ -224,8 +224,8 @@ final class Engine {
             holds);
     CeilingHolds ceilingHolds =
         new CeilingHolds(
-            options, clock, queues, capacity, changes, backlog, blocked, parked, bookings, calendar,
-            nextJob, holds);
+            cluster, starter, options, clock, queues, capacity, changes, backlog, blocked, parked,
+            bookings, calendar, nextJob, holds);
     Backfill backfill =
         new Backfill(
             clock,
@@ -238,6 +238,7 @@ final class Engine {
             lending,
             starts,
             starter,
+            holds,
             guard,
             ceilingHolds);
     Recalls recalls =
@@ -381,7 +382,7 @@ final class Engine {
             timer);
 
     listeners.forEach(announcer::subscribe);
-    List.of(bookings, loans, reservations, holds, promises, repairs, runs, heartbeats)
+    List.of(bookings, loans, reservations, holds, promises, windows, repairs, runs, heartbeats)
         .forEach(announcer::addListener);
     List<SchedulerRecords.Queues> stored =
         saved == null ? List.of() : saved.of(SchedulerRecords.Queues.class);

@@ -182,7 +182,14 @@ public final class Calendar {
 
   private long endOfLoan(Job job) {
     long until = job.loan().until();
-    return until == TimerQueue.NEVER ? until : Math.max(until, lending.soonestEviction(job));
+    return until == TimerQueue.NEVER || options.confirmEvictions()
+        ? TimerQueue.NEVER
+        : Math.max(until, lending.soonestEviction(job));
+  }
+
+  /** Whether any running job may have to end before its limit. */
+  public boolean anyLoansEnd() {
+    return !loans.borrowers().isEmpty();
   }
 
   /** The running jobs that may not end when their limits say. */

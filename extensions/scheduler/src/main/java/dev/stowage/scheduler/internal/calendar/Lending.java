@@ -72,7 +72,11 @@ public final class Lending {
   }
 
   private boolean canBorrow(Job job) {
-    return anyLoans() && isEvictable(job) && job.app.disruptionBudget() == Integer.MAX_VALUE;
+    // Not in the instant of an eviction, or with no grace a round could lend and evict for ever.
+    return anyLoans()
+        && isEvictable(job)
+        && !(job.first().isDisrupted() && job.waitingSince() == clock.now())
+        && job.app.disruptionBudget() == Integer.MAX_VALUE;
   }
 
   /**

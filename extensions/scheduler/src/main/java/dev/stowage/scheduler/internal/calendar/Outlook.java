@@ -65,7 +65,8 @@ public final class Outlook {
     return this;
   }
 
-  Outlook withoutClaims() {
+  /** Takes no claim to have been made. */
+  public Outlook withoutClaims() {
     countsClaims = false;
     return beforeClaims();
   }
@@ -98,15 +99,26 @@ public final class Outlook {
     return Math.max(startOf(booking), booking.endFrom(startOf(booking)));
   }
 
+  /**
+   * When a task's amounts are free. A window's booking stands for those of the work that runs in
+   * it.
+   */
   long endOf(Task task) {
+    return windowOf(task) != null ? now() : ownEndOf(task);
+  }
+
+  long ownEndOf(Task task) {
+    return Math.min(ends.applyAsLong(task), leaving.getOrDefault(task.job, TimerQueue.NEVER));
+  }
+
+  @Nullable Booking windowOf(Task task) {
     String name = task.job.loan().window();
     Booking window = name == null ? null : calendar.bookings.window(name);
-    // A window's booking stands for the work that runs in it.
     return window != null
             && heeds.test(window)
             && window.machineIds().contains(task.run().machineId())
-        ? now()
-        : Math.min(ends.applyAsLong(task), leaving.getOrDefault(task.job, TimerQueue.NEVER));
+        ? window
+        : null;
   }
 
   public Stream<Booking> bookings() {
@@ -246,6 +258,17 @@ public final class Outlook {
         .mapToLong(queue -> Gap.longest(roomUnder(queue, job).gapsFrom(from), amounts))
         .min()
         .orElse(TimerQueue.NEVER);
+  }
+
+  /** How many like a task its ceilings have room for, from one time to another. */
+  public int copiesUnderCeilings(Task task, long from, long until) {
+    return ceilingsOf(task.job)
+        .mapToInt(
+            queue ->
+                Dimension.copies(
+                    task.amounts(), roomUnder(queue, null).least(from, until), Integer.MAX_VALUE))
+        .min()
+        .orElse(Integer.MAX_VALUE);
   }
 
   /**

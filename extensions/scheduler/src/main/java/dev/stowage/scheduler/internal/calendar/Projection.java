@@ -3,18 +3,21 @@ package dev.stowage.scheduler.internal.calendar;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Container;
+import dev.stowage.core.Request;
 import dev.stowage.core.WhatIf;
 import dev.stowage.scheduler.internal.lifecycle.Tasks;
 import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +72,26 @@ public final class Projection {
   public void clear(@Nullable Collection<String> machineIds, long time) {
     running(machineIds)
         .filter(task -> outlook.endOf(task) <= time)
-        .forEach(task -> whatIf.stop(task.name()));
+        .forEach(task -> stop(task, time));
+  }
+
+  /**
+   * A window stands for the size of its work, but not for ports and affinities that its own
+   * containers lack. Those stay, in a container of no size.
+   */
+  private void stop(Task task, long time) {
+    whatIf.stop(task.name());
+    Booking window = outlook.windowOf(task);
+    if (window != null
+        && outlook.ownEndOf(task) > time
+        && !task.request().isPlain()
+        && window.job.first().request().isPlain()) {
+      Request.Builder rules =
+          Request.builder(task.name(), Resources.NONE).labels(task.request().labels());
+      task.request().ports().forEach(rules::port);
+      task.request().affinities().forEach(rules::affinity);
+      whatIf.adopt(rules.build(), task.run().machineId());
+    }
   }
 
   private Stream<Task> running(@Nullable Collection<String> machineIds) {
@@ -105,7 +127,12 @@ public final class Projection {
     }
     long last = Math.max(from, due.stream().mapToLong(outlook::startOf).max().orElseThrow());
     List<Step> steps = new ArrayList<>();
-    running(machineIds).forEach(task -> addStop(steps, task, outlook.endOf(task), last));
+    running(machineIds)
+        .forEach(
+            task ->
+                LongStream.of(outlook.endOf(task), outlook.ownEndOf(task))
+                    .distinct()
+                    .forEach(end -> addStop(steps, task, Math.max(from, end), last)));
     for (Booking booking : due) {
       long start = Math.max(from, outlook.startOf(booking));
       for (Assignment each :
@@ -155,7 +182,7 @@ public final class Projection {
               time,
               false,
               () -> {
-                whatIf.stop(task.name());
+                stop(task, time);
                 return null;
               }));
     }

@@ -1,15 +1,19 @@
 package dev.stowage.scheduler.internal.calendar;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.core.Plan;
 import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Loan;
 import dev.stowage.scheduler.internal.model.Options;
+import dev.stowage.scheduler.internal.model.Task;
 import dev.stowage.scheduler.internal.shared.TimerQueue;
 import dev.stowage.spi.Resources;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Says on what terms a job may start now, and what it then owes to whom. */
 public final class Starts {
+  /** Work is not evicted for a job that would soon be evicted itself. */
+  private static final long LEAST_LOAN_TO_EVICT_FOR = 3_600_000;
+
   private final Calendar calendar;
   private final Bookings bookings;
   private final Lending lending;
@@ -97,18 +104,37 @@ public final class Starts {
   }
 
   /**
-   * Whether a host's plan for a job delays nothing that is firm.
-   *
-   * @param more what it adds under the job's ceilings
+   * Whether a host's plan to start some jobs, each on its machines, delays nothing that is firm.
    */
-  public boolean leavesFirmRoom(
-      Job job, Plan plan, Set<String> machineIds, long end, Resources more) {
+  public boolean allowsStarts(Map<Job, Set<String>> jobs, Plan plan) {
+    Outlook underCeilings =
+        calendar.heeding(booking -> booking.isFirm() && !jobs.containsKey(booking.job));
+    Outlook onMachines =
+        calendar.heeding(booking -> booking.isFirm() && !jobs.containsKey(booking.job));
+    for (Job job : bookings.anyFirm() ? jobs.keySet() : Set.<Job>of()) {
+      long end = job.endFrom(now());
+      if (underCeilings.ceilingsAllowUntil(job, job.amounts(), now()) < end
+          || stayUntil(job, plan, requireNonNull(jobs.get(job)), onMachines, end) < end) {
+        return false;
+      }
+      underCeilings.suppose(Booking.promise(job, List.of(), now()));
+    }
+    return true;
+  }
+
+  /**
+   * The same for a plan that restarts or resizes a running task, which then takes these amounts
+   * until some time.
+   */
+  public boolean allowsChange(Task task, Plan plan, String machineId, Resources amounts, long end) {
     if (!bookings.anyFirm()) {
       return true;
     }
-    Outlook outlook = calendar.forStartOf(job, Booking::isFirm);
-    return outlook.ceilingsAllowUntil(job, more, now()) >= end
-        && stayUntil(job, plan, machineIds, outlook, end) >= end;
+    Outlook outlook = calendar.heeding(Booking::isFirm);
+    Resources all = task.job.amounts().minus(task.amounts()).plus(amounts);
+    return stayUntil(task.job, plan, Set.of(machineId), outlook, end) >= end
+        && outlook.without(List.of(task.job), now()).ceilingsAllowUntil(task.job, all, now())
+            >= end;
   }
 
   /**
@@ -170,7 +196,7 @@ public final class Starts {
     return until >= end
         || (bookings.anyFirm()
             && holdsPassedBy(job, false).stream().noneMatch(heeds)
-            && mayBorrow(job, start, until));
+            && mayBorrow(job, start + (evicts ? LEAST_LOAN_TO_EVICT_FOR : 0), until));
   }
 
   /** The machines with a firm booking that is due before a preempting job would end. */

@@ -47,6 +47,7 @@ public final class Backfill implements Phase {
   private final Lending lending;
   private final Starts starts;
   private final Starter starter;
+  private final Holds holds;
   private final Predicate<WaitingJob> makesAHold;
   private final BacklogOrder order;
 
@@ -67,6 +68,7 @@ public final class Backfill implements Phase {
       Lending lending,
       Starts starts,
       Starter starter,
+      Holds holds,
       StarvationGuard guard,
       CeilingHolds ceilingHolds) {
     this.clock = clock;
@@ -78,6 +80,7 @@ public final class Backfill implements Phase {
     this.lending = lending;
     this.starts = starts;
     this.starter = starter;
+    this.holds = holds;
     makesAHold = passing -> guard.holdAgainst(passing) || ceilingHolds.holdAgainst(passing);
     order =
         new BacklogOrder(
@@ -112,7 +115,11 @@ public final class Backfill implements Phase {
       return true;
     }
     next = lending.anyLoans() ? order.pick(new OnLoan(idle)) : null;
-    if (next != null && !makesAHold.test(next) && !startOnLoan(next.job, idle)) {
+    // A loan on an old plan could be recalled as soon as it is made.
+    if (next != null
+        && !makesAHold.test(next)
+        && !holds.refresh()
+        && !startOnLoan(next.job, idle)) {
       refusedALoan.add(next.bucket);
     }
     return next != null;

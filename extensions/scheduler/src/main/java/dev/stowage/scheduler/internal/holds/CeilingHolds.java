@@ -1,7 +1,9 @@
 package dev.stowage.scheduler.internal.holds;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.scheduler.internal.calendar.Calendar;
 import dev.stowage.scheduler.internal.calendar.Lending;
+import dev.stowage.scheduler.internal.calendar.Outlook;
 import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.model.Booking;
 import dev.stowage.scheduler.internal.model.ClusterCapacity;
@@ -10,6 +12,8 @@ import dev.stowage.scheduler.internal.model.Job;
 import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Phase;
 import dev.stowage.scheduler.internal.placement.NextJob;
+import dev.stowage.scheduler.internal.placement.SlotSearch;
+import dev.stowage.scheduler.internal.placement.Starter;
 import dev.stowage.scheduler.internal.queue.Bounds;
 import dev.stowage.scheduler.internal.queue.QueueNode;
 import dev.stowage.scheduler.internal.queue.QueueTree;
@@ -37,7 +41,9 @@ import org.jspecify.annotations.Nullable;
  * is.
  */
 public final class CeilingHolds implements Phase {
-  private final boolean enabled;
+  private final Options options;
+  private final SlotSearch slots;
+  private final Starter starter;
   private final MonotonicClock clock;
   private final QueueTree queues;
   private final ClusterCapacity capacity;
@@ -58,9 +64,15 @@ public final class CeilingHolds implements Phase {
   /** The holders whose ceilings have room. */
   private final Set<Job> admitted = new LinkedHashSet<>();
 
+  /** Those that then found no machine, while another job had the hold on machines. */
+  private final Set<Job> awaitingMachines = new LinkedHashSet<>();
+
+  private @Nullable Booking plannedBehind;
   private long plannedFor = -1;
 
   public CeilingHolds(
+      Cluster cluster,
+      Starter starter,
       Options options,
       MonotonicClock clock,
       QueueTree queues,
@@ -73,7 +85,9 @@ public final class CeilingHolds implements Phase {
       Calendar calendar,
       NextJob nextJob,
       Holds holds) {
-    this.enabled = options.holds();
+    this.options = options;
+    this.starter = starter;
+    this.slots = new SlotSearch(cluster, options);
     this.clock = clock;
     this.queues = queues;
     this.capacity = capacity;
@@ -105,7 +119,7 @@ public final class CeilingHolds implements Phase {
 
   /** Says whether it made a hold for a job that this one would pass. */
   boolean holdAgainst(WaitingJob passing) {
-    if (enabled && passing.job.reservation() == null && !passing.job.isPromised()) {
+    if (options.holds() && passing.job.reservation() == null && !passing.job.isPromised()) {
       for (QueueNode queue : passing.bucket.queue.lineage) {
         WaitingJob first = parked.hasStopped(queue.account) ? toProtectUnder(queue, passing) : null;
         if (first != null) {
@@ -199,6 +213,11 @@ public final class CeilingHolds implements Phase {
 
   /** A phase that works out again when the holds are due, and ends those that are of no use. */
   public boolean replan() {
+    if (!awaitingMachines.isEmpty() && plannedBehind != calendar.hold()) {
+      admitted.addAll(awaitingMachines);
+      awaitingMachines.clear();
+    }
+    plannedBehind = calendar.hold();
     if (changed.isEmpty()
         && admitted.isEmpty()
         && plannedFor == version()
@@ -245,21 +264,30 @@ public final class CeilingHolds implements Phase {
       }
       return;
     }
-    long start = calendar.forHold(hold).earliestUnderCeilings(job, clock.now(), job::endFrom);
-    // Once its ceilings have room, only a hold on machines can say when it will start.
-    boolean foreseen =
-        start != TimerQueue.NEVER && (start > clock.now() || !blocked.isRefused(bucket));
+    Outlook outlook = calendar.forHold(hold);
+    long start = outlook.earliestUnderCeilings(job, clock.now(), job::endFrom);
+    boolean mayStartNow = queues.ceilingAgainst(job) == null && !blocked.isRefused(bucket);
+    if (start <= clock.now() + options.grace() && !mayStartNow && calendar.hold() != null) {
+      // Its ceilings are about to have room, and nobody should be evicted for it before machines
+      // do.
+      awaitingMachines.add(job);
+      SlotSearch.Slot slot =
+          starter.guarded(job, () -> slots.earliest(job, outlook, TimerQueue.NEVER));
+      start = slot == null ? TimerQueue.NEVER : slot.start();
+    } else if (start == clock.now()) {
+      admitted.add(job);
+    }
+    boolean foreseen = start != TimerQueue.NEVER;
     if (foreseen != hold.foreseen || (foreseen && start != Math.max(clock.now(), hold.start))) {
       bookings.book(
           Booking.ceilingHold(job, hold.ceilings, foreseen ? start : clock.now(), foreseen));
     }
-    if (foreseen && start > clock.now()) {
-      due.set(job, start);
-    } else if (start == clock.now()) {
-      admitted.add(job);
-      if (queues.ceilingAgainst(job) != null) {
-        due.set(job, clock.now() + Lending.PATIENCE);
-      }
+    if (foreseen
+        && (start > clock.now()
+            || queues.ceilingAgainst(job) != null
+            || blocked.isRefused(bucket))) {
+      // If its time has come, what is in its way has overrun.
+      due.set(job, start > clock.now() ? start : clock.now() + Lending.PATIENCE);
     }
   }
 

@@ -68,6 +68,9 @@ public final class Holds implements Phase, LifecycleListener {
   /** The machines on which room has come free unforeseen since the hold was planned. */
   private final Set<String> emptier = new LinkedHashSet<>();
 
+  /** Whether any work has ended since then. */
+  private boolean stale;
+
   private long plannedAt;
 
   /** When the hold is to be planned afresh, though nothing has changed. */
@@ -121,9 +124,10 @@ public final class Holds implements Phase, LifecycleListener {
   }
 
   @Override
-  public void endedEarly(String machineId) {
+  public void runEnded(String machineId, boolean early) {
     Booking hold = calendar.hold();
-    if (hold != null && hold.assignments.size() == 1 && tasks.firstToEnd() != null) {
+    stale = true;
+    if (early && hold != null && hold.assignments.size() == 1 && tasks.firstToEnd() != null) {
       emptier.add(machineId);
     }
   }
@@ -197,6 +201,7 @@ public final class Holds implements Phase, LifecycleListener {
       return;
     }
     passes = 0;
+    stale = false;
     plannedAt = clock.now();
     book(found);
     if (job.tasks().size() > 1 || (found.foreseen && found.start == clock.now())) {
@@ -220,16 +225,28 @@ public final class Holds implements Phase, LifecycleListener {
 
   private void book(Booking hold) {
     bookings.book(hold);
+    watch(hold);
+  }
+
+  /** One that is due already waits for work that has overrun. */
+  private void watch(Booking hold) {
     replanAt =
         !hold.foreseen
             ? TimerQueue.NEVER
-            : hold.start > clock.now() ? hold.start : clock.now() + Lending.PATIENCE;
+            : hold.start + (hold.start > clock.now() ? 0 : Lending.PATIENCE);
   }
 
   /** Takes up a hold that was restored. */
   public void resume() {
-    Optional.ofNullable(calendar.hold())
-        .ifPresent(hold -> replanAt = hold.foreseen ? hold.start : TimerQueue.NEVER);
+    Optional.ofNullable(calendar.hold()).ifPresent(this::watch);
+  }
+
+  /** Has the hold planned afresh if that could change it, and says whether it will be. */
+  boolean refresh() {
+    Reservation hold = stale ? reservations.hold() : null;
+    stale = false;
+    Optional.ofNullable(hold).ifPresent(reservations::markDue);
+    return hold != null;
   }
 
   /** Another job is about to start ahead of the holder. */

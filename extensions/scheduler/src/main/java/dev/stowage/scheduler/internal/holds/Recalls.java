@@ -113,14 +113,15 @@ public final class Recalls implements Phase {
         warnings.recall(each.getKey(), each.getValue(), lending.hasOverrun(each.getKey()));
         warned = true;
       }
-      warnings.endLoanInTime(each.getKey(), each.getValue());
+      warned |= warnings.endLoanInTime(each.getKey(), each.getValue());
     }
     return warned || !spared.isEmpty();
   }
 
   /** A phase that evicts those whose grace period is over, and that are still needed gone. */
   public boolean evict() {
-    if (states.firstOutOfGrace() == null || (bookings.isEmpty() && warnings.recalled().isEmpty())) {
+    if ((options.grace() > 0 && states.firstOutOfGrace() == null)
+        || (bookings.isEmpty() && warnings.recalled().isEmpty())) {
       return false;
     }
     boolean changed = step();
@@ -145,8 +146,8 @@ public final class Recalls implements Phase {
       return going;
     }
     Outlook outlook = calendar.forRecall(booking).without(going, clock.now());
-    // A firm booking takes whatever part of its room it can get.
-    if (!booking.isFirm() && !fits(booking, outlook, booking.machineIds())) {
+    // A window takes whatever part of its room it can get.
+    if (booking.window == null && !fits(booking, outlook, booking.machineIds())) {
       return List.of();
     }
     going.removeIf(

@@ -22,6 +22,7 @@ import dev.stowage.scheduler.internal.queue.QueueTree;
 import dev.stowage.scheduler.internal.queue.UsageAccounting;
 import dev.stowage.scheduler.internal.records.Terms;
 import dev.stowage.scheduler.internal.shared.Durations;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.WorkTerms;
 import java.time.Duration;
@@ -227,6 +228,8 @@ public final class Admission {
     Work template =
         Work.builder(window.container())
             .gang(name, window.count())
+            // On few machines, so that it breaks up little of the room that is left.
+            .gangNear(List.of(MachineView.ID_KEY))
             .timeLimit(
                 Duration.ofMillis(
                     Math.min(

@@ -138,6 +138,7 @@ public final class Lifecycle {
     }
     states.start(task.job);
     run(task, lost, adopted.container(), false);
+    announcer.announce(LifecycleListener::useImposed, task.job);
     announcer.event(Event.Kind.RECOVERED, task, "");
     return true;
   }
@@ -169,6 +170,7 @@ public final class Lifecycle {
       states.start(job);
       Container record = accepted.container();
       run(task, ReportedContainer.of(record, knownAs.orElse(record.incarnation())), record, true);
+      announcer.announce(LifecycleListener::useImposed, task.job);
       announcer.event(Event.Kind.RECOVERED, task, "");
     }
     return outcome;
@@ -278,9 +280,8 @@ public final class Lifecycle {
   }
 
   private void stopped(Task task) {
-    if (task.run().endsBy() > clock.now()) {
-      announcer.announce(LifecycleListener::endedEarly, task.run().machineId());
-    }
+    boolean early = task.run().endsBy() > clock.now();
+    announcer.announce((listener, id) -> listener.runEnded(id, early), task.run().machineId());
     warnings.countIfWarned(task, -1);
     tasks.endRun(task);
     reservations.victimStopped(task.job);
@@ -290,6 +291,7 @@ public final class Lifecycle {
   void resized(Task task, Container record) {
     warnings.countIfWarned(task, -1);
     tasks.resize(task, record);
+    announcer.announce(LifecycleListener::useImposed, task.job);
     warnings.countIfWarned(task, 1);
   }
 }

@@ -28,8 +28,11 @@ public interface LifecycleListener {
   /** A promise or a window no longer has this room. */
   default void bookedRoomFreed(Booking booking) {}
 
-  /** A run has ended before its time limit. */
-  default void endedEarly(String machineId) {}
+  /** A run is ending, perhaps before its time limit. */
+  default void runEnded(String machineId, boolean early) {}
+
+  /** Work has been adopted or resized, whatever its ceilings and the calendar say. */
+  default void useImposed(Job job) {}
 
   /** A container has come to a machine or has grown there, whoever placed it. */
   default void roomTaken(String machineId) {}

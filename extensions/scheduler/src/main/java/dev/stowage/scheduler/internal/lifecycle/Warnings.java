@@ -80,15 +80,21 @@ public final class Warnings {
             + (overran ? ", as it has overrun its time limit" : ", whose room it was lent"));
   }
 
-  /** The end of a loan was known from its start, so it may cut a warned job's grace short. */
-  public void endLoanInTime(Job victim, Booking booking) {
-    if (booking.isFirm()
-        && victim.state() == JobState.WARNED
-        && victim.loan().until() <= booking.start
-        && booking.start < victim.warning().evictAt()) {
+  /**
+   * The end of a loan was known from its start, so it may cut a warned job's grace short. Says
+   * whether it did.
+   */
+  public boolean endLoanInTime(Job victim, Booking booking) {
+    boolean cuts =
+        booking.isFirm()
+            && victim.state() == JobState.WARNED
+            && victim.loan().until() <= booking.start
+            && booking.start < victim.warning().evictAt();
+    if (cuts) {
       states.backdateWarning(victim, victim.warning().number(), booking.start);
       announcer.announce(LifecycleListener::jobChanged, victim);
     }
+    return cuts;
   }
 
   void recall(Job victim, String why) {

@@ -41,8 +41,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** Carries out what a host has decided for itself, within the limits that hold for all work. */
 public final class DirectPlacement {
@@ -109,14 +109,11 @@ public final class DirectPlacement {
       }
       assigned.forEach(
           (task, id) -> plan.place(task.request(), Placement.on(id).withPolicy(task.policy)));
-      for (Job job : jobs) {
-        subject = job.first().name();
-        Set<String> machineIds =
-            job.tasks().stream()
-                .map(task -> requireNonNull(assigned.get(task)))
-                .collect(Collectors.toCollection(LinkedHashSet::new));
-        checkBookings(job, plan, machineIds, job.endFrom(clock.now()), job.amounts());
-      }
+      Map<Job, Set<String>> machinesByJob = new LinkedHashMap<>();
+      assigned.forEach(
+          (task, id) ->
+              machinesByJob.computeIfAbsent(task.job, job -> new LinkedHashSet<>()).add(id));
+      checkBookings(() -> starts.allowsStarts(machinesByJob, plan.build()));
       Outcome outcome = commit(plan);
       subject = outcome instanceof Refusal refusal ? refusal.subject() : subject;
       Function<String, Container> placed = Starter.latestByName(accepted(outcome));
@@ -173,7 +170,13 @@ public final class DirectPlacement {
                 "deadline-infeasible", "if it started afresh it could miss its deadline");
           }
           checkBookings(
-              task.job, plan, Set.of(machineId), task.job.endFrom(clock.now()), Resources.NONE);
+              () ->
+                  starts.allowsChange(
+                      task,
+                      plan.build(),
+                      machineId,
+                      task.amounts(),
+                      task.job.endFrom(clock.now())));
           lifecycle.moved(task, accepted(commit(plan)).container());
         });
   }
@@ -193,7 +196,15 @@ public final class DirectPlacement {
           }
           plan.resize(id.name(), resources);
           if (!growth.equals(Resources.NONE)) {
-            checkBookings(task.job, plan, Set.of(task.run().machineId()), TimerQueue.NEVER, growth);
+            long end = task.run().endsBy() > clock.now() ? task.run().endsBy() : TimerQueue.NEVER;
+            checkBookings(
+                () ->
+                    starts.allowsChange(
+                        task,
+                        plan.build(),
+                        task.run().machineId(),
+                        Dimension.only(resources),
+                        end));
           }
           accepted(commit(plan));
         });
@@ -216,14 +227,9 @@ public final class DirectPlacement {
     }
   }
 
-  /**
-   * @param more what the plan adds under the job's ceilings
-   */
-  private void checkBookings(
-      Job job, Plan.Builder plan, Set<String> machineIds, long end, Resources more)
-      throws Rejected {
+  private static void checkBookings(BooleanSupplier allowed) throws Rejected {
     try {
-      if (!starts.leavesFirmRoom(job, plan.build(), machineIds, end, more)) {
+      if (!allowed.getAsBoolean()) {
         throw new Rejected(
             "no-room", "it would take room that is booked for a deadline or a window");
       }

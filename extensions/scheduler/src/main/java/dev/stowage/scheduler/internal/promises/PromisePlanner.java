@@ -8,6 +8,7 @@ import dev.stowage.core.PolicyException;
 import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.internal.calendar.Calendar;
+import dev.stowage.scheduler.internal.calendar.Lending;
 import dev.stowage.scheduler.internal.calendar.Outlook;
 import dev.stowage.scheduler.internal.lifecycle.Bookings;
 import dev.stowage.scheduler.internal.model.Booking;
@@ -60,7 +61,11 @@ public final class PromisePlanner {
    * none. Those of other jobs are in place of their present ones.
    */
   @Nullable List<Booking> admit(List<Job> jobs) {
-    List<Booking> beside = plan(jobs, booking -> booking.foreseen);
+    // Nothing is evicted for a promise that has the time to wait.
+    List<Booking> beside = plan(jobs, calendar.heeding(booking -> booking.foreseen));
+    if (beside.size() < jobs.size() && calendar.anyLoansEnd()) {
+      beside = plan(jobs, booking -> booking.foreseen);
+    }
     if (beside.size() == jobs.size()) {
       return beside;
     }
@@ -75,12 +80,29 @@ public final class PromisePlanner {
   }
 
   private boolean fitsWithoutPromises(Job job) {
-    return slotFor(
-            job,
-            calendar.forFirm(
-                booking -> booking.foreseen && booking.kind != CalendarEntry.Kind.PROMISE),
-            job.latestStart())
-        != null;
+    Outlook outlook =
+        calendar.forFirm(booking -> booking.foreseen && booking.kind != CalendarEntry.Kind.PROMISE);
+    return slotFor(job, outlook, outlook.now()) != null;
+  }
+
+  /**
+   * For a job whose slot has come without its room: another that is sure, or else one a while ahead
+   * for which what has overrun may be gone.
+   */
+  @Nullable Booking later(Job job) {
+    Outlook sure = calendar.forFirm(booking -> booking.isFirm() && booking.job != job);
+    long now = sure.now();
+    SlotSearch.Slot slot = slotFor(job, sure, now + 1);
+    if (slot == null && now < job.latestStart()) {
+      slot =
+          slotFor(
+              job,
+              calendar.forReview(booking -> booking.job != job),
+              Math.min(job.latestStart(), now + Lending.PATIENCE));
+    }
+    return slot == null || slot.start() == now + 1
+        ? null
+        : Booking.promise(job, slot.assignments(), slot.start());
   }
 
   /** Why some jobs were not admitted. */
@@ -100,7 +122,7 @@ public final class PromisePlanner {
       return new Rejected(
               "deadline-infeasible",
               finish == null
-                  ? "no finish can be promised, as the time limits do not say when there will be room for it"
+                  ? "no finish can be promised: the machines or its ceilings could never take it, or the time limits do not say when they will"
                   : "the earliest finish that can be promised is " + finish,
               finish)
           .of(job.first().name());
@@ -176,12 +198,15 @@ public final class PromisePlanner {
   }
 
   /** The earliest slot for each that has one, by the earliest deadline first. */
-  List<Booking> plan(List<Job> jobs, Predicate<Booking> heeds) {
+  private List<Booking> plan(List<Job> jobs, Predicate<Booking> heeds) {
     Set<Job> moving = new HashSet<>(jobs);
-    Outlook outlook = calendar.forFirm(heeds.and(booking -> !moving.contains(booking.job)));
+    return plan(jobs, calendar.forFirm(heeds.and(booking -> !moving.contains(booking.job))));
+  }
+
+  private List<Booking> plan(List<Job> jobs, Outlook outlook) {
     List<Booking> booked = new ArrayList<>();
     for (Job job : jobs.stream().sorted(EARLIEST_DEADLINE).toList()) {
-      SlotSearch.Slot slot = slotFor(job, outlook, job.latestStart());
+      SlotSearch.Slot slot = slotFor(job, outlook, outlook.now());
       if (slot != null) {
         booked.add(Booking.promise(job, slot.assignments(), slot.start()));
         outlook.suppose(booked.get(booked.size() - 1));
@@ -190,9 +215,10 @@ public final class PromisePlanner {
     return booked;
   }
 
-  private SlotSearch.@Nullable Slot slotFor(Job job, Outlook outlook, long latest) {
+  private SlotSearch.@Nullable Slot slotFor(Job job, Outlook outlook, long from) {
     try {
-      return new SlotSearch(cluster, options).earliest(job, outlook, latest);
+      return new SlotSearch(cluster, options)
+          .earliest(job, outlook, from, job.latestStart(), job::endFrom);
     } catch (PolicyException broken) {
       // A refusal asks again, and reports it.
       return null;

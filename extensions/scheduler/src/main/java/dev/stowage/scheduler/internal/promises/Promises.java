@@ -31,6 +31,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Promises deadlines at submission. As a phase, it starts each promised job when its slot comes.
@@ -58,6 +59,8 @@ public final class Promises implements Phase, LifecycleListener {
 
   /** Those, and the ones whose machines may have room before their slots. */
   private final Set<Job> toTry = new LinkedHashSet<>();
+
+  private Runnable onLateStart = () -> {};
 
   public Promises(
       MonotonicClock clock,
@@ -118,9 +121,8 @@ public final class Promises implements Phase, LifecycleListener {
     Booking booking = job.booking();
     late.remove(job);
     if (job.isPromised() && job.isRunning() && !job.tasks().isEmpty()) {
-      // Its tasks are given their runs after this is heard.
-      due.set(
-          job, job.first().isRunning() ? lastEnd(job) : job.endFrom(clock.now()), job.arrival());
+      // Its tasks are given their runs after this is heard, so the next step looks for their ends.
+      due.set(job, clock.now(), job.arrival());
     } else if (job.isPromised() && booking != null) {
       due.set(job, booking.start, job.arrival());
     } else {
@@ -137,7 +139,8 @@ public final class Promises implements Phase, LifecycleListener {
   }
 
   @Override
-  public void endedEarly(String machineId) {
+  public void runEnded(String machineId, boolean early) {
+    toTry.addAll(late);
     if (bookings.anyFirm()) {
       bookings.on(machineId).stream()
           .filter(booking -> booking.kind == CalendarEntry.Kind.PROMISE)
@@ -189,27 +192,42 @@ public final class Promises implements Phase, LifecycleListener {
     }
   }
 
+  /** If it is late, and would run into later promises, they are planned again after it. */
   private boolean start(Booking booking) {
+    return clock.now() <= booking.job.latestStart()
+        && (start(booking, Booking::isFirm)
+            || start(
+                booking,
+                other -> other.window != null || (other.isFirm() && other.start <= booking.start)));
+  }
+
+  private boolean start(Booking booking, Predicate<Booking> heeds) {
     Job job = booking.job;
-    Outlook outlook = calendar.forStartOf(job, Booking::isFirm).beforeClaims();
+    Outlook outlook = calendar.forStartOf(job, heeds).beforeClaims();
     long end = job.endFrom(clock.now());
-    if (clock.now() > job.latestStart()) {
-      return false;
+    boolean started =
+        outlook.ceilingsAllowUntil(job, job.amounts(), clock.now()) >= end
+            && (starter.startAsBooked(
+                    booking, Clearance.of(outlook, end, booking.machineIds()::contains))
+                || starter.start(job, List.of(Clearance.of(outlook, end, id -> true)), Loan.NONE));
+    if (started && clock.now() > booking.start) {
+      onLateStart.run();
     }
-    return outlook.ceilingsAllowUntil(job, job.amounts(), clock.now()) >= end
-        && (starter.startAsBooked(
-                booking, Clearance.of(outlook, end, booking.machineIds()::contains))
-            || starter.start(job, List.of(Clearance.of(outlook, end, id -> true)), Loan.NONE));
+    return started;
   }
 
   /**
-   * What is in its way may end at any moment, so it keeps its slot until its latest start, unless
-   * there is a later one.
+   * Sets what is told when a job has started after its slot, and so may be in the way of others.
    */
+  void onLateStart(Runnable review) {
+    onLateStart = review;
+  }
+
+  /** What is in its way may end at any moment, so the promise stands until its latest start. */
   private void postpone(Job job) {
-    List<Booking> later = planner.plan(List.of(job), Booking::isFirm);
-    if (!later.isEmpty() && later.get(0).start > clock.now()) {
-      bookings.book(later.get(0));
+    Booking later = planner.later(job);
+    if (later != null) {
+      bookings.book(later);
     } else if (clock.now() < job.latestStart()) {
       late.add(job);
       due.set(job, job.latestStart(), job.arrival());

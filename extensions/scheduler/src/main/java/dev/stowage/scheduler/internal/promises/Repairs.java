@@ -56,6 +56,17 @@ public final class Repairs implements Phase, LifecycleListener {
   /** Whether there may be new room for the windows that have lost containers. */
   private boolean mayRefill;
 
+  private boolean ceilingsInDoubt;
+
+  /** The windows that have opened since the last step. */
+  private final Set<Booking> opened = new LinkedHashSet<>();
+
+  /**
+   * Those that found other work in their room. They are looked at again in each round, as room may
+   * have come elsewhere.
+   */
+  private final Set<Booking> obstructed = new LinkedHashSet<>();
+
   private long queuesVersion = -1;
 
   public Repairs(
@@ -79,12 +90,34 @@ public final class Repairs implements Phase, LifecycleListener {
     this.windows = windows;
     this.windowPlanner = windowPlanner;
     this.announcer = announcer;
+    promises.onLateStart(() -> ceilingsInDoubt = true);
+    windows.onOpening(opened::add);
   }
 
   @Override
   public void machineChanged(String id, @Nullable Machine now) {
     roomTaken(id);
-    mayRefill |= now != null && !bookings.windows().isEmpty();
+    mayRefill |= now != null && anyShort();
+  }
+
+  @Override
+  public void runEnded(String machineId, boolean early) {
+    mayRefill |= anyShort();
+  }
+
+  @Override
+  public void bookedRoomFreed(Booking booking) {
+    mayRefill |=
+        booking.window != null && bookings.window(booking.window.name()) == null && anyShort();
+  }
+
+  @Override
+  public void useImposed(Job job) {
+    ceilingsInDoubt |= bookings.anyFirm();
+  }
+
+  private boolean anyShort() {
+    return bookings.anyFirm() && bookings.windows().stream().anyMatch(Windows::isShort);
   }
 
   @Override
@@ -111,18 +144,27 @@ public final class Repairs implements Phase, LifecycleListener {
   }
 
   @Override
+  public void beginRound() {
+    opened.addAll(obstructed);
+  }
+
+  @Override
   public boolean step() {
-    boolean newQuotas = queuesVersion != queues.version();
+    boolean newQuotas = queuesVersion != queues.version() || ceilingsInDoubt;
     // A restart closes machines until they report, which says nothing of their room.
-    if ((inDoubt.isEmpty() && unbooked.isEmpty() && !mayRefill && !newQuotas)
+    if ((inDoubt.isEmpty() && unbooked.isEmpty() && opened.isEmpty() && !mayRefill && !newQuotas)
         || (bookings.anyFirm() && heartbeats.anyUnreported(bookings.machineIds()))) {
       return false;
     }
     queuesVersion = queues.version();
+    ceilingsInDoubt = false;
     Set<Booking> displaced = displaced(List.copyOf(inDoubt), newQuotas);
     List<Booking> toPlan =
         bookings.windows().stream()
-            .filter(window -> displaced.contains(window) || (mayRefill && isShort(window)))
+            .filter(
+                window ->
+                    displaced.contains(window)
+                        || ((mayRefill || newQuotas) && Windows.isShort(window)))
             .toList();
     inDoubt.clear();
     mayRefill = false;
@@ -139,11 +181,33 @@ public final class Repairs implements Phase, LifecycleListener {
       replan(jobs);
     }
     unbooked.clear();
+    opened.forEach(this::checkOnOpening);
+    opened.clear();
     return !jobs.isEmpty() || bookings.version() != before;
   }
 
-  private static boolean isShort(Booking window) {
-    return window.assignments.size() < requireNonNull(window.window).count();
+  /**
+   * The work that is in its way may end at any moment, so it keeps its room unless it can move
+   * whole.
+   */
+  private void checkOnOpening(Booking booking) {
+    boolean told = obstructed.remove(booking);
+    Window window = requireNonNull(booking.window);
+    Outlook outlook = calendar.forFirm(each -> each == booking).withoutClaims();
+    if (bookings.window(window.name()) == booking
+        && (!outlook.isWithinCeilings(booking)
+            || booking.machineIds().stream().anyMatch(id -> conflictOn(id, outlook) != null))) {
+      Booking moved = plan(booking, Booking::isFirm);
+      if (moved.assignments.size() >= booking.assignments.size()
+          && !moved.byMachine.keys().equals(booking.byMachine.keys())) {
+        windows.book(moved);
+      } else if (obstructed.add(booking) && !told) {
+        announcer.event(
+            Event.Kind.WINDOW_BROKEN,
+            window.name(),
+            "it has opened, and other work has yet to leave its room");
+      }
+    }
   }
 
   /**

@@ -96,8 +96,11 @@ public final class WindowPlanner {
       Outlook outlook = outlook(window, heeds);
       long start = outlook.startOf(booking);
       long end = outlook.endOf(booking);
-      boolean withinCeilings =
-          outlook.ceilingsAllowUntil(booking.job, booking.amounts, start) >= end;
+      int allowed = outlook.copiesUnderCeilings(booking.job.first(), start, end);
+      if (allowed < kept.size()) {
+        kept.subList(allowed, kept.size()).clear();
+        continue;
+      }
       outlook.suppose(booking);
       Projection.Conflict conflict =
           cluster
@@ -107,10 +110,10 @@ public final class WindowPlanner {
                           new Projection(outlook, whatIf)
                               .firstConflict(booking.machineIds(), start, end)))
               .orElse(null);
-      if (conflict == null && withinCeilings) {
+      if (conflict == null) {
         break;
       }
-      int at = conflict == null ? -1 : kept.lastIndexOf(conflict.machineId());
+      int at = kept.lastIndexOf(conflict.machineId());
       kept.remove(at < 0 ? kept.size() - 1 : at);
     }
     return kept;

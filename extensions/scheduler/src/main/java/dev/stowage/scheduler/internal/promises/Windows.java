@@ -11,6 +11,7 @@ import dev.stowage.scheduler.internal.calendar.Clearance;
 import dev.stowage.scheduler.internal.calendar.Outlook;
 import dev.stowage.scheduler.internal.lifecycle.Admission;
 import dev.stowage.scheduler.internal.lifecycle.Bookings;
+import dev.stowage.scheduler.internal.lifecycle.LifecycleListener;
 import dev.stowage.scheduler.internal.lifecycle.Loans;
 import dev.stowage.scheduler.internal.model.Assignment;
 import dev.stowage.scheduler.internal.model.Booking;
@@ -37,10 +38,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Books windows. As a phase, it opens and closes them, and starts their work in their room. */
-public final class Windows implements Phase {
+public final class Windows implements Phase, LifecycleListener {
   private final MonotonicClock clock;
   private final QueueTree queues;
   private final Backlog backlog;
@@ -57,6 +59,7 @@ public final class Windows implements Phase {
 
   private final Set<String> open = new LinkedHashSet<>();
   private final Set<ShapeBucket> refusedInRound = new HashSet<>();
+  private Consumer<Booking> onOpening = window -> {};
 
   public Windows(
       MonotonicClock clock,
@@ -90,7 +93,7 @@ public final class Windows implements Phase {
   public Optional<Rejection> reserve(Window window) {
     Booking before = bookings.window(window.name());
     try {
-      if (before == null || !window.equals(before.window)) {
+      if (before == null || !window.equals(before.window) || isShort(before)) {
         book(plan(window, before));
       }
       return Optional.empty();
@@ -100,6 +103,15 @@ public final class Windows implements Phase {
       return Optional.of(
           new Rejected("policy-failed", String.valueOf(broken.getMessage())).of(window.name()));
     }
+  }
+
+  void onOpening(Consumer<Booking> listener) {
+    onOpening = listener;
+  }
+
+  /** Whether it has lost some of its containers. */
+  static boolean isShort(Booking window) {
+    return window.assignments.size() < requireNonNull(window.window).count();
   }
 
   private Booking plan(Window window, @Nullable Booking before) throws Rejected {
@@ -188,6 +200,7 @@ public final class Windows implements Phase {
         cancel(name);
       } else {
         open.add(name);
+        onOpening.accept(requireNonNull(bookings.window(name)));
         backlog.setUnopened(name, false);
         due.set(name, end);
       }
@@ -195,8 +208,15 @@ public final class Windows implements Phase {
   }
 
   @Override
+  public void runEnded(String machineId, boolean early) {
+    beginRound();
+  }
+
+  @Override
   public void beginRound() {
-    refusedInRound.clear();
+    if (!refusedInRound.isEmpty()) {
+      refusedInRound.clear();
+    }
   }
 
   @Override
