@@ -368,7 +368,7 @@ class CalendarPropertiesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2})
+  @ValueSource(ints = {1, 2, 3})
   void underOverloadThreeQuartersOfTheDeadlinesArePromisedAndAllAreKept(int seed) {
     Random random = new Random(seed);
     TimedHistory history =
