@@ -43,11 +43,11 @@ class CalendarPropertiesTest {
   }
 
   /**
-   * In the further ones a claim meets a firm booking, or a ceiling is held for a job that no
-   * machine can be held for.
+   * In the further ones a claim or a hold meets a firm booking, or a ceiling is held for a job that
+   * no machine can be held for.
    */
   static IntStream mixedSeeds() {
-    return IntStream.concat(seeds(), IntStream.of(45, 48, 73, 279, 648));
+    return IntStream.concat(seeds(), IntStream.of(45, 48, 73, 81, 279, 648));
   }
 
   private static Work withLimit(Work work, long millis) {

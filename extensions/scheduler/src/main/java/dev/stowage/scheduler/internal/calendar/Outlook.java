@@ -139,6 +139,15 @@ public final class Outlook {
   }
 
   /**
+   * The machines on which the ledger's hold could be in the way of a start on some: those, or all
+   * if it has rules that reach other machines.
+   */
+  public Predicate<String> holdBearingOn(Predicate<String> machines) {
+    Booking hold = calendar.hold();
+    return hold != null && hold.reachesOtherMachines ? id -> true : machines;
+  }
+
+  /**
    * What is free on a machine, counting what the ledger holds there for the job that is next in
    * line.
    */

@@ -152,7 +152,7 @@ public final class Projection {
     }
     Collections.sort(steps);
     WhatIf.Savepoint before = whatIf.savepoint();
-    liftHoldOn(machineIds);
+    liftHold(outlook.holdBearingOn(id -> machineIds == null || machineIds.contains(id)));
     outlook.claimsLeftOut().forEach(claim -> claim.releasedIn(whatIf));
     Conflict first = null;
     for (int i = 0; i < steps.size() && first == null; i++) {
@@ -167,12 +167,6 @@ public final class Projection {
     return outlook.on(machineId).stream().anyMatch(booking -> booking.reachesOtherMachines)
         ? null
         : firstConflict(List.of(machineId), from, until);
-  }
-
-  private void liftHoldOn(@Nullable Collection<String> machineIds) {
-    if (machineIds == null || !Collections.disjoint(outlook.heldMachines(), machineIds)) {
-      liftHold(id -> machineIds == null || machineIds.contains(id));
-    }
   }
 
   private void addStop(List<Step> steps, Task task, long time, long last) {

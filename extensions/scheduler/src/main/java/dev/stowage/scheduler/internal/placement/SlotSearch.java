@@ -233,7 +233,12 @@ public final class SlotSearch {
     private @Nullable Slot tryAt(long time, Set<String> cleared, @Nullable List<String> among) {
       effort += job.tasks().size();
       Clearance clearance =
-          new Clearance(outlook, time, endOf.applyAsLong(time), cleared::contains, null);
+          new Clearance(
+              outlook,
+              time,
+              endOf.applyAsLong(time),
+              outlook.holdBearingOn(cleared::contains),
+              null);
       return cluster
           .whatIf(
               whatIf -> {

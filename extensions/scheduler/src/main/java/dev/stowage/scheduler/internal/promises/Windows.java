@@ -259,7 +259,9 @@ public final class Windows implements Phase, LifecycleListener {
         && outlook.ceilingsAllowUntil(job, job.amounts(), clock.now()) >= until
         && starter.start(
             job,
-            List.of(new Clearance(outlook, clock.now(), until, left::containsKey, left)),
+            List.of(
+                new Clearance(
+                    outlook, clock.now(), until, outlook.holdBearingOn(left::containsKey), left)),
             Loan.NONE.withUntil(closes).inWindow(name));
   }
 
