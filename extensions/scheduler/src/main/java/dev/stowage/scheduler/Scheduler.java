@@ -55,22 +55,16 @@ public interface Scheduler {
    * Books a window, or changes the one of its name. Asking twice changes nothing, and nor does a
    * change that is rejected.
    */
-  default Optional<Rejection> reserve(Window window) {
-    throw new UnsupportedOperationException("reserve");
-  }
+  Optional<Rejection> reserve(Window window);
 
   /**
    * Gives a window's room back. Its work goes on as ordinary work of its queue. False if it is not
    * known.
    */
-  default boolean cancelWindow(String name) {
-    return false;
-  }
+  boolean cancelWindow(String name);
 
   /** The holds, promises and windows, the earliest first. */
-  default List<CalendarEntry> calendar() {
-    return List.of();
-  }
+  List<CalendarEntry> calendar();
 
   /** Frees the room of a container that ended. False for a repeated or outdated report. */
   boolean finish(ContainerId container);

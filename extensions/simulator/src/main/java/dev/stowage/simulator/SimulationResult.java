@@ -24,14 +24,10 @@ public interface SimulationResult {
   Map<String, Rejection> rejected();
 
   /** The windows that were refused, by name, in order. */
-  default Map<String, Rejection> rejectedWindows() {
-    return Map.of();
-  }
+  Map<String, Rejection> rejectedWindows();
 
   /** How promptly the timed work ran. */
-  default Timing timing() {
-    return new TimingMeter();
-  }
+  Timing timing();
 
   /** The work that still waited at the end, by name, in order. */
   Map<String, WorkStatus.Wait> leftWaiting();
