@@ -23,6 +23,13 @@ rules:
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   # Not needed with --no-preemption.
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  # Without these two, pods with volumes wait, and the rest are scheduled.
+  - {apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch, patch]}
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
+    verbs: [list, watch]
+  # Not needed with --no-pod-groups.
+  - {apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh], resources: [podgroups], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -43,6 +50,40 @@ kind: RoleBinding
 metadata: {name: stowage-lease, namespace: stowage}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: stowage-lease}
 subjects: [{kind: ServiceAccount, name: stowage, namespace: stowage}]
+---
+# A busy API server must not cost it the Lease. These two give it kube-scheduler's priority levels.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata: {name: stowage-leader-election}
+spec:
+  priorityLevelConfiguration: {name: leader-election}
+  matchingPrecedence: 210
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects: [{kind: ServiceAccount, serviceAccount: {name: stowage, namespace: stowage}}]
+      resourceRules:
+        - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update], namespaces: [stowage]}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata: {name: stowage}
+spec:
+  priorityLevelConfiguration: {name: workload-high}
+  matchingPrecedence: 810
+  distinguisherMethod: {type: ByNamespace}
+  rules:
+    - subjects: [{kind: ServiceAccount, serviceAccount: {name: stowage, namespace: stowage}}]
+      resourceRules:
+        - {apiGroups: ["*"], resources: ["*"], verbs: ["*"], namespaces: ["*"], clusterScope: true}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: stowage, namespace: stowage}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app: stowage}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -99,19 +99,7 @@ final class BindRace {
   }
 
   private static AutoCloseable kubeScheduler(ControlPlane plane, Path folder) throws IOException {
-    Path config =
-        Files.writeString(
-            folder.resolve("scheduler.yaml"),
-            """
-            apiVersion: kubescheduler.config.k8s.io/v1
-            kind: KubeSchedulerConfiguration
-            clientConnection: {kubeconfig: "%s", qps: %s, burst: %2$s}
-            profiles: [{schedulerName: %s}]
-            """
-                .formatted(plane.adminKubeconfig(), QPS, SCHEDULER));
-    Process process =
-        plane.start(
-            "kube-scheduler", "--config=" + config, "--bind-address=127.0.0.1", "--secure-port=0");
+    Process process = plane.startKubeScheduler(SCHEDULER, QPS);
     return () -> process.destroyForcibly().onExit().join();
   }
 

@@ -151,6 +151,41 @@ final class ControlPlane implements AutoCloseable {
             .formatted(server, certificate(), token));
   }
 
+  /** Some of Kubernetes' own controllers. The caller ends the process. */
+  Process startControllers(String... names) throws IOException {
+    return start(
+        "kube-controller-manager",
+        "--kubeconfig=" + adminKubeconfig(),
+        "--controllers=" + String.join(",", names),
+        "--leader-elect=false",
+        "--bind-address=127.0.0.1",
+        "--secure-port=0");
+  }
+
+  /** The caller ends the process. */
+  Process startKubeScheduler(String name, int qps) throws IOException {
+    Path config =
+        Files.writeString(
+            folder.resolve("scheduler.yaml"),
+            """
+ apiVersion: kubescheduler.config.k8s.io/v1
+ kind: KubeSchedulerConfiguration
+ clientConnection: {kubeconfig: "%s", qps: %s, burst: %2$s}
+ profiles: [{schedulerName: %s}]
+ """
+                .formatted(adminKubeconfig(), qps, name));
+    return start(
+        "kube-scheduler", "--config=" + config, "--bind-address=127.0.0.1", "--secure-port=0");
+  }
+
+  void apply(String yaml) throws IOException, InterruptedException {
+    kubectl(
+        "apply",
+        "--namespace=default",
+        "-f",
+        Files.writeString(folder.resolve("applied.yaml"), yaml).toString());
+  }
+
   String kubectl(String... args) throws IOException, InterruptedException {
     List<String> all =
         new ArrayList<>(List.of("--kubeconfig=" + adminKubeconfig(), "--cache-dir=cache"));

@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,8 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -108,7 +111,10 @@ abstract class KubeFixture {
   }
 
   static void eventually(ThrowingRunnable assertion) {
-    await().atMost(ofSeconds(90)).pollInterval(ofMillis(200)).untilAsserted(assertion);
+    await()
+        .atMost(ofSeconds(Long.getLong("stowage.patience", 90)))
+        .pollInterval(ofMillis(200))
+        .untilAsserted(assertion);
   }
 
   static ObjectNode pod(String name, int milliCpu, String... labels) {
@@ -205,5 +211,30 @@ abstract class KubeFixture {
   private static long milliCpu(JsonNode resources) {
     String cpu = resources.path("cpu").asString();
     return cpu.endsWith("m") ? Long.parseLong(cpu.replace("m", "")) : 1000 * Long.parseLong(cpu);
+  }
+
+  static void addRunning(ObjectNode pod, String node) {
+    pod.withObject("/spec").put("nodeName", node);
+    admin().add(pod);
+    admin()
+        .call(
+            "PATCH",
+            PODS + "/" + pod.at("/metadata/name").asString() + "/status",
+            """
+        {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+        """);
+  }
+
+  static List<String> terminating() {
+    return admin().list(PODS).stream()
+        .filter(pod -> pod.get("metadata").has("deletionTimestamp"))
+        .map(pod -> pod.at("/metadata/name").asString())
+        .toList();
+  }
+
+  static String fetch(int port, String path) throws IOException {
+    try (InputStream in = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 }

@@ -1,11 +1,8 @@
 package dev.stowage.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,12 +13,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** {@code stowage kube} on a real API server, under the shipped RBAC. */
 class KubeIT extends KubeFixture {
-  private static String fetch(int port, String path) throws IOException {
-    try (InputStream in = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
-  }
-
   @Test
   void itBindsAllThatFitsByAnOutsidePolicyAndEndsCleanly() throws Exception {
     crowd();
@@ -73,7 +64,7 @@ class KubeIT extends KubeFixture {
     expect(
         "large",
         "Unschedulable never-fits: 0/1 nodes can take it (1 insufficient-cpu). The nearest is small: needs 2 CPU");
-    expect("stateful", "Waiting unsupported: its volume claim disk is judged only offline");
+    expect("stateful", "Unschedulable no-room: 0/1 nodes can take it (1 volume-claim-missing)");
     expect("cursed", "SchedulerError policy-failed: ");
     expect("gated", "SchedulingGated");
     eventually(
@@ -90,25 +81,6 @@ class KubeIT extends KubeFixture {
     admin().addNode("big", "4", "z");
     expect("large", "big");
     assertThat(nodeOf(get("stateful"))).isEmpty();
-  }
-
-  private static void addRunning(ObjectNode pod, String node) {
-    pod.withObject("/spec").put("nodeName", node);
-    admin().add(pod);
-    admin()
-        .call(
-            "PATCH",
-            PODS + "/" + pod.at("/metadata/name").asString() + "/status",
-            """
-        {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
-        """);
-  }
-
-  private static List<String> terminating() {
-    return admin().list(PODS).stream()
-        .filter(pod -> pod.get("metadata").has("deletionTimestamp"))
-        .map(pod -> pod.at("/metadata/name").asString())
-        .toList();
   }
 
   @Test
@@ -139,6 +111,9 @@ class KubeIT extends KubeFixture {
     KubeProcess first = schedule();
 
     expect("urgent", "Waiting preempting: room is held for it on a");
+    eventually(
+        () ->
+            assertThat(get("urgent").at("/status/nominatedNodeName").asString("")).isEqualTo("a"));
     eventually(
         () ->
             assertThat(events("old"))
@@ -175,7 +150,7 @@ class KubeIT extends KubeFixture {
     String[] gang = {"stowage.dev/gang", "train", "stowage.dev/gang-size", "2"};
     admin().add(pod("worker-0", 3000, gang));
     admin().add(pod("lost", 100, "stowage.dev/queue", "nope"));
-    schedule("--queues", queues);
+    KubeProcess scheduler = schedule("--queues", queues);
 
     expect("worker-0", "Waiting gang-incomplete: gang default/train has 1 of its 2 members");
     expect("lost", "Waiting unknown-queue: ");
@@ -185,6 +160,13 @@ class KubeIT extends KubeFixture {
     admin().add(pod("worker-1", 3000, gang));
     expect("worker-0", "n");
     expect("worker-1", "n");
+
+    Files.writeString(queues, "queues: [{name: ads, weight: heavy}]");
+    eventually(() -> assertThat(scheduler.log()).contains("keeping the old queues", "weight"));
+    assertThat(fate(get("second"))).startsWith("Waiting ceiling: ");
+    Files.writeString(queues, "queues: [{name: ads}, {name: nope}]");
+    expect("second", "n");
+    expect("lost", "n");
   }
 
   @Test

@@ -52,13 +52,20 @@ final class Assembly {
         new Expander(
             in.translator, in.admission, in.machines.values(), in.pods.values(), in.daemonsOfPods);
     unjudged.addAll(expandWorkloads(expander));
-    WaitingGangs gangs = new WaitingGangs(in.pods.values());
+    WaitingGangs gangs = new WaitingGangs(in.pods.values(), in.succeeded.values(), in.gangSizes);
     List<KnownPod> waiting = gangs.judge(unjudged);
     List<Machine> nodes = List.copyOf(in.machines.values());
     List<KnownPod> withVolumes =
-        in.pods.values().stream().filter(pod -> !pod.facts().mounts().isEmpty()).toList();
-    Storage storage = in.storage;
-    Supplier<VolumeState> states = () -> new VolumeState(storage, nodes, withVolumes);
+        in.pods.values().stream()
+            .filter(pod -> !pod.node().isEmpty() && !pod.facts().mounts().isEmpty())
+            .toList();
+    Storage storage = in.storage.copy();
+    Supplier<VolumeState> states =
+        () -> {
+          VolumeState state = new VolumeState(storage, nodes);
+          withVolumes.forEach(pod -> state.use(pod.facts().mounts(), pod.node()));
+          return state;
+        };
     WaitingPods judged = new WaitingPods(in.pods.values(), states.get(), in.priorities);
     Map<String, Request> requests = new HashMap<>();
     waiting.forEach(

@@ -6,6 +6,9 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.Documents.Document;
 import dev.stowage.kubernetes.internal.admission.NewPods;
+import dev.stowage.kubernetes.internal.gangs.GangSizes;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.kubernetes.internal.gangs.Succeeded;
 import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Binder;
@@ -51,6 +54,8 @@ final class Inventory {
   final Map<String, Request> movable = new HashMap<>();
 
   final Map<Identity, Daemon> daemonsOfPods = new LinkedHashMap<>();
+  final Map<Identity, Succeeded> succeeded = new HashMap<>();
+  final GangSizes gangSizes = new GangSizes();
   final Storage storage = new Storage();
   final NewPods admission = new NewPods();
 
@@ -105,7 +110,12 @@ final class Inventory {
     }
     Identity id = Identity.of(kind.intern(), tree.path("metadata"));
     String apiVersion = tree.path("apiVersion").asString("");
-    if (!KNOWN_GROUP.matcher(apiVersion).matches()) {
+    PodGroupApi groups =
+        kind.equals(PodGroupApi.KIND) ? PodGroupApi.of(apiVersion).orElse(null) : null;
+    if (groups != null) {
+      gangSizes.setKnown(groups, true);
+      gangSizes.put(groups, id.qualified(), PodGroupApi.sizeOf(tree));
+    } else if (!KNOWN_GROUP.matcher(apiVersion).matches()) {
       passedOver.merge(kind + "." + apiVersion.replaceFirst("/.*", ""), 1, Integer::sum);
     } else if (!kind.matches("Pod|Node|Namespace|PriorityClass")
         && !Workload.KINDS.containsKey(kind)
@@ -147,6 +157,7 @@ final class Inventory {
       admission.add(id, tree);
       return;
     }
+    PodGroupApi.copyAnnotationToLabel(tree);
     switch (id.kind()) {
       case "Node" -> put(Nodes.translate(id.name(), Binder.bind(tree, Node.class)));
       case "Namespace" ->
@@ -159,6 +170,7 @@ final class Inventory {
         movable.remove(id.qualified());
         unmade.remove(id);
         Pod pod = Binder.bind(tree, Pod.class);
+        succeeded.compute(id, (key, old) -> Succeeded.of(id, tree));
         KnownPod.of(id, pod, translator, order).ifPresent(known -> add(id, known, pod.getSpec()));
         if (!KnownPod.isStored(pod)
             && pods.containsKey(id)

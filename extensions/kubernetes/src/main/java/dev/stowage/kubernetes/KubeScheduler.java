@@ -2,6 +2,7 @@ package dev.stowage.kubernetes;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -32,7 +34,12 @@ public final class KubeScheduler {
   private final Session session;
   private final AtomicBoolean started = new AtomicBoolean();
 
-  private KubeScheduler(Setup setup) {
+  private final Setup setup;
+  private final AtomicReference<List<QueueSpec>> queues;
+
+  private KubeScheduler(Setup setup, AtomicReference<List<QueueSpec>> queues) {
+    this.setup = setup;
+    this.queues = queues;
     session = new Session(setup);
   }
 
@@ -55,6 +62,23 @@ public final class KubeScheduler {
   }
 
   /**
+   * Replaces the queues. Bound pods stay, even above a new ceiling or if their queue has gone. Any
+   * thread may call it.
+   *
+   * @throws IllegalArgumentException if they are not valid; nothing then changes
+   */
+  public void reconfigure(List<QueueSpec> others) {
+    checkArgument(!others.isEmpty(), "there must be a queue");
+    others.forEach(Builder::checkShared);
+    check(setup.rules().withQueues(others), setup.clusters());
+    queues.set(List.copyOf(others));
+  }
+
+  private static void check(Rules rules, Supplier<Cluster.Builder> clusters) {
+    rules.scheduler(clusters.get().build(), InstantSource.system(), event -> {});
+  }
+
+  /**
    * Makes {@link #run} return, once the requests under way are answered and the Lease is given up.
    * Any thread may call it.
    */
@@ -70,6 +94,8 @@ public final class KubeScheduler {
     private Supplier<Cluster.Builder> clusters = Cluster::builder;
     private List<QueueSpec> queues = List.of();
     private boolean preemption = true;
+    private boolean podGroups = true;
+    private Duration volumeTimeout = ofMinutes(10);
     private boolean dryRun;
     private double requestsPerSecond = 200;
     private @Nullable String leaseNamespace;
@@ -131,6 +157,21 @@ public final class KubeScheduler {
       return this;
     }
 
+    /** Whether PodGroup objects declare gangs, where it may watch them; true unless set. */
+    public Builder podGroups(boolean enabled) {
+      podGroups = enabled;
+      return this;
+    }
+
+    /** How long room is kept for a pod whose claims are yet to be bound; 10 minutes unless set. */
+    public Builder volumeTimeout(Duration timeout) {
+      checkArgument(
+          timeout.toSeconds() >= 1 && timeout.toSeconds() <= 86_400,
+          "the volume timeout must be from 1 to 86400 seconds");
+      volumeTimeout = timeout;
+      return this;
+    }
+
     /** Whether it only logs what it would do, with no Lease; false unless set. */
     public Builder dryRun(boolean enabled) {
       dryRun = enabled;
@@ -155,8 +196,9 @@ public final class KubeScheduler {
     }
 
     /**
-     * How long a standby waits for a silent leader, in whole seconds; 15 unless set. A request may
-     * take a third of it.
+     * How long a standby waits for a silent leader, in whole seconds; 15 unless set. A write may
+     * take a third of it. Once one takes longer, writes get 35 seconds and the Lease grows to
+     * match.
      */
     public Builder leaseDuration(Duration duration) {
       checkArgument(
@@ -181,12 +223,14 @@ public final class KubeScheduler {
 
     /** The scheduler. The policy and the queues are checked, and nothing is sent yet. */
     public KubeScheduler build() {
-      Rules rules =
-          new Rules(schedulerName, policy, queues, preemption, leaseDuration.dividedBy(3));
-      rules.scheduler(clusters.get().build(), InstantSource.system(), event -> {});
+      Rules rules = new Rules(schedulerName, policy, queues, preemption, volumeTimeout);
+      check(rules, clusters);
+      AtomicReference<List<QueueSpec>> latest = new AtomicReference<>(queues);
       return new KubeScheduler(
           new Setup(
               rules,
+              latest::get,
+              podGroups,
               clusters,
               kubeconfig,
               dryRun,
@@ -194,7 +238,8 @@ public final class KubeScheduler {
               leaseNamespace,
               leaseDuration,
               address,
-              log));
+              log),
+          latest);
     }
   }
 }

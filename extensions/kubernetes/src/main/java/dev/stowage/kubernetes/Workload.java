@@ -82,7 +82,7 @@ record Workload(
       var spec = BadField.required("spec", deployment.getSpec());
       return Optional.of(
           replicated(id, spec.getReplicas(), 0, spec.getTemplate())
-              .noting(UnknownFields.in("spec", spec)));
+              .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
     }
     if (object instanceof ReplicaSet replicaSet) {
       var spec = BadField.required("spec", replicaSet.getSpec());
@@ -92,7 +92,7 @@ record Workload(
           controller != null && controller.kind().equals("Deployment") ? controller : id;
       return Optional.of(
           replicated(owner, spec.getReplicas(), 0, spec.getTemplate())
-              .noting(UnknownFields.in("spec", spec)));
+              .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
     }
     if (object instanceof StatefulSet statefulSet) {
       var spec = BadField.required("spec", statefulSet.getSpec());
@@ -103,12 +103,13 @@ record Workload(
               .with(
                   new Extras(
                       List.of(), Absent.orEmpty(spec.getVolumeClaimTemplates()), false, true))
-              .noting(UnknownFields.in("spec", spec)));
+              .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
     }
     if (object instanceof DaemonSet daemonSet) {
       var spec = BadField.required("spec", daemonSet.getSpec());
       return Optional.of(
-          replicated(id, 0, 0, spec.getTemplate()).noting(UnknownFields.in("spec", spec)));
+          replicated(id, 0, 0, spec.getTemplate())
+              .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
     }
     if (object instanceof Job job) {
       return Optional.of(
@@ -118,7 +119,7 @@ record Workload(
                   job.getSpec(),
                   requireNonNullElse(job.getStatus(), new JobStatus()),
                   false)
-              .noting(UnknownFields.in("spec", job.getSpec())));
+              .noting(UnknownFields.in(job.getSpec(), KnownPod.isStored(object))));
     }
     CronJob cron = (CronJob) object;
     var spec = BadField.required("spec", cron.getSpec());
@@ -128,7 +129,7 @@ record Workload(
     JobSpec run = BadField.required("spec.jobTemplate", spec.getJobTemplate()).getSpec();
     return Optional.of(
         job(id, "spec.jobTemplate.spec", run, new JobStatus(), Absent.isTrue(spec.getSuspend()))
-            .noting(UnknownFields.in("spec", spec)));
+            .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
   }
 
   /** Two ReplicaSets of one Deployment together, with the template of the larger. */

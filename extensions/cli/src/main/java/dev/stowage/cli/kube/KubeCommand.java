@@ -53,11 +53,21 @@ public final class KubeCommand implements Callable<Integer> {
   @Option(
       names = "--queues",
       paramLabel = "FILE",
-      description = "Stowage's YAML, or YARN's capacity-scheduler.xml. Default: one queue for all.")
+      description =
+          "Stowage's YAML, or YARN's capacity-scheduler.xml. It is read again when it changes. Default: one queue for all.")
   private @Nullable Path queuesFile;
 
   @Option(names = "--no-preemption", description = "Never evict a pod.")
   private boolean noPreemption;
+
+  @Option(names = "--no-pod-groups", description = "Take no gangs from PodGroup objects.")
+  private boolean noPodGroups;
+
+  @Option(
+      names = "--volume-timeout",
+      paramLabel = "SECONDS",
+      description = "How long room is kept for a pod whose claims are not bound. Default: 600.")
+  private int volumeSeconds = 600;
 
   @Option(names = "--dry-run", description = "Log what would be done, and write nothing.")
   private boolean dryRun;
@@ -93,8 +103,13 @@ public final class KubeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    QueueReloader reloader = queuesFile == null ? null : new QueueReloader(queuesFile, this::log);
     KubeScheduler scheduler = build();
-    try (StopSignal signal = new StopSignal(scheduler::stop)) {
+    try (reloader;
+        StopSignal signal = new StopSignal(scheduler::stop)) {
+      if (reloader != null) {
+        reloader.start(scheduler::reconfigure);
+      }
       scheduler.run();
       log("stopped");
       signal.endedCleanly();
@@ -106,6 +121,8 @@ public final class KubeCommand implements Callable<Integer> {
     KubeScheduler.Builder builder =
         KubeScheduler.builder(schedulerName)
             .preemption(!noPreemption)
+            .podGroups(!noPodGroups)
+            .volumeTimeout(ofSeconds(volumeSeconds))
             .dryRun(dryRun)
             .requestsPerSecond(qps)
             .leaseDuration(ofSeconds(leaseSeconds))

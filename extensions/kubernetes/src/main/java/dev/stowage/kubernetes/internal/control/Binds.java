@@ -1,9 +1,8 @@
 package dev.stowage.kubernetes.internal.control;
 
 import com.google.common.collect.Lists;
-import dev.stowage.core.Cluster;
-import dev.stowage.core.Plan;
-import java.time.Duration;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -18,36 +17,37 @@ final class Binds {
   private static final int MOST_UNSENT = 64;
 
   private final World world;
-  private final Cluster cluster;
+
   private final Bookings bookings;
   private final Timers timers;
   private final Calls calls;
-  private final Duration settleTime;
+
   private final Set<PodState> unsent = new LinkedHashSet<>();
+
+  /** Grants that wait for volumes, their own or their gang's. */
+  private final Set<PodState> parked = new HashSet<>();
+
+  /** Those among them that wait for their own. */
+  private final Set<PodState> blocking = new HashSet<>();
 
   /** Nodes that have changed under the grants that are not sent yet. */
   private Set<String> disturbed = new HashSet<>();
 
   private int sent;
 
-  Binds(
-      World world,
-      Cluster cluster,
-      Bookings bookings,
-      Timers timers,
-      Calls calls,
-      Duration settleTime) {
+  Binds(World world, Bookings bookings, Timers timers, Calls calls) {
+
     this.world = world;
-    this.cluster = cluster;
+
     this.bookings = bookings;
     this.timers = timers;
     this.calls = calls;
-    this.settleTime = settleTime;
   }
 
-  /** How many more grants are welcome. None until it is worth a round. */
-  int wanted() {
-    return unsent.size() > MOST_UNSENT / 2 ? 0 : MOST_UNSENT - unsent.size();
+  /** How many more grants are welcome beside some other writes. None until it is worth a round. */
+  int wanted(int otherWrites) {
+    int backlog = unsent.size() + otherWrites;
+    return backlog > MOST_UNSENT / 2 ? 0 : MOST_UNSENT - backlog;
   }
 
   void granted(PodState pod, String node) {
@@ -61,17 +61,50 @@ final class Binds {
     }
   }
 
+  /** Keeps a grant that has not been sent, and those of its gang, until it is resumed. */
+  void park(PodState pod) {
+    blocking.add(pod);
+    world.gangOf(pod).stream().filter(unsent::remove).forEach(parked::add);
+  }
+
+  /** Its gang is sent once no member blocks it. */
+  void resume(PodState pod) {
+    blocking.remove(pod);
+    pod.preparing = null;
+    List<PodState> gang = world.gangOf(pod);
+    if (gang.stream().noneMatch(blocking::contains)) {
+      for (PodState each : gang) {
+        if (parked.remove(each)) {
+          unsent.add(each);
+          disturb(each.assumed);
+        }
+      }
+    }
+  }
+
   /** Takes back a grant that has not been sent, with those of its gang. Says whether it could. */
+  @CanIgnoreReturnValue
   boolean revoke(PodState pod) {
-    if (!unsent.contains(pod) || !pod.isAssumed()) {
+    if (!(unsent.contains(pod) || parked.contains(pod)) || !pod.isAssumed()) {
       return false;
     }
-    for (PodState each : List.copyOf(Gangs.nameOf(pod).map(world::members).orElse(Set.of(pod)))) {
-      if (unsent.remove(each)) {
+    for (PodState each : world.gangOf(pod)) {
+      blocking.remove(each);
+      if (unsent.remove(each) || parked.remove(each)) {
         world.assume(each, "");
       }
     }
     return true;
+  }
+
+  /**
+   * A pod is about to go, or has been bound by another. A gang that waited with it is decided
+   * afresh.
+   */
+  void abandon(PodState pod) {
+    if (parked.contains(pod)) {
+      revoke(pod);
+    }
   }
 
   /** Takes back the grants that others have spoilt, the newest first. */
@@ -89,11 +122,9 @@ final class Binds {
   }
 
   private boolean stillFits(PodState pod) {
-    return pod.booked != null
-        && cluster
-            .trial(Plan.builder().stop(pod.name).placeOn(pod.booked.request(), pod.assumed).build())
-            .outcome()
-            .isAccepted();
+    List<PodState> absent = new ArrayList<>(world.nomineesBelow(pod.assumed, pod.seen.priority()));
+    absent.add(pod);
+    return pod.booked != null && bookings.fitsWithout(absent, pod.booked.request(), pod.assumed);
   }
 
   void send() {
@@ -127,7 +158,7 @@ final class Binds {
   /** The room stays taken until the bind can no longer land, and the API server says it has not. */
   private void askLater(PodState pod, String cause) {
     timers.after(
-        settleTime,
+        calls.settleTime(),
         () -> {
           if (pod.isAssumed()) {
             calls.findNode(pod.seen, reply -> found(pod, cause, reply));

@@ -7,6 +7,7 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Plan;
+import dev.stowage.core.Request;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import java.util.LinkedHashMap;
@@ -80,9 +81,18 @@ final class Bookings {
     timers.after(
         pod.retries.take(),
         () -> {
-          pod.setback = null;
-          world.touch(pod);
+          if (why.equals(pod.setback)) {
+            pod.setback = null;
+            world.touch(pod);
+          }
         });
+  }
+
+  /** Whether a node would take a request if some pods were not booked. */
+  boolean fitsWithout(List<PodState> absent, Request request, String node) {
+    Plan.Builder plan = Plan.builder();
+    absent.stream().filter(pod -> pod.booked != null).forEach(pod -> plan.stop(pod.name));
+    return cluster.trial(plan.placeOn(request, node).build()).outcome().isAccepted();
   }
 
   /** Books every pod that has changed. */

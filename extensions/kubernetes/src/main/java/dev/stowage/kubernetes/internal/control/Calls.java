@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes.internal.control;
 
+import dev.stowage.kubernetes.internal.volumes.ClaimPlan;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
@@ -25,8 +27,16 @@ public interface Calls {
 
   void evict(SeenPod pod, Consumer<Reply> then);
 
-  /** Sets the pod's condition, unless the pod has changed since this version. */
-  void markWaiting(SeenPod pod, Why why, Consumer<Reply> then);
+  /** Keeps a free volume for a claim, or has one made for a node, unless the object has changed. */
+  void askForVolume(ClaimPlan.Step step, String node, Consumer<Reply> then);
+
+  /**
+   * Sets the pod's condition and its nominated node, unless the pod has changed since this version.
+   */
+  void markWaiting(SeenPod pod, Why why, String nominated, Consumer<Reply> then);
+
+  /** How long a call that has just been answered with no clear outcome can still take effect. */
+  Duration settleTime();
 
   /** Tells users of something, at best effort. */
   void note(SeenPod pod, Note note, String message);

@@ -29,6 +29,9 @@ final class Evictions {
   /** After a refusal that the dry run did not foresee, for which other victims may have gone. */
   private static final Duration AFTER_A_COSTLY_REFUSAL = Duration.ofHours(1);
 
+  /** An eviction that is put off so often in a row counts as refused. */
+  private static final int MOST_BUSY = 8;
+
   /** Victims that were warned together. */
   private static final class Batch {
     final List<PodState> pods = new ArrayList<>();
@@ -101,7 +104,7 @@ final class Evictions {
     calls.tryEviction(
         pod.seen,
         reply -> {
-          if (reply.kind() == Reply.Kind.BUSY) {
+          if (mayTryAgain(pod, reply)) {
             tryOne(pod, batch);
             return;
           }
@@ -110,6 +113,10 @@ final class Evictions {
             answered.add(batch);
           }
         });
+  }
+
+  private static boolean mayTryAgain(PodState pod, Reply reply) {
+    return reply.kind() == Reply.Kind.BUSY && ++pod.busyEvictions < MOST_BUSY;
   }
 
   /** Call once refusals are booked, and before the scheduler can warn the same pods afresh. */
@@ -132,14 +139,15 @@ final class Evictions {
     calls.evict(
         pod.seen,
         reply -> {
-          switch (reply.kind()) {
-            case DONE -> calls.note(pod.seen, Calls.Note.PREEMPTED, "evicted " + reason);
-            case BUSY -> fresh.put(pod, reason);
-            default ->
-                shieldUnlessGoing(
-                    pod,
-                    reply,
-                    reply.kind() == Reply.Kind.REFUSED ? AFTER_A_COSTLY_REFUSAL : Duration.ZERO);
+          if (reply.kind() == Reply.Kind.DONE) {
+            calls.note(pod.seen, Calls.Note.PREEMPTED, "evicted " + reason);
+          } else if (mayTryAgain(pod, reply)) {
+            fresh.put(pod, reason);
+          } else {
+            shieldUnlessGoing(
+                pod,
+                reply,
+                reply.kind() == Reply.Kind.REFUSED ? AFTER_A_COSTLY_REFUSAL : Duration.ZERO);
           }
         });
   }
@@ -152,6 +160,7 @@ final class Evictions {
         || pod.seen.deadline() != null) {
       return;
     }
+    pod.busyEvictions = 0;
     if (world.refusedEviction.add(pod)) {
       calls.note(pod.seen, Calls.Note.EVICTION_REFUSED, "not evicted: " + reply.detail());
     }

@@ -25,6 +25,11 @@ final class Intents {
   Intents(World world, Scheduler scheduler, List<QueueSpec> queues) {
     this.world = world;
     this.scheduler = scheduler;
+    setQueues(queues);
+  }
+
+  void setQueues(List<QueueSpec> queues) {
+    leaves.clear();
     queues.forEach(this::addLeaves);
   }
 
@@ -48,7 +53,7 @@ final class Intents {
           ? new Booking(
               Pods.inNamespace(request, requireNonNullElse(namespace, Map.of())),
               pod.node(),
-              pod.ours ? whileRunning(pod) : null)
+              pod.ours ? whileRunning(pod, gangs) : null)
           : null;
     }
     // Its namespace comes by another watch, and affinities may ask about its labels.
@@ -57,25 +62,27 @@ final class Intents {
     }
     SeenPod seen = pod.seen;
     return new Booking(
-        Pods.inNamespace(request, namespace),
+        Pods.inNamespace(
+            pod.volumeRules.isEmpty()
+                ? request
+                : request.toBuilder().requirements(pod.volumeRules).build(),
+            namespace),
         "",
         new Booking.Terms(
             queueOf(seen), seen.priority(), true, seen.mayPreempt(), gangs.toStartWith(pod)));
   }
 
   private static @Nullable Why obstacleTo(PodState pod, Gangs gangs) {
-    if (pod.seen.obstacle() != null) {
-      return pod.seen.obstacle();
-    }
-    return pod.setback != null ? pod.setback : gangs.obstacleTo(pod);
+    Why own = pod.obstacle();
+    return own != null ? own : gangs.obstacleTo(pod);
   }
 
-  private Booking.Terms whileRunning(PodState pod) {
+  private Booking.Terms whileRunning(PodState pod, Gangs gangs) {
     SeenPod seen = pod.seen;
     String queue = queueOf(seen);
     if (seen.deadline() == null) {
       return new Booking.Terms(
-          queue, seen.priority(), !pod.shielded, seen.mayPreempt(), Gangs.toRunWith(pod, queue));
+          queue, seen.priority(), !pod.shielded, seen.mayPreempt(), gangs.toRunWith(pod, queue));
     }
     // A pod that is going anyway is the first victim, and goes alone, so that nobody is evicted for
     // room that is about to be free. But new terms would withdraw a claim that already waits for
@@ -97,7 +104,7 @@ final class Intents {
       return null;
     }
     String namespace = pod.id().namespace();
-    String label = pod.label(QUEUE);
+    String label = pod.labels().get(QUEUE);
     return label != null ? label : leaves.contains(namespace) ? namespace : null;
   }
 }

@@ -1,6 +1,10 @@
 package dev.stowage.kubernetes.internal.control;
 
 import dev.stowage.core.Machine;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.kubernetes.internal.gangs.Succeeded;
+import dev.stowage.kubernetes.internal.translate.Identity;
+import dev.stowage.kubernetes.internal.volumes.StorageObject;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +12,19 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Observation {
   record OfNode(String name, @Nullable Machine machine) implements Observation {}
 
-  /** The pod is null once it needs no room: gone, finished, or deleted before it was bound. */
-  record OfPod(String name, @Nullable SeenPod pod) implements Observation {}
+  /**
+   * @param pod null once it needs no room: gone, finished, or deleted before it was bound
+   * @param succeeded null unless it has finished and still counts towards a gang
+   */
+  record OfPod(String name, @Nullable SeenPod pod, @Nullable Succeeded succeeded)
+      implements Observation {}
+
+  record OfStorage(Identity id, @Nullable StorageObject object) implements Observation {}
+
+  record OfPodGroup(PodGroupApi api, String gang, @Nullable Integer size) implements Observation {}
+
+  /** Whether the API server has a kind of PodGroup, all of which have then been told. */
+  record OfPodGroupApi(PodGroupApi api, boolean served) implements Observation {}
 
   record OfNamespace(String name, @Nullable Map<String, String> labels) implements Observation {}
 }

@@ -3,7 +3,10 @@ package dev.stowage.kubernetes.internal.control;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import dev.stowage.core.Requirement;
+import dev.stowage.kubernetes.internal.volumes.ClaimPlan;
 import dev.stowage.scheduler.internal.shared.Backoff;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One pod, by UID, for as long as it needs room. */
@@ -28,8 +31,21 @@ final class PodState {
   /** Why it is kept from the scheduler, for whatever cause. */
   @Nullable Why keptBack;
 
+  /** What its volumes ask of its node, while it waits. */
+  List<Requirement> volumeRules = List.of();
+
+  @Nullable Why volumeObstacle;
+
+  /** How its claims get their volumes on the node that it was granted. */
+  @Nullable ClaimPlan plan;
+
+  /** Why its bind is put off, once that has taken long enough to tell. */
+  @Nullable Why preparing;
+
   /** Whether it may not be a victim for now. */
   boolean shielded;
+
+  int busyEvictions;
 
   final Backoff retries = new Backoff(ofSeconds(1), ofSeconds(30));
   final Backoff shields = new Backoff(ofSeconds(15), ofMinutes(5));
@@ -42,7 +58,22 @@ final class PodState {
 
   /** Where it takes room, or empty. */
   String node() {
-    return seen.node().isEmpty() ? assumed : seen.node();
+    return !seen.node().isEmpty() ? seen.node() : isNominee() ? seen.nominated() : assumed;
+  }
+
+  /** Whether another scheduler keeps a node for it. */
+  boolean isNominee() {
+    return !ours && seen.node().isEmpty() && !seen.nominated().isEmpty() && seen.request() != null;
+  }
+
+  /** What keeps it from the scheduler, its gang aside. */
+  @Nullable Why obstacle() {
+    return seen.obstacle() != null ? seen.obstacle() : setback != null ? setback : volumeObstacle;
+  }
+
+  /** Whether it should be told why it is not bound. */
+  boolean isPending() {
+    return waits() || (isAssumed() && preparing != null);
   }
 
   boolean waits() {

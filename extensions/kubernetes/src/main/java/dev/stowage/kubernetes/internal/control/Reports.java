@@ -7,7 +7,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
 import dev.stowage.core.Explanation;
+import dev.stowage.core.MachineStatus;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.Reason;
 import dev.stowage.core.ReasonCodes;
@@ -51,11 +54,13 @@ final class Reports {
     final Backoff pauses = new Backoff(SWEEP, LONGEST_SILENCE);
     final Set<String> codes = new HashSet<>(2);
     String text;
+    String nominated;
     Instant quietUntil = Instant.MIN;
     boolean sending;
 
-    Told(String text) {
-      this.text = text;
+    Told(SeenPod pod) {
+      text = pod.told();
+      nominated = pod.nominated();
     }
 
     boolean hasHad(Why why) {
@@ -92,23 +97,34 @@ final class Reports {
 
   /** A pod waits, perhaps for a new reason. */
   void consider(PodState pod) {
-    waiting.computeIfAbsent(pod, key -> new Told(pod.seen.told()));
+    waiting.computeIfAbsent(pod, key -> new Told(pod.seen));
     due.add(pod);
+  }
+
+  /** The pods that wait for room on a node may now be nominated for it. */
+  void considerClaimantsOf(String node) {
+    for (Container each : cluster.machine(node).map(MachineStatus::containers).orElse(List.of())) {
+      PodState pod = each.state() == ContainerState.HELD_AHEAD ? world.find(each.name()) : null;
+      if (pod != null) {
+        consider(pod);
+      }
+    }
   }
 
   /** How many pods wait for each code. */
   Map<String, Integer> countByCode() {
     Map<String, Integer> counts = new TreeMap<>(scheduler.figures().waitingByReason());
     for (PodState pod : waiting.keySet()) {
-      if (pod.waits() && pod.keptBack != null) {
-        counts.merge(pod.keptBack.code(), 1, Integer::sum);
+      Why own = ownReason(pod);
+      if (pod.isPending() && own != null) {
+        counts.merge(own.code(), 1, Integer::sum);
       }
     }
     return counts;
   }
 
   private void sweep() {
-    waiting.keySet().removeIf(pod -> !pod.waits());
+    waiting.keySet().removeIf(pod -> !pod.isPending());
     due.addAll(waiting.keySet());
     timers.after(SWEEP, this::sweep);
   }
@@ -130,7 +146,7 @@ final class Reports {
             && explained.size() < EXPLANATIONS_PER_TICK; ) {
       PodState pod = pods.next();
       pods.remove();
-      if (pod.waits()) {
+      if (pod.isPending()) {
         looks++;
         Why why = brief(pod);
         if (why != null) {
@@ -143,9 +159,33 @@ final class Reports {
     due.addAll(untried);
   }
 
+  private static @Nullable Why ownReason(PodState pod) {
+    return pod.preparing != null ? pod.preparing : pod.keptBack;
+  }
+
+  /**
+   * Where its room is kept. A claim counts once a pod there is on its way out, as a budget may stop
+   * it before.
+   */
+  private String nominationOf(PodState pod) {
+    if (pod.isAssumed()) {
+      return pod.assumed;
+    }
+    return cluster
+        .container(pod.name)
+        .filter(hold -> hold.state() == ContainerState.HELD_AHEAD)
+        .map(Container::machineId)
+        .filter(
+            node ->
+                node.equals(pod.seen.nominated())
+                    || world.podsOn(node).stream().anyMatch(each -> each.seen.deadline() != null))
+        .orElse("");
+  }
+
   private @Nullable Why brief(PodState pod) {
-    return pod.keptBack != null
-        ? pod.keptBack
+    Why own = ownReason(pod);
+    return own != null
+        ? own
         : scheduler
             .status(pod.name)
             .flatMap(WorkStatus::waiting)
@@ -156,7 +196,8 @@ final class Reports {
 
   private void report(PodState pod, Why brief, Map<RequestShape, Optional<String>> explained) {
     Told told = requireNonNull(waiting.get(pod));
-    boolean news = !told.hasHad(brief);
+    String node = nominationOf(pod);
+    boolean news = !told.hasHad(brief) || !node.equals(told.nominated);
     if (told.sending || (!news && timers.now().isBefore(told.quietUntil))) {
       return;
     }
@@ -165,15 +206,22 @@ final class Reports {
         brief.lacksRoom()
             ? explained
                 .computeIfAbsent(requireNonNull(pod.booked).request().shape(), this::explain)
-                .map(words -> new Why(brief.code(), words + protectedVictims(pod)))
+                .map(words -> new Why(brief.code(), words + protectedVictims(pod) + keptRoom(pod)))
                 .orElse(brief)
             : brief;
-    if (why.text().equals(told.text)) {
+    if (why.text().equals(told.text) && node.equals(told.nominated)) {
       return;
     }
     sent++;
     told.sending = true;
-    calls.markWaiting(pod.seen, why, reply -> answered(pod, told, why, reply));
+    calls.markWaiting(pod.seen, why, node, reply -> answered(pod, told, why, node, reply));
+  }
+
+  private String keptRoom(PodState pod) {
+    return world.nominees.values().stream()
+            .anyMatch(each -> each.seen.priority() >= pod.seen.priority())
+        ? ". Room is kept for pods that another scheduler has nominated"
+        : "";
   }
 
   private String protectedVictims(PodState pod) {
@@ -184,7 +232,7 @@ final class Reports {
         : "";
   }
 
-  private void answered(PodState pod, Told told, Why why, Reply reply) {
+  private void answered(PodState pod, Told told, Why why, String node, Reply reply) {
     sent--;
     told.sending = false;
     if (reply.kind() != Reply.Kind.DONE) {
@@ -197,6 +245,10 @@ final class Reports {
     }
     told.codes.add(why.code());
     told.text = why.text();
+    told.nominated = node;
+    if (pod.isPending() && !nominationOf(pod).equals(node)) {
+      due.add(pod);
+    }
   }
 
   /** Empty if some node would take it, as when it is the rest of its gang that finds no room. */

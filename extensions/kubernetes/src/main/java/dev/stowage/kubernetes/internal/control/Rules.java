@@ -13,14 +13,18 @@ import java.util.function.Consumer;
  * How a controller schedules.
  *
  * @param queues empty for one queue that takes every pod
- * @param settleTime how long after it is sent a call can still take effect
+ * @param volumeTimeout how long room is kept for a pod whose claims are not bound
  */
 public record Rules(
     String schedulerName,
     String policy,
     List<QueueSpec> queues,
     boolean preemption,
-    Duration settleTime) {
+    Duration volumeTimeout) {
+  public Rules withQueues(List<QueueSpec> others) {
+    return new Rules(schedulerName, policy, others, preemption, volumeTimeout);
+  }
+
   /** Throws {@link IllegalArgumentException} for a wrong policy or queue. */
   public Scheduler scheduler(Cluster cluster, InstantSource clock, Consumer<Event> listener) {
     Scheduler.Builder builder =

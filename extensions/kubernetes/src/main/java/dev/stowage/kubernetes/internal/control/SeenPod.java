@@ -6,13 +6,15 @@ import dev.stowage.core.Request;
 import dev.stowage.kubernetes.Caveat;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Binder;
+import dev.stowage.kubernetes.internal.translate.Conditions;
 import dev.stowage.kubernetes.internal.translate.Identity;
 import dev.stowage.kubernetes.internal.translate.KnownPod;
+import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.kubernetes.internal.translate.Pods;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -24,6 +26,7 @@ import tools.jackson.databind.JsonNode;
  * @param obstacle why it cannot be scheduled as it stands
  * @param deadline when it should be gone, if it is terminating
  * @param told the message of its {@code PodScheduled} condition if that is false, else empty
+ * @param nominated the node in its {@code nominatedNodeName}, or empty
  */
 public record SeenPod(
     Identity id,
@@ -38,7 +41,9 @@ public record SeenPod(
     @Nullable Request request,
     @Nullable Why obstacle,
     @Nullable Instant deadline,
-    String told) {
+    String told,
+    String nominated,
+    List<Mount> mounts) {
 
   /** Null for a pod that needs no room. */
   public static @Nullable SeenPod of(JsonNode tree) {
@@ -46,11 +51,12 @@ public record SeenPod(
     JsonNode spec = tree.path("spec");
     Identity id = Identity.of("Pod", metadata);
     Request request = null;
+    List<Mount> mounts = List.of();
     Why obstacle;
     try {
       Pod pod = Binder.bind(tree, Pod.class);
       if (pod.getStatus() != null) {
-        // Another scheduler's plan for a pod has no bearing on its own scheduler.
+        // Only manifests take a nomination for a caveat.
         pod.getStatus().setNominatedNodeName(null);
       }
       KnownPod known = KnownPod.of(id, pod, new Pods(), 0).orElse(null);
@@ -58,13 +64,8 @@ public record SeenPod(
         return null;
       }
       request = known.request();
-      List<String> unmodelled =
-          Stream.concat(
-                  known.facts().mounts().stream()
-                      .filter(mount -> known.node().isEmpty())
-                      .map(mount -> "its " + mount + " is judged only offline"),
-                  known.facts().caveats().stream().map(Caveat::message))
-              .toList();
+      mounts = known.facts().mounts();
+      List<String> unmodelled = known.facts().caveats().stream().map(Caveat::message).toList();
       obstacle =
           unmodelled.isEmpty() ? null : new Why(Why.UNSUPPORTED, String.join(", and ", unmodelled));
     } catch (BadField | IllegalArgumentException | ArithmeticException e) {
@@ -83,17 +84,13 @@ public record SeenPod(
         request,
         obstacle,
         time(metadata, "deletionTimestamp"),
-        told(tree));
+        told(Conditions.of(tree, "PodScheduled")),
+        text(tree.path("status"), "nominatedNodeName"),
+        mounts);
   }
 
-  private static String told(JsonNode pod) {
-    for (JsonNode condition : pod.path("status").path("conditions")) {
-      if (text(condition, "type").equals("PodScheduled")
-          && text(condition, "status").equals("False")) {
-        return text(condition, "message");
-      }
-    }
-    return "";
+  private static String told(JsonNode condition) {
+    return text(condition, "status").equals("False") ? text(condition, "message") : "";
   }
 
   private static String text(JsonNode object, String field) {
@@ -120,7 +117,9 @@ public record SeenPod(
         null,
         obstacle,
         deadline,
-        told);
+        told,
+        nominated,
+        mounts);
   }
 
   /** Its name in the ledger: {@code namespace/name}. */
@@ -128,7 +127,7 @@ public record SeenPod(
     return id.qualified();
   }
 
-  @Nullable String label(String key) {
-    return request == null ? null : request.labels().get(key);
+  Map<String, String> labels() {
+    return request == null ? Map.of() : request.labels();
   }
 }

@@ -9,7 +9,9 @@ public record Why(String code, String message) {
   static final String UNSUPPORTED = "unsupported";
   static final String POLICY_FAILED = "policy-failed";
   static final String BIND_FAILED = "bind-failed";
-  static final String BAD_GANG = "bad-gang";
+  static final String VOLUME_BINDING = "volume-binding";
+  static final String VOLUME_FAILED = "volume-failed";
+  static final String VOLUME_LATE = "volume-late";
 
   /** Events allow 1,024 bytes, and a character takes up to three. */
   private static final int LONGEST = 1000;
@@ -32,6 +34,8 @@ public record Why(String code, String message) {
     if (lacksRoom()) {
       return "Unschedulable";
     }
-    return code.equals(POLICY_FAILED) || code.equals(BIND_FAILED) ? "SchedulerError" : "Waiting";
+    return code.equals(POLICY_FAILED) || code.equals(BIND_FAILED) || code.equals(VOLUME_FAILED)
+        ? "SchedulerError"
+        : "Waiting";
   }
 }

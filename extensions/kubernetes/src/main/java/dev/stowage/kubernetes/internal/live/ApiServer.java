@@ -4,7 +4,9 @@ import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Longs;
+import dev.stowage.kubernetes.KubeException;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
@@ -14,6 +16,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +27,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -70,13 +79,83 @@ final class ApiServer implements AutoCloseable {
   final String url;
   private final HttpClient http;
 
-  ApiServer(Config config) {
+  private final Access access;
+
+  ApiServer(Access access) {
+    this.access = access;
+    Config config = access.config();
     config.setRequestRetryBackoffLimit(0);
     config.setUserAgent("stowage");
     // A watch that goes dead then takes no other request with it.
     config.setHttp2Disable(true);
     url = config.getMasterUrl().replaceFirst("/+$", "");
-    http = new JdkHttpClientFactory().newBuilder(config).build();
+    if (needsItsAddress() && config.getHttpsProxy() != null) {
+      throw new KubeException(
+          access.source()
+              + ": tls-server-name is not supported together with proxy-url, unless the server is given by its IP address");
+    }
+    try {
+      http = new Clients(access.serverName()).newBuilder(config).build();
+    } catch (RuntimeException e) {
+      throw new KubeException(
+          access.source()
+              + ": its certificates, keys or tls-server-name cannot be used: "
+              + describe(e)
+              + (Throwables.getRootCause(e) instanceof NoSuchFileException
+                  ? " does not exist"
+                  : ""));
+    }
+  }
+
+  private static final class Clients extends JdkHttpClientFactory {
+    private final String serverName;
+
+    Clients(String serverName) {
+      this.serverName = serverName;
+    }
+
+    @Override
+    protected void additionalConfig(java.net.http.HttpClient.Builder builder) {
+      if (!serverName.isEmpty()) {
+        SSLParameters parameters = new SSLParameters();
+        parameters.setServerNames(List.of(new SNIHostName(serverName)));
+        builder.sslParameters(parameters);
+      }
+    }
+  }
+
+  /** The JDK's client asks for, and checks, the name that it is given only if the URL has none. */
+  private boolean needsItsAddress() {
+    if (access.serverName().isEmpty()) {
+      return false;
+    }
+    String host = requireNonNullElse(URI.create(url).getHost(), access.serverName());
+    return !host.equals(access.serverName()) && !InetAddresses.isUriInetAddress(host);
+  }
+
+  private String base() throws IOException {
+    if (!needsItsAddress()) {
+      return url;
+    }
+    String host = URI.create(url).getHost();
+    return url.replaceFirst(
+        Pattern.quote("//" + host), "//" + InetAddresses.toUriString(InetAddress.getByName(host)));
+  }
+
+  /** For a failure of the first requests, before there is anything to ride out. */
+  KubeException unusable(IOException failure) {
+    if (failure instanceof Refused refused) {
+      return new KubeException(
+          url
+              + (refused.code == 401
+                  ? " does not accept the credentials: "
+                  : " refused a request: ")
+              + refused.getMessage());
+    }
+    return new KubeException(
+        Throwables.getCausalChain(failure).stream().anyMatch(CertificateException.class::isInstance)
+            ? "the certificate of " + url + " is not trusted: " + failure.getMessage()
+            : "cannot reach the API server at " + url + ": " + failure.getMessage());
   }
 
   /** The server too is told the timeout, so that a request cannot take effect much later. */
@@ -98,10 +177,9 @@ final class ApiServer implements AutoCloseable {
 
   /** Opens a response that goes on. */
   InputStream stream(String path, Duration timeout) throws IOException {
+    HttpRequest request = request(path, timeout).forStreaming().build();
     HttpResponse<InputStream> response =
-        answer(
-            () -> http.sendAsync(request(path, timeout).forStreaming().build(), InputStream.class),
-            timeout);
+        answer(() -> http.sendAsync(request, InputStream.class), timeout);
     if (response.isSuccessful()) {
       return response.body();
     }
@@ -109,11 +187,14 @@ final class ApiServer implements AutoCloseable {
     throw new Refused(response(response, null));
   }
 
-  private HttpRequest.Builder request(String path, Duration timeout) {
-    return http.newHttpRequestBuilder()
-        .uri(url + path)
-        .header("Accept", "application/json")
-        .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+  private HttpRequest.Builder request(String path, Duration timeout) throws IOException {
+    HttpRequest.Builder request =
+        http.newHttpRequestBuilder()
+            .uri(base() + path)
+            .header("Accept", "application/json")
+            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    access.headers().forEach(request::header);
+    return request;
   }
 
   private static Response response(HttpResponse<?> response, byte @Nullable [] bytes) {

@@ -4,6 +4,8 @@ import dev.stowage.kubernetes.internal.control.Calls;
 import dev.stowage.kubernetes.internal.control.Reply;
 import dev.stowage.kubernetes.internal.control.SeenPod;
 import dev.stowage.kubernetes.internal.control.Why;
+import dev.stowage.kubernetes.internal.volumes.ClaimPlan;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -42,7 +44,24 @@ final class DryCalls implements Calls {
   }
 
   @Override
-  public void markWaiting(SeenPod pod, Why why, Consumer<Reply> then) {
+  public Duration settleTime() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public void askForVolume(ClaimPlan.Step step, String node, Consumer<Reply> then) {
+    log.accept(
+        "claim "
+            + step.claim()
+            + ": would "
+            + (step.volume().isEmpty()
+                ? "have a volume made for " + node
+                : "be bound to " + step.volume()));
+    agree(then);
+  }
+
+  @Override
+  public void markWaiting(SeenPod pod, Why why, String nominated, Consumer<Reply> then) {
     agree(then);
   }
 

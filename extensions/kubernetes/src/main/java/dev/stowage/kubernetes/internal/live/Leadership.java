@@ -16,8 +16,9 @@ import tools.jackson.databind.node.ObjectNode;
  * Takes turns through a Lease. All times are this process's own. fabric8's elector compares another
  * host's clock with its own, and cannot say at the moment of a write whether it still leads.
  *
- * <p>A leader sends for two thirds of the lease from when it began its last renewal, and a request
- * lives for a third, so none is under way when another takes over.
+ * <p>A leader sends for two thirds of the lease from when it began its last renewal, and a write
+ * lives for a third, so none is under way when another takes over. While writes are given longer,
+ * so is the Lease.
  */
 final class Leadership {
   static final DateTimeFormatter MICROS =
@@ -49,20 +50,24 @@ final class Leadership {
   private final String leases;
   private final Duration duration;
   private final Duration timeout;
+  private final WriteTimeout writes;
   private final Consumer<String> log;
   private volatile Tenure tenure = new Tenure(System.nanoTime());
   private volatile boolean inTouch;
   private String seenVersion = "";
   private long seenAt;
+  private long seenSeconds;
   private String lastSaid = "";
 
-  Leadership(ApiServer api, Setup setup, String namespace, String identity) {
+  Leadership(ApiServer api, Setup setup, WriteTimeout writes, String namespace, String identity) {
+    this.writes = writes;
     this.api = api;
     this.identity = identity;
     name = setup.rules().schedulerName();
     leases = "/apis/coordination.k8s.io/v1/namespaces/" + namespace + "/leases";
     duration = setup.leaseDuration();
-    timeout = setup.rules().settleTime();
+    timeout = writes.usual;
+    seenSeconds = duration.toSeconds();
     log = setup.log();
   }
 
@@ -125,9 +130,9 @@ final class Leadership {
       spec.put("acquireTime", now)
           .put("leaseTransitions", spec.path("leaseTransitions").asInt(-1) + 1);
     }
-    spec.put("holderIdentity", identity)
-        .put("leaseDurationSeconds", duration.toSeconds())
-        .put("renewTime", now);
+    Duration forWrites = writes.toDeclare();
+    long seconds = duration.minus(timeout).plus(forWrites).plusNanos(999_999_999).toSeconds();
+    spec.put("holderIdentity", identity).put("leaseDurationSeconds", seconds).put("renewTime", now);
     // The version that was read makes this fail if another got in first.
     ApiServer.Response written =
         exists
@@ -137,6 +142,11 @@ final class Leadership {
       return;
     }
     written.orThrow();
+    if (writes.declared(forWrites)) {
+      log.accept(
+          "writes are slow, so they now get %s s, and the lease lasts %s s"
+              .formatted(forWrites.toSeconds(), seconds));
+    }
     lastSaid = "";
     long until = began + duration.minus(timeout).toNanos();
     if (!tenure.moveEnd(until)) {
@@ -165,8 +175,8 @@ final class Leadership {
       seenVersion = version;
       seenAt = System.nanoTime();
     }
-    long seconds = lease.path("spec").path("leaseDurationSeconds").asLong(duration.toSeconds());
-    return System.nanoTime() - seenAt > TimeUnit.SECONDS.toNanos(seconds);
+    seenSeconds = lease.path("spec").path("leaseDurationSeconds").asLong(seenSeconds);
+    return System.nanoTime() - seenAt > TimeUnit.SECONDS.toNanos(seenSeconds);
   }
 
   /** Lets a standby in at once. Call when {@link #keep} has ended and no write is under way. */

@@ -2,10 +2,14 @@ package dev.stowage.kubernetes.internal.live;
 
 import dev.stowage.kubernetes.internal.control.Observation;
 import dev.stowage.kubernetes.internal.control.SeenPod;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.kubernetes.internal.gangs.Succeeded;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Binder;
+import dev.stowage.kubernetes.internal.translate.Identity;
 import dev.stowage.kubernetes.internal.translate.Keys;
 import dev.stowage.kubernetes.internal.translate.Nodes;
+import dev.stowage.kubernetes.internal.volumes.StorageObject;
 import io.fabric8.kubernetes.api.model.Node;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,7 +22,24 @@ public final class Observations {
   private Observations() {}
 
   public static Observation ofPod(String name, @Nullable JsonNode pod) {
-    return new Observation.OfPod(name, pod == null ? null : SeenPod.of(pod));
+    if (pod == null) {
+      return new Observation.OfPod(name, null, null);
+    }
+    PodGroupApi.copyAnnotationToLabel(pod);
+    if (pod.path("status").path("phase").asString("").equals("Succeeded")) {
+      return new Observation.OfPod(name, null, Succeeded.of(Resource.PODS.identityOf(name), pod));
+    }
+    return new Observation.OfPod(name, SeenPod.of(pod), null);
+  }
+
+  public static Observation ofStorage(
+      Identity id, @Nullable JsonNode object, Consumer<String> log) {
+    try {
+      return new Observation.OfStorage(id, object == null ? null : StorageObject.of(id, object));
+    } catch (BadField | IllegalArgumentException | ArithmeticException e) {
+      log.accept(id + " is not used, as it cannot be read: " + e.getMessage());
+      return new Observation.OfStorage(id, null);
+    }
   }
 
   public static Observation ofNode(String name, @Nullable JsonNode node, Consumer<String> log) {

@@ -30,6 +30,10 @@ import tools.jackson.databind.JsonNode;
  */
 final class Outbox {
   private static final int SENDERS = 16;
+
+  /** Once writes are slow, more must be under way at once. */
+  private static final int MOST_SENDERS = 64;
+
   private static final int MOST_NOTES = 20_000;
 
   /**
@@ -43,7 +47,7 @@ final class Outbox {
   private static final Duration FRESH = ofSeconds(1);
 
   enum Urgency {
-    /** Binds and evictions. */
+    /** Binds, evictions, and the writes that ask for volumes. */
     ACTION,
     CONDITION,
     /** Events, of which the oldest are dropped if too many wait. */
@@ -71,7 +75,8 @@ final class Outbox {
 
   private final ApiServer api;
   private final BooleanSupplier leading;
-  private final Duration timeout;
+  private final WriteTimeout timeout;
+  private final Threads threads;
   private final RateLimiter rate;
   private final Metrics metrics;
   private final Map<Urgency, Deque<Held>> waiting = new EnumMap<>(Urgency.class);
@@ -87,19 +92,30 @@ final class Outbox {
   private int underWay;
   private boolean closed;
 
-  Outbox(ApiServer api, Setup setup, BooleanSupplier leading, Metrics metrics, Threads threads) {
+  Outbox(
+      ApiServer api,
+      Setup setup,
+      WriteTimeout timeout,
+      BooleanSupplier leading,
+      Metrics metrics,
+      Threads threads) {
     this.api = api;
     this.leading = leading;
     this.metrics = metrics;
-    timeout = setup.rules().settleTime();
+    this.timeout = timeout;
+    this.threads = threads;
     rate = RateLimiter.create(setup.requestsPerSecond());
     for (Urgency urgency : Urgency.values()) {
       waiting.put(urgency, new ArrayDeque<>());
     }
-    for (int i = 0; i < SENDERS; i++) {
-      senders.add(threads.start("send-" + i, this::sendAll));
-    }
     senders.add(threads.start("notes", this::releaseNotes));
+    startSenders(SENDERS);
+  }
+
+  private synchronized void startSenders(int count) {
+    while (!closed && senders.size() <= count) {
+      senders.add(threads.start("send-" + senders.size(), this::sendAll));
+    }
   }
 
   void post(Letter letter) {
@@ -171,7 +187,7 @@ final class Outbox {
   private synchronized void settled(Letter letter, Reply reply) {
     underWay--;
     if (letter.urgency == Urgency.ACTION && reply.kind() == Reply.Kind.UNKNOWN) {
-      doubtUntil = System.nanoTime() + timeout.toNanos();
+      doubtUntil = System.nanoTime() + timeout.longest().toNanos();
     }
     if (closed) {
       notifyAll();
@@ -182,11 +198,18 @@ final class Outbox {
     long began = System.nanoTime();
     Reply reply;
     try {
-      reply = replyTo(letter, api.send(letter.method, letter.path, letter.body.get(), timeout));
+      reply =
+          replyTo(
+              letter,
+              api.send(letter.method, letter.path, letter.body.get(), timeout.forNextWrite()));
     } catch (IOException e) {
       reply = new Reply(Reply.Kind.UNKNOWN, String.valueOf(e.getMessage()));
     }
-    metrics.requested(letter.call, reply.kind(), System.nanoTime() - began);
+    long took = System.nanoTime() - began;
+    metrics.requested(letter.call, reply.kind(), took);
+    if (timeout.writeTook(Duration.ofNanos(took))) {
+      startSenders(MOST_SENDERS);
+    }
     return reply;
   }
 
@@ -194,18 +217,11 @@ final class Outbox {
     if (response.isOk()) {
       return new Reply(Reply.Kind.DONE, letter.read.apply(response.body()));
     }
-    // A disruption budget also says 429, and gives itself as the cause.
-    for (JsonNode cause : response.body().path("details").path("causes")) {
-      if (cause.path("reason").asString("").equals("DisruptionBudget")) {
-        return new Reply(Reply.Kind.REFUSED, cause.path("message").asString(response.message()));
-      }
-    }
-    if (response.code() == 429) {
+    Reply reply = Failures.replyTo(response, letter.path.matches(".*/pods/[^/]+/eviction.*"));
+    if (reply.kind() == Reply.Kind.BUSY) {
       pausedUntil = System.nanoTime() + response.retryAfter().toNanos();
-      return new Reply(Reply.Kind.BUSY, response.message());
     }
-    Reply.Kind kind = response.code() == 404 ? Reply.Kind.GONE : Reply.Kind.REFUSED;
-    return new Reply(response.code() >= 500 ? Reply.Kind.UNKNOWN : kind, response.message());
+    return reply;
   }
 
   /** Sends no more, and waits for what is under way. Says whether nothing can still take effect. */

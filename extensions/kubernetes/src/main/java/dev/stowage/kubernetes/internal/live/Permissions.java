@@ -2,14 +2,14 @@ package dev.stowage.kubernetes.internal.live;
 
 import static java.time.Duration.ofSeconds;
 
-import com.google.common.base.Throwables;
 import dev.stowage.kubernetes.KubeException;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
 import java.io.IOException;
-import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Asks the API server, before anything else, whether all that will be needed is allowed. */
@@ -42,13 +42,13 @@ final class Permissions {
 
   private Permissions() {}
 
-  static void check(ApiServer api, Setup setup, String leaseNamespace) throws InterruptedException {
-    List<String> missing = new ArrayList<>();
-    for (Need need : needs(setup, leaseNamespace)) {
-      if (!allows(api, need)) {
-        missing.add(need.toString());
-      }
-    }
+  /**
+   * Throws if something is missing that every pod needs. Without what only volumes or PodGroups
+   * need, it goes on, as it did before it knew of those.
+   */
+  static Sight check(ApiServer api, Setup setup, String leaseNamespace)
+      throws InterruptedException {
+    List<String> missing = missing(api, needs(setup, leaseNamespace));
     if (!missing.isEmpty()) {
       throw new KubeException(
           api.url
@@ -58,14 +58,56 @@ final class Permissions {
                   ? "; is the lease namespace right?"
                   : ""));
     }
+    List<Need> forVolumes = toWatch(Resource.STORAGE);
+    if (!setup.dryRun()) {
+      Stream.of(Resource.VOLUMES, Resource.CLAIMS)
+          .forEach(each -> forVolumes.add(new Need("patch", each.plural(), "")));
+    }
+    boolean storage = allowsOrLogs(api, setup, forVolumes, "pods with volumes will wait");
+    List<PodGroupApi> groups = new ArrayList<>();
+    for (PodGroupApi each :
+        setup.podGroups() ? List.of(PodGroupApi.values()) : List.<PodGroupApi>of()) {
+      if (allowsOrLogs(
+          api,
+          setup,
+          toWatch(List.of(Resource.of(each))),
+          "pods of such PodGroups will start one by one")) {
+        groups.add(each);
+      }
+    }
+    return new Sight(storage, groups);
+  }
+
+  private static boolean allowsOrLogs(
+      ApiServer api, Setup setup, List<Need> needs, String otherwise) throws InterruptedException {
+    List<String> missing = missing(api, needs);
+    if (!missing.isEmpty()) {
+      setup.log().accept("not allowed to " + String.join(", ", missing) + "; so " + otherwise);
+    }
+    return missing.isEmpty();
+  }
+
+  private static List<String> missing(ApiServer api, List<Need> needs) throws InterruptedException {
+    List<String> missing = new ArrayList<>();
+    for (Need need : needs) {
+      if (!allows(api, need)) {
+        missing.add(need.toString());
+      }
+    }
+    return missing;
+  }
+
+  private static List<Need> toWatch(List<Resource> resources) {
+    List<Need> needs = new ArrayList<>();
+    for (Resource each : resources) {
+      Stream.of("list", "watch")
+          .forEach(verb -> needs.add(new Need(verb, each.group(), each.plural(), "", "", "")));
+    }
+    return needs;
   }
 
   private static List<Need> needs(Setup setup, String leaseNamespace) {
-    List<Need> needs = new ArrayList<>();
-    for (String resource : List.of("nodes", "pods", "namespaces")) {
-      needs.add(new Need("list", resource, ""));
-      needs.add(new Need("watch", resource, ""));
-    }
+    List<Need> needs = toWatch(List.of(Resource.NODES, Resource.PODS, Resource.NAMESPACES));
     if (setup.dryRun()) {
       return needs;
     }
@@ -120,19 +162,11 @@ final class Permissions {
         return allowed.asBoolean();
       } catch (ApiServer.Refused refused) {
         if (refused.code != 429 || tries == MOST_TRIES) {
-          throw new KubeException(
-              api.url
-                  + (refused.code == 401
-                      ? " does not accept the credentials: "
-                      : " refused a request: ")
-                  + refused.getMessage());
+          throw api.unusable(refused);
         }
         Thread.sleep(refused.retryAfter.toMillis());
       } catch (IOException e) {
-        throw new KubeException(
-            Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)
-                ? "the certificate of " + api.url + " is not trusted: " + e.getMessage()
-                : "cannot reach the API server at " + api.url + ": " + e.getMessage());
+        throw api.unusable(e);
       }
     }
   }

@@ -5,6 +5,9 @@ import dev.stowage.kubernetes.internal.control.Calls;
 import dev.stowage.kubernetes.internal.control.Reply;
 import dev.stowage.kubernetes.internal.control.SeenPod;
 import dev.stowage.kubernetes.internal.control.Why;
+import dev.stowage.kubernetes.internal.translate.Identity;
+import dev.stowage.kubernetes.internal.volumes.ClaimPlan;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A controller's calls, as requests to the API server. */
 final class RealCalls implements Calls {
@@ -24,8 +28,17 @@ final class RealCalls implements Calls {
   private final Metrics metrics;
   private final Consumer<String> log;
 
-  RealCalls(Outbox outbox, Executor loop, Setup setup, String identity, Metrics metrics) {
+  private final WriteTimeout timeout;
+
+  RealCalls(
+      Outbox outbox,
+      WriteTimeout timeout,
+      Executor loop,
+      Setup setup,
+      String identity,
+      Metrics metrics) {
     this.outbox = outbox;
+    this.timeout = timeout;
     this.loop = loop;
     this.identity = identity;
     this.metrics = metrics;
@@ -34,7 +47,7 @@ final class RealCalls implements Calls {
   }
 
   private static String pathOf(SeenPod pod) {
-    return "/api/v1/namespaces/" + pod.id().namespace() + "/pods/" + pod.id().name();
+    return Resource.PODS.pathOf(pod.name());
   }
 
   private void write(
@@ -111,7 +124,48 @@ final class RealCalls implements Calls {
   }
 
   @Override
-  public void markWaiting(SeenPod pod, Why why, Consumer<Reply> then) {
+  public Duration settleTime() {
+    return timeout.longest();
+  }
+
+  @Override
+  public void askForVolume(ClaimPlan.Step step, String node, Consumer<Reply> then) {
+    ObjectNode patch = ApiServer.JSON.createObjectNode();
+    ObjectNode annotations =
+        patch.putObject("metadata").put("resourceVersion", step.version()).putObject("annotations");
+    if (step.volume().isEmpty()) {
+      annotations.put("volume.kubernetes.io/selected-node", node);
+      write(
+          Outbox.Urgency.ACTION,
+          "provision",
+          "PATCH",
+          Resource.CLAIMS.pathOf(step.claim()),
+          patch,
+          then);
+      return;
+    }
+    // With this, the volume controller frees the volume again if the claim ends up with another.
+    annotations.put("pv.kubernetes.io/bound-by-controller", "yes");
+    Identity claim = Resource.CLAIMS.identityOf(step.claim());
+    patch
+        .putObject("spec")
+        .putObject("claimRef")
+        .put("apiVersion", "v1")
+        .put("kind", claim.kind())
+        .put("namespace", claim.namespace())
+        .put("name", claim.name())
+        .put("uid", step.claimUid());
+    write(
+        Outbox.Urgency.ACTION,
+        "bind-volume",
+        "PATCH",
+        Resource.VOLUMES.pathOf(step.volume()),
+        patch,
+        then);
+  }
+
+  @Override
+  public void markWaiting(SeenPod pod, Why why, String nominated, Consumer<Reply> then) {
     Map<String, String> condition =
         new HashMap<>(
             Map.of(
@@ -132,7 +186,7 @@ final class RealCalls implements Calls {
             "metadata",
             Map.of("resourceVersion", pod.version()),
             "status",
-            Map.of("conditions", List.of(condition)));
+            Map.of("conditions", List.of(condition), "nominatedNodeName", nominated));
     write(Outbox.Urgency.CONDITION, "condition", "PATCH", pathOf(pod) + "/status", patch, then);
   }
 

@@ -4,14 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import dev.stowage.kubernetes.KubeException;
-import io.fabric8.kubernetes.client.Config;
 import java.net.InetSocketAddress;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** From the first request to the last: stands by, leads for a term, and stands by again. */
@@ -21,12 +17,14 @@ public final class Session {
   private final Setup setup;
   private final Metrics metrics = new Metrics();
   private final String identity;
+  private final WriteTimeout writes;
   private final Threads threads = new Threads(this::fail);
   private volatile boolean stopping;
   private volatile @Nullable Throwable failure;
 
   public Session(Setup setup) {
     this.setup = setup;
+    writes = new WriteTimeout(setup.leaseDuration(), System::nanoTime);
     String host = requireNonNullElse(System.getenv("HOSTNAME"), "stowage");
     identity = Ascii.truncate(host, 80, "") + "_" + UUID.randomUUID();
   }
@@ -43,45 +41,27 @@ public final class Session {
 
   public void run() throws InterruptedException {
     Path kubeconfig = setup.kubeconfig();
-    Config config =
+    Access access =
         kubeconfig == null
             ? Credentials.ofThisPod(System.getenv(), Credentials.SERVICE_ACCOUNT)
-            : Credentials.fromKubeconfig(kubeconfig);
-    String namespace =
-        Stream.of(setup.leaseNamespace(), config.getNamespace())
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse("default");
-    try (ApiServer api = connect(config)) {
-      Permissions.check(api, setup, namespace);
-      Leadership leadership = new Leadership(api, setup, namespace, identity);
+            : Kubeconfig.read(List.of(kubeconfig), null);
+    String namespace = requireNonNullElse(setup.leaseNamespace(), access.namespace());
+    try (ApiServer api = new ApiServer(access)) {
+      Sight sight = Permissions.check(api, setup, namespace);
+      Leadership leadership = new Leadership(api, setup, writes, namespace, identity);
       try (Endpoints endpoints = listen(leadership)) {
         if (endpoints != null) {
           setup.log().accept("serving health and metrics on port " + endpoints.port());
         }
         if (setup.dryRun()) {
-          pretend(api);
+          pretend(api, sight);
         } else {
-          takeTurns(api, leadership);
+          takeTurns(api, sight, leadership);
         }
       }
     }
     if (failure != null) {
       Throwables.throwIfUnchecked(failure);
-    }
-  }
-
-  private ApiServer connect(Config config) {
-    try {
-      return new ApiServer(config);
-    } catch (RuntimeException e) {
-      throw new KubeException(
-          requireNonNullElse(setup.kubeconfig(), Credentials.SERVICE_ACCOUNT)
-              + ": its certificates or keys cannot be used: "
-              + ApiServer.describe(e)
-              + (Throwables.getRootCause(e) instanceof NoSuchFileException
-                  ? " does not exist"
-                  : ""));
     }
   }
 
@@ -95,14 +75,15 @@ public final class Session {
             () -> metrics.isLeading() ? metrics.isInSight() : leadership.isInTouch());
   }
 
-  private void pretend(ApiServer api) throws InterruptedException {
+  private void pretend(ApiServer api, Sight sight) throws InterruptedException {
     setup.log().accept("dry run: nothing is written to " + api.url);
     metrics.setLeading(true);
-    Term term = new Term(api, setup, metrics);
+    Term term = new Term(api, setup, sight, metrics);
     term.run(new DryCalls(term::execute, setup.log()), threads, () -> !stopping);
   }
 
-  private void takeTurns(ApiServer api, Leadership leadership) throws InterruptedException {
+  private void takeTurns(ApiServer api, Sight sight, Leadership leadership)
+      throws InterruptedException {
     leadership.begin();
     Thread keeper = threads.start("lease", leadership::keep);
     boolean settled = true;
@@ -111,7 +92,7 @@ public final class Session {
         metrics.beat();
         Leadership.Tenure tenure = leadership.tenure();
         if (tenure.holds()) {
-          settled = lead(api, tenure);
+          settled = lead(api, sight, tenure);
         } else {
           Thread.sleep(STANDBY_MILLIS);
         }
@@ -126,15 +107,16 @@ public final class Session {
   }
 
   /** Says whether, at the end, none of its requests can still take effect. */
-  private boolean lead(ApiServer api, Leadership.Tenure tenure) throws InterruptedException {
+  private boolean lead(ApiServer api, Sight sight, Leadership.Tenure tenure)
+      throws InterruptedException {
     setup.log().accept("leading as " + identity);
     metrics.setLeading(true);
-    Outbox outbox = new Outbox(api, setup, tenure::holds, metrics, threads);
-    Term term = new Term(api, setup, metrics);
+    Outbox outbox = new Outbox(api, setup, writes, tenure::holds, metrics, threads);
+    Term term = new Term(api, setup, sight, metrics);
     boolean settled;
     try {
       term.run(
-          new RealCalls(outbox, term::execute, setup, identity, metrics),
+          new RealCalls(outbox, writes, term::execute, setup, identity, metrics),
           threads,
           () -> !stopping && tenure.holds());
     } finally {
@@ -144,7 +126,7 @@ public final class Session {
     if (!stopping) {
       setup.log().accept("no longer leading, as the lease was not renewed");
       // The next term's list must show all that this one bound.
-      Thread.sleep(settled ? 0 : setup.rules().settleTime().toMillis());
+      Thread.sleep(settled ? 0 : writes.longest().toMillis());
     }
     return settled || !stopping;
   }

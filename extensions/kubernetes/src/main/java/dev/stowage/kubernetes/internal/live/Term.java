@@ -7,6 +7,8 @@ import dev.stowage.core.Machine;
 import dev.stowage.kubernetes.internal.control.Calls;
 import dev.stowage.kubernetes.internal.control.Controller;
 import dev.stowage.kubernetes.internal.control.Observation;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.scheduler.QueueSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -31,14 +33,15 @@ final class Term {
   private static final Duration WATCH_TIME = ofSeconds(40);
   private static final Duration COUNT_EVERY = ofSeconds(2);
   private static final long LONGEST_SLEEP_MILLIS = 100;
-  private static final List<String> WATCHED = List.of("nodes", "pods", "namespaces");
 
   private final ApiServer api;
   private final Setup setup;
   private final Metrics metrics;
   private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
-  private final Set<String> blindTo = new HashSet<>(WATCHED);
-  private final Map<String, String> complaints = new HashMap<>();
+  private final Set<Resource> blindTo = new HashSet<>();
+  private final Sight sight;
+  private List<QueueSpec> queues = List.of();
+  private final Map<Resource, String> complaints = new HashMap<>();
 
   /** The latest of each object, until everything is in sight for the first time. */
   private final Map<String, Observation> backlog = new LinkedHashMap<>();
@@ -46,7 +49,8 @@ final class Term {
   private @Nullable Controller controller;
   private Instant nextCount = Instant.MIN;
 
-  Term(ApiServer api, Setup setup, Metrics metrics) {
+  Term(ApiServer api, Setup setup, Sight sight, Metrics metrics) {
+    this.sight = sight;
     this.api = api;
     this.setup = setup;
     this.metrics = metrics;
@@ -58,16 +62,7 @@ final class Term {
   }
 
   void run(Calls calls, Threads threads, BooleanSupplier goingOn) throws InterruptedException {
-    List<Thread> watches =
-        List.of(
-            watch(
-                threads, "nodes", "", (name, node) -> Observations.ofNode(name, node, setup.log())),
-            watch(
-                threads,
-                "pods",
-                "status.phase!=Succeeded,status.phase!=Failed",
-                Observations::ofPod),
-            watch(threads, "namespaces", "", Observations::ofNamespace));
+    List<Thread> watches = watchAll(threads);
     try {
       while (goingOn.getAsBoolean()) {
         metrics.beat();
@@ -81,6 +76,27 @@ final class Term {
       metrics.setInSight(false);
       metrics.setWaiting(Map.of());
     }
+  }
+
+  private List<Thread> watchAll(Threads threads) {
+    List<Thread> watches = new ArrayList<>();
+    // Those that have succeeded still count towards their gangs.
+    watches.add(
+        new Follower(Resource.PODS, Observations::ofPod).start(threads, "status.phase!=Failed"));
+    watches.add(
+        new Follower(Resource.NODES, (name, node) -> Observations.ofNode(name, node, setup.log()))
+            .start(threads, ""));
+    watches.add(new Follower(Resource.NAMESPACES, Observations::ofNamespace).start(threads, ""));
+    for (Resource each : sight.storage() ? Resource.STORAGE : List.<Resource>of()) {
+      watches.add(
+          new Follower(
+                  each,
+                  (key, object) ->
+                      Observations.ofStorage(each.identityOf(key), object, setup.log()))
+              .start(threads, ""));
+    }
+    sight.podGroups().forEach(each -> watches.add(new PodGroupFollower(each).start(threads, "")));
+    return watches;
   }
 
   private void takeNews() throws InterruptedException {
@@ -104,6 +120,11 @@ final class Term {
     if (controller == null) {
       controller = begin(calls);
     }
+    List<QueueSpec> latest = setup.queues().get();
+    if (!latest.equals(queues)) {
+      queues = latest;
+      controller.reconfigure(latest);
+    }
     controller.step();
     if (setup.address() != null && Instant.now().isAfter(nextCount)) {
       nextCount = Instant.now().plus(COUNT_EVERY);
@@ -120,7 +141,14 @@ final class Term {
       }
     }
     Cluster cluster = setup.clusters().get().machines(machines).build();
-    Controller fresh = new Controller(setup.rules(), cluster, InstantSource.system(), calls);
+    queues = setup.queues().get();
+    Controller fresh =
+        new Controller(
+            setup.rules().withQueues(queues),
+            sight.storage(),
+            cluster,
+            InstantSource.system(),
+            calls);
     backlog.values().forEach(fresh::observe);
     backlog.clear();
     setup
@@ -143,7 +171,7 @@ final class Term {
     }
   }
 
-  private void setSight(String resource, @Nullable String complaint) {
+  private void setSight(Resource resource, @Nullable String complaint) {
     if (complaint == null) {
       blindTo.remove(resource);
       if (complaints.remove(resource) != null) {
@@ -158,30 +186,66 @@ final class Term {
     metrics.setInSight(blindTo.isEmpty());
   }
 
-  private Thread watch(
-      Threads threads,
-      String resource,
-      String fieldSelector,
-      BiFunction<String, @Nullable JsonNode, Observation> translation) {
-    Watch.Listener listener =
-        new Watch.Listener() {
-          @Override
-          public void seen(String key, @Nullable JsonNode object) {
-            Observation observation = translation.apply(key, object);
-            execute(() -> observe(resource + "/" + key, observation));
-          }
+  /** Passes what one watch sees to the controller's thread. */
+  private class Follower implements Watch.Listener {
+    final Resource resource;
+    private final BiFunction<String, @Nullable JsonNode, Observation> translation;
 
-          @Override
-          public void inSight() {
-            execute(() -> setSight(resource, null));
-          }
+    Follower(Resource resource, BiFunction<String, @Nullable JsonNode, Observation> translation) {
+      this.resource = resource;
+      this.translation = translation;
+    }
 
-          @Override
-          public void outOfSight(String cause) {
-            execute(() -> setSight(resource, cause));
-          }
-        };
-    return threads.start(
-        "watch-" + resource, new Watch(api, resource, fieldSelector, WATCH_TIME, listener)::follow);
+    Thread start(Threads threads, String fieldSelector) {
+      blindTo.add(resource);
+      return threads.start(
+          "watch-" + resource, new Watch(api, resource, fieldSelector, WATCH_TIME, this)::follow);
+    }
+
+    void tell(String key, Observation observation) {
+      execute(() -> observe(resource + "/" + key, observation));
+    }
+
+    @Override
+    public void seen(String key, @Nullable JsonNode object) {
+      tell(key, translation.apply(key, object));
+    }
+
+    @Override
+    public void inSight() {
+      execute(() -> setSight(resource, null));
+    }
+
+    @Override
+    public void outOfSight(String cause) {
+      execute(() -> setSight(resource, cause));
+    }
+  }
+
+  /** Its kind is a custom one, which may be installed or removed at any time. */
+  private final class PodGroupFollower extends Follower {
+    private final PodGroupApi kind;
+
+    PodGroupFollower(PodGroupApi kind) {
+      super(
+          Resource.of(kind),
+          (gang, group) ->
+              new Observation.OfPodGroup(
+                  kind, gang, group == null ? null : PodGroupApi.sizeOf(group)));
+      this.kind = kind;
+    }
+
+    @Override
+    public void inSight() {
+      tell("", new Observation.OfPodGroupApi(kind, true));
+      super.inSight();
+    }
+
+    @Override
+    public boolean notServed() {
+      tell("", new Observation.OfPodGroupApi(kind, false));
+      super.inSight();
+      return true;
+    }
   }
 }

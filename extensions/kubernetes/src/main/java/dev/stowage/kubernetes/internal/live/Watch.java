@@ -23,13 +23,15 @@ import tools.jackson.databind.MappingIterator;
 
 /**
  * Lists one kind of object and follows its changes. fabric8's informers reconnect in silence, but a
- * scheduler must know when it is blind, so after any break this says so and lists again.
+ * scheduler must know when it is blind, so after any break this says so. It then lists again,
+ * unless it was only throttled.
  */
 final class Watch {
-  private static final int PAGE = 500;
+
   private static final Duration TIMEOUT = ofSeconds(60);
   private static final Duration SHORTEST_PAUSE = ofMillis(250);
   private static final Duration LONGEST_PAUSE = ofSeconds(8);
+  private static final Duration LOOK_AGAIN = ofSeconds(10);
 
   /** Told on the watch's thread. */
   interface Listener {
@@ -40,6 +42,13 @@ final class Watch {
     void inSight();
 
     void outOfSight(String cause);
+
+    /**
+     * The server does not have this kind now. Says whether that is as good as having none of it.
+     */
+    default boolean notServed() {
+      return false;
+    }
   }
 
   private final ApiServer api;
@@ -48,13 +57,20 @@ final class Watch {
   private final Listener listener;
   private Set<String> known = new HashSet<>();
 
+  /** What has been told; null if it must be listed. */
+  private @Nullable String version;
+
   /**
    * @param watchTime how long one request watches. Silence for half as long again is a break.
    */
   Watch(
-      ApiServer api, String resource, String fieldSelector, Duration watchTime, Listener listener) {
+      ApiServer api,
+      Resource resource,
+      String fieldSelector,
+      Duration watchTime,
+      Listener listener) {
     this.api = api;
-    this.path = "/api/v1/" + resource + "?fieldSelector=" + URLEncoder.encode(fieldSelector, UTF_8);
+    this.path = resource.path("") + "?fieldSelector=" + URLEncoder.encode(fieldSelector, UTF_8);
     this.watchTime = watchTime;
     this.listener = listener;
   }
@@ -64,66 +80,57 @@ final class Watch {
     Duration pause = SHORTEST_PAUSE;
     while (true) {
       try {
-        for (String version = list(); ; pause = SHORTEST_PAUSE) {
-          version = watch(version);
+        if (version == null) {
+          version = list();
         }
+        watch();
+        pause = SHORTEST_PAUSE;
       } catch (IOException | JacksonException e) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
-        listener.outOfSight(ApiServer.describe(e));
-        Duration asked =
-            e instanceof ApiServer.Refused refused && refused.code == 429
-                ? refused.retryAfter
-                : pause;
-        Thread.sleep(Math.max(asked.toMillis(), pause.toMillis()));
+        Thread.sleep(Collections.max(List.of(pause, recoverFrom(e))).toMillis());
         pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
       }
     }
   }
 
-  /** With no version given the list is the latest, where a cached one could lack the last binds. */
+  /** Gives the least time to wait. */
+  private Duration recoverFrom(Exception failure) {
+    ApiServer.Refused refused = failure instanceof ApiServer.Refused each ? each : null;
+    if (refused != null && refused.code == 429) {
+      listener.outOfSight(ApiServer.describe(failure));
+      return refused.retryAfter;
+    }
+    version = null;
+    if (refused != null && refused.code == 404 && listener.notServed()) {
+      forgetAllBut(new HashSet<>());
+      return LOOK_AGAIN;
+    }
+    listener.outOfSight(ApiServer.describe(failure));
+    return Duration.ZERO;
+  }
+
   private String list() throws IOException, InterruptedException {
     Set<String> listed = new HashSet<>();
-    JsonNode metadata;
-    String next = "";
-    do {
-      JsonNode page = page(next);
-      metadata = page.path("metadata");
-      if (!metadata.has("resourceVersion")) {
-        throw new IOException("the answer is not a list");
-      }
-      for (JsonNode item : page.path("items")) {
-        listed.add(tell(item, true));
-      }
-      next = metadata.path("continue").asString("");
-    } while (!next.isEmpty());
-    Sets.difference(known, listed).forEach(key -> listener.seen(key, null));
-    known = listed;
-    return metadata.path("resourceVersion").asString("");
+    String listedAt = Pages.list(api, path, item -> listed.add(tell(item, true)));
+    forgetAllBut(listed);
+    return listedAt;
   }
 
-  /** Waits out throttling between pages, since a long list that started again might never end. */
-  private JsonNode page(String token) throws IOException, InterruptedException {
-    String query = "&limit=" + PAGE + "&continue=" + URLEncoder.encode(token, UTF_8);
-    while (true) {
-      ApiServer.Response response = api.send("GET", path + query, null, TIMEOUT);
-      if (response.code() != 429 || token.isEmpty()) {
-        return response.orThrow();
-      }
-      Thread.sleep(response.retryAfter().toMillis());
-    }
+  private void forgetAllBut(Set<String> existing) {
+    Sets.difference(known, existing).forEach(key -> listener.seen(key, null));
+    known = existing;
   }
 
-  /** Gives the version to go on from, once the server has ended the request in the usual way. */
-  private String watch(String from) throws IOException {
-    String version = from;
+  /** Returns once the server has ended the request in the usual way. */
+  private void watch() throws IOException {
     long began = System.nanoTime();
     String query =
         "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
             + watchTime.toSeconds()
             + "&resourceVersion="
-            + from;
+            + version;
     CompletableFuture<Void> ended = new CompletableFuture<>();
     try (InputStream stream = api.stream(path + query, TIMEOUT)) {
       listener.inSight();
@@ -141,7 +148,6 @@ final class Watch {
       throw new IOException(
           "the watch " + (ended.isCompletedExceptionally() ? "fell silent" : "was closed at once"));
     }
-    return version;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The reader sees the result.
@@ -161,7 +167,9 @@ final class Watch {
       case "ADDED", "MODIFIED" -> tell(object, true);
       case "DELETED" -> tell(object, false);
       case "BOOKMARK" -> {}
-      default -> throw new IOException(object.path("message").asString("the watch failed"));
+      default ->
+          throw new ApiServer.Refused(
+              new ApiServer.Response(object.path("code").asInt(500), object, ofSeconds(1)));
     }
     return object.path("metadata").path("resourceVersion").asString("");
   }

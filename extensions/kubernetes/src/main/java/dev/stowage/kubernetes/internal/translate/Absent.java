@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes.internal.translate;
 
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,5 +31,14 @@ public final class Absent {
 
   public static boolean isTrue(@Nullable Boolean flag) {
     return flag != null && flag;
+  }
+
+  public static Instant time(@Nullable String text, Instant otherwise) {
+    try {
+      return orEmpty(text).isEmpty() ? otherwise : Instant.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a time such as 2026-01-31T12:00:00Z", e);
+    }
   }
 }

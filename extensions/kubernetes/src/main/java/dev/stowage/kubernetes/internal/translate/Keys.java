@@ -19,6 +19,9 @@ public final class Keys {
 
   public static final String GANG_SIZE = "stowage.dev/gang-size";
 
+  /** The Volcano PodGroup that a pod's annotation names. */
+  public static final String POD_GROUP = "@pod-group";
+
   public static final String HOSTNAME = "kubernetes.io/hostname";
   public static final String GPU_MODEL = "nvidia.com/gpu.product";
   static final String ZONE = "topology.kubernetes.io/zone";

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,7 +77,11 @@ public record KnownPod(
                 translator.translate(id.qualified(), labels, spec, node.isEmpty() ? null : status));
     PodFacts facts =
         PodFacts.of(id, spec, node.isEmpty(), admitted)
-            .withCaveats(node.isEmpty() ? UnknownFields.in("spec", spec) : List.of());
+            .createdAt(
+                BadField.in(
+                    "metadata.creationTimestamp",
+                    () -> Absent.time(metadata.getCreationTimestamp(), Instant.MAX)))
+            .withCaveats(node.isEmpty() ? UnknownFields.in(spec, isStored(pod)) : List.of());
     if (node.isEmpty() && !Absent.orEmpty(status.getNominatedNodeName()).isEmpty()) {
       facts =
           facts.withCaveats(

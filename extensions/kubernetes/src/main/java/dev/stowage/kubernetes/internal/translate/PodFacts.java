@@ -5,16 +5,22 @@ import dev.stowage.kubernetes.Caveat;
 import dev.stowage.spi.Selector;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
  * What bears on a pod's place beside its request.
  *
+ * @param created the end of time for a pod that is yet to be made
  * @param obstacles what keeps it from every node, since it will not be made or is held back
  */
 public record PodFacts(
-    String scheduler, List<Mount> mounts, List<Caveat> caveats, List<Requirement> obstacles) {
+    String scheduler,
+    Instant created,
+    List<Mount> mounts,
+    List<Caveat> caveats,
+    List<Requirement> obstacles) {
   public static final String HELD_BACK = "held-back";
 
   /** With {@code admitted}, its runtime class has been applied. */
@@ -22,6 +28,7 @@ public record PodFacts(
     PodFacts facts =
         new PodFacts(
             Absent.orEmpty(spec.getSchedulerName()).intern(),
+            Instant.MAX,
             Mount.allOf(pod, Absent.orEmpty(spec.getVolumes())),
             waits ? Unmodelled.in(spec, admitted) : List.of(),
             List.of());
@@ -50,15 +57,25 @@ public record PodFacts(
   }
 
   private PodFacts with(Requirement obstacle) {
-    return new PodFacts(scheduler, mounts, caveats, both(obstacles, List.of(obstacle)));
+    return new PodFacts(scheduler, created, mounts, caveats, both(obstacles, List.of(obstacle)));
   }
 
   public PodFacts withCaveats(List<Caveat> more) {
-    return more.isEmpty() ? this : new PodFacts(scheduler, mounts, both(caveats, more), obstacles);
+    return more.isEmpty()
+        ? this
+        : new PodFacts(scheduler, created, mounts, both(caveats, more), obstacles);
+  }
+
+  public PodFacts withCaveat(String code, String message) {
+    return withCaveats(List.of(new Caveat(code, message)));
+  }
+
+  PodFacts createdAt(Instant time) {
+    return new PodFacts(scheduler, time, mounts, caveats, obstacles);
   }
 
   public PodFacts withMounts(List<Mount> others) {
-    return new PodFacts(scheduler, others, caveats, obstacles);
+    return new PodFacts(scheduler, created, others, caveats, obstacles);
   }
 
   private static <T> List<T> both(List<T> some, List<T> more) {

@@ -8,11 +8,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds misspelt and misplaced fields, which would otherwise vanish without a word. */
 public final class UnknownFields {
   private static final String UNKNOWN = "getAdditionalProperties";
+
+  /** Those inside what a scheduler reads, and those of the spec itself whose names suggest it. */
+  private static final Pattern BEARS_ON_PLACEMENT =
+      Pattern.compile(
+          "(.*\\.template\\.)?spec\\.("
+              + "(affinity|topologySpreadConstraints|tolerations|resources|resourceClaims|scheduling\\w+)\\..*"
+              + "|(initContainers|containers)\\.(resources|ports)\\..*"
+              + "|volumes\\.(persistentVolumeClaim|ephemeral)\\..*"
+              + "|\\w*(?i:schedul|placement|affinit|topolog|spread|tolerat|node|priorit|preempt"
+              + "|gang|group|workload|resource|device|claim|volume)\\w*)");
 
   /** The model has no common type for "has fields", so its getters are looked up. */
   private static final ClassValue<List<Method>> GETTERS =
@@ -27,11 +38,16 @@ public final class UnknownFields {
 
   private UnknownFields() {}
 
-  /** Their paths, without list indexes. */
-  public static List<Caveat> in(String path, Object model) {
+  /**
+   * Their paths under {@code spec}, without list indexes. In an object that an API server has
+   * stored they are not misspelt, but from a newer Kubernetes, so only those that may bear on
+   * placement count.
+   */
+  public static List<Caveat> in(Object spec, boolean stored) {
     Set<String> found = new TreeSet<>();
-    collect(path, model, found);
+    collect("spec", spec, found);
     return found.stream()
+        .filter(field -> !stored || BEARS_ON_PLACEMENT.matcher(field).matches())
         .map(field -> Unmodelled.of("unknown-field", "unknown field " + field))
         .toList();
   }

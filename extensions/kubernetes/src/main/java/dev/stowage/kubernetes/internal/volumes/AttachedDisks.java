@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes.internal.volumes;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.HashMultimap;
@@ -21,12 +23,16 @@ final class AttachedDisks {
   /** By disk and node, how the pods that name it in their own specs have it. */
   private final Table<StoredVolume.Disk, String, Mount.Sharing> inline = HashBasedTable.create();
 
+  /** By driver and by a number of new disks, the nodes that cannot take so many. */
+  private final Table<String, Integer, List<String>> nearlyFull = HashBasedTable.create();
+
   AttachedDisks(Table<String, String, Integer> limits) {
     this.limits = limits;
   }
 
   void attach(StoredVolume.Disk disk, String node) {
     handles.put(List.of(disk.driver(), node), disk.handle());
+    nearlyFull.clear();
   }
 
   void attach(Mount.OfDisk mount, String node) {
@@ -50,15 +56,24 @@ final class AttachedDisks {
 
   /** The nodes that these disks of one driver would take over their limits. */
   List<String> tooFullFor(String driver, Set<String> wanted) {
-    return limits.row(driver).entrySet().stream()
+    return nearlyFull
+        .row(driver)
+        .computeIfAbsent(
+            wanted.size(),
+            count ->
+                limits.row(driver).keySet().stream()
+                    .filter(node -> slack(driver, node) < count)
+                    .sorted()
+                    .toList())
+        .stream()
         .filter(
-            limit -> {
-              Set<String> there = handles.get(List.of(driver, limit.getKey()));
-              int more = Sets.difference(wanted, there).size();
-              return more > 0 && there.size() + more > limit.getValue();
-            })
-        .map(Map.Entry::getKey)
-        .sorted()
+            node ->
+                Sets.difference(wanted, handles.get(List.of(driver, node))).size()
+                    > Math.max(0, slack(driver, node)))
         .toList();
+  }
+
+  private int slack(String driver, String node) {
+    return requireNonNull(limits.get(driver, node)) - handles.get(List.of(driver, node)).size();
   }
 }

@@ -21,6 +21,7 @@ import tools.jackson.databind.JsonNode;
  * @param volume the volume that it names, or empty
  * @param stored whether it is from a cluster, whose controllers have had their turn at it
  * @param node the node for which its volume is being made, or empty
+ * @param ownerUid that of the object that controls it, or empty
  */
 record Claim(
     String name,
@@ -32,7 +33,10 @@ record Claim(
     String volume,
     State state,
     boolean stored,
-    String node) {
+    String node,
+    Revision revision,
+    String ownerUid)
+    implements StorageObject {
   enum State {
     UNBOUND,
     BOUND,
@@ -65,7 +69,15 @@ record Claim(
         asked.volume,
         state,
         stored,
-        annotations.path("volume.kubernetes.io/selected-node").asString(""));
+        annotations.path("volume.kubernetes.io/selected-node").asString(""),
+        Revision.of(metadata),
+        metadata
+            .path("ownerReferences")
+            .valueStream()
+            .filter(owner -> owner.path("controller").asBoolean(false))
+            .map(owner -> owner.path("uid").asString(""))
+            .findAny()
+            .orElse(""));
   }
 
   static Claim fromTemplate(String name, PersistentVolumeClaimSpec spec) {
@@ -84,17 +96,41 @@ record Claim(
         volume,
         volume.isEmpty() ? State.UNBOUND : State.BOUND,
         false,
+        "",
+        Revision.NONE,
         "");
   }
 
   Claim boundTo(String other) {
     return new Claim(
-        name, className, bytes, modes, volumeMode, labels, other, State.BOUND, stored, "");
+        name,
+        className,
+        bytes,
+        modes,
+        volumeMode,
+        labels,
+        other,
+        State.BOUND,
+        stored,
+        "",
+        revision,
+        ownerUid);
   }
 
   Claim madeFor(String nodeName) {
     return new Claim(
-        name, className, bytes, modes, volumeMode, labels, volume, state, stored, nodeName);
+        name,
+        className,
+        bytes,
+        modes,
+        volumeMode,
+        labels,
+        volume,
+        state,
+        stored,
+        nodeName,
+        revision,
+        ownerUid);
   }
 
   boolean isForManyNodes() {

@@ -1,22 +1,22 @@
 package dev.stowage.kubernetes.internal.volumes;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import com.google.common.collect.Table;
-import dev.stowage.kubernetes.internal.translate.Absent;
-import dev.stowage.kubernetes.internal.translate.Binder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.stowage.kubernetes.internal.translate.Identity;
-import dev.stowage.kubernetes.internal.translate.Quantities;
-import dev.stowage.kubernetes.internal.translate.Selectors;
+import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.spi.Selector;
-import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -37,35 +37,17 @@ public final class Storage {
 
   static final String CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
-  private record NodeDrivers(@Nullable Spec spec) {
-    record Spec(@Nullable List<Driver> drivers) {}
-
-    record Driver(@Nullable String name, @Nullable Allocatable allocatable) {}
-
-    record Allocatable(@Nullable Integer count) {}
-  }
-
-  private record CapacityFields(
-      @Nullable String storageClassName,
-      @Nullable LabelSelector nodeTopology,
-      @Nullable Quantity capacity,
-      @Nullable Quantity maximumVolumeSize) {}
-
-  /** The largest volume of a class that can be made for some nodes. */
-  private record Capacity(String className, Selector nodes, long bytes) {}
-
-  record Attachment(String node, String volume) {}
-
+  private final Map<Identity, StorageObject> all = new LinkedHashMap<>();
   final Map<String, Claim> claims = new HashMap<>();
   final Map<String, StoredVolume> volumes = new TreeMap<>();
   final Map<String, VolumeClass> classes = new TreeMap<>();
-  final Map<String, Attachment> attachments = new HashMap<>();
+  final Map<String, StorageObject.Attachment> attachments = new HashMap<>();
 
   /** By driver and by node, how many disks may be attached. */
   final Table<String, String, Integer> attachLimits = HashBasedTable.create();
 
-  private final Set<String> driversThatReportCapacity = new HashSet<>();
-  private final Map<Identity, Capacity> capacities = new LinkedHashMap<>();
+  private final Map<String, StorageObject.Driver> drivers = new HashMap<>();
+  private final Map<String, StorageObject.Capacity> capacities = new LinkedHashMap<>();
 
   /** Whether some class is from a dump, so that one which is missing does not exist. */
   boolean hasClustersClasses;
@@ -82,55 +64,62 @@ public final class Storage {
     }
   }
 
+  /** Takes in an object of a file. */
   public void add(Identity id, JsonNode tree) {
+    StorageObject object = StorageObject.of(id, tree);
+    // A manifest that is applied again does not unbind its claim.
+    if (!(all.get(id) instanceof Claim earlier
+        && earlier.stored()
+        && object instanceof Claim later
+        && !later.stored())) {
+      put(id, object);
+    }
+    hasClustersClasses |= object instanceof VolumeClass && tree.path("metadata").has("uid");
+  }
+
+  /** With null the object has gone. Says whether anything changed. */
+  @CanIgnoreReturnValue
+  public boolean put(Identity id, @Nullable StorageObject object) {
+    StorageObject before = object == null ? all.remove(id) : all.put(id, object);
     String name = id.qualified();
-    JsonNode spec = tree.path("spec");
     switch (id.kind()) {
-      case "PersistentVolume" -> volumes.put(name, StoredVolume.of(name, tree));
-      case "PersistentVolumeClaim" -> {
-        // A manifest that is applied again does not unbind its claim.
-        claims.merge(
-            name,
-            Claim.of(name, tree),
-            (earlier, later) -> earlier.stored() && !later.stored() ? earlier : later);
-      }
-      case "StorageClass" -> {
-        classes.put(name, VolumeClass.of(name, tree));
-        hasClustersClasses |= tree.path("metadata").has("uid");
-      }
-      case "CSINode" -> addLimits(name, Binder.bind(tree, NodeDrivers.class));
-      case "CSIDriver" -> {
-        if (spec.path("storageCapacity").asBoolean(false)) {
-          driversThatReportCapacity.add(name);
+      case "PersistentVolume" -> volumes.compute(name, (key, old) -> (StoredVolume) object);
+      case "PersistentVolumeClaim" -> claims.compute(name, (key, old) -> (Claim) object);
+      case "StorageClass" -> classes.compute(name, (key, old) -> (VolumeClass) object);
+      case "CSIDriver" -> drivers.compute(name, (key, old) -> (StorageObject.Driver) object);
+      case "CSIStorageCapacity" ->
+          capacities.compute(name, (key, old) -> (StorageObject.Capacity) object);
+      case "VolumeAttachment" ->
+          attachments.compute(name, (key, old) -> (StorageObject.Attachment) object);
+      default -> {
+        attachLimits.column(name).clear();
+        if (object instanceof StorageObject.AttachLimits limits) {
+          attachLimits.column(name).putAll(limits.byDriver());
         }
       }
-      case "CSIStorageCapacity" ->
-          capacities.put(id, capacityOf(Binder.bind(tree, CapacityFields.class)));
-      default ->
-          attachments.put(
-              name,
-              new Attachment(
-                  spec.path("nodeName").asString(""),
-                  spec.path("source").path("persistentVolumeName").asString("")));
     }
+    return !Objects.equals(before, object);
   }
 
-  private void addLimits(String node, NodeDrivers given) {
-
-    for (NodeDrivers.Driver driver :
-        Absent.orEmpty(given.spec == null ? null : given.spec.drivers)) {
-      if (driver.allocatable != null && driver.allocatable.count != null) {
-        attachLimits.put(Absent.orEmpty(driver.name), node, driver.allocatable.count);
-      }
-    }
+  public Storage copy() {
+    Storage copy = new Storage();
+    all.forEach(copy::put);
+    copy.hasClustersClasses = hasClustersClasses;
+    return copy;
   }
 
-  private static Capacity capacityOf(CapacityFields given) {
-    Quantity most = given.maximumVolumeSize != null ? given.maximumVolumeSize : given.capacity;
-    return new Capacity(
-        Absent.orEmpty(given.storageClassName),
-        Selectors.of("nodeTopology", given.nodeTopology, key -> key),
-        most == null ? -1 : Quantities.storage("capacity", Map.of("storage", most)));
+  /**
+   * An ephemeral volume's claim that is missing, or is left from an earlier pod of the same name.
+   */
+  public Optional<String> ephemeralClaimNotOf(String podUid, List<Mount> mounts) {
+    return Streams.stream(Iterables.filter(mounts, Mount.OfClaim.class))
+        .filter(mount -> mount.template() != null)
+        .map(Mount.OfClaim::name)
+        .filter(
+            name ->
+                !claims.containsKey(name)
+                    || !requireNonNull(claims.get(name)).ownerUid().equals(podUid))
+        .findFirst();
   }
 
   /** Null if it has none, or the input lacks it. Of several default classes the newest counts. */
@@ -145,11 +134,12 @@ public final class Storage {
 
   /** The nodes for which a class has room to make a claim's volume. */
   Selector withCapacityFor(Claim claim, VolumeClass of) {
-    return !driversThatReportCapacity.contains(of.driver())
+    StorageObject.Driver driver = drivers.get(of.driver());
+    return driver == null || !driver.reportsCapacity()
         ? Selector.ALL
         : capacities.values().stream()
-            .filter(each -> each.className.equals(of.name()) && each.bytes >= claim.bytes())
-            .map(Capacity::nodes)
+            .filter(each -> each.className().equals(of.name()) && each.bytes() >= claim.bytes())
+            .map(StorageObject.Capacity::nodes)
             .reduce(Selector.NONE, Selector::or);
   }
 }

@@ -25,6 +25,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param reach the nodes that its affinity allows
  * @param claim the claim for which it is kept, or empty
+ * @param claimUid empty if any claim of that name will do
  * @param disk what is attached to a node for it; null if no limit counts it
  */
 record StoredVolume(
@@ -36,8 +37,11 @@ record StoredVolume(
     Map<String, String> labels,
     Selector reach,
     String claim,
+    String claimUid,
     boolean available,
-    @Nullable Disk disk) {
+    @Nullable Disk disk,
+    Revision revision)
+    implements StorageObject {
   private static final String OLD_PREFIX = "failure-domain.beta.kubernetes.io/";
   private static final String PREFIX = "topology.kubernetes.io/";
   private static final List<String> ZONE_KEYS =
@@ -69,9 +73,11 @@ record StoredVolume(
                 .stream()
                 .reduce(Selector.NONE, Selector::or),
         claim == null ? "" : claim.getNamespace() + "/" + claim.getName(),
+        claim == null ? "" : Absent.orEmpty(claim.getUid()),
         tree.path("status").path("phase").asString("Available").equals("Available")
             && volume.getMetadata().getDeletionTimestamp() == null,
-        diskOf(tree.path("spec")));
+        diskOf(tree.path("spec")),
+        Revision.of(tree.path("metadata")));
   }
 
   private static @Nullable Disk diskOf(JsonNode spec) {
@@ -93,7 +99,15 @@ record StoredVolume(
         && volumeMode.equals(other.volumeMode())
         && (claim.isEmpty()
             ? available && modes.containsAll(other.modes()) && other.labels().matches(labels)
-            : claim.equals(other.name()));
+            : isKeptFor(other));
+  }
+
+  /** A volume that was released still names its claim, which a new claim of that name is not. */
+  boolean isKeptFor(Claim other) {
+    return claim.equals(other.name())
+        && (claimUid.isEmpty()
+            || claimUid.equals(other.revision().uid())
+            || name.equals(other.volume()));
   }
 
   /** The nodes that its zone and region labels allow. One with no such label of its own passes. */

@@ -19,7 +19,8 @@ import tools.jackson.databind.JsonNode;
  * @param reach the nodes for which it may make a volume
  */
 record VolumeClass(
-    String name, String driver, boolean waits, Selector reach, boolean isDefault, String created) {
+    String name, String driver, boolean waits, Selector reach, boolean isDefault, String created)
+    implements StorageObject {
   /** It sorts after any timestamp. */
   private static final String NOT_YET = "not yet";
 

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import dev.stowage.core.Machine;
 import dev.stowage.core.Requirement;
 import dev.stowage.kubernetes.Caveat;
 import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +26,11 @@ public final class VolumeJudge {
 
   /** What a pod's volumes ask of its node, and what could not be judged of them. */
   public record Judgement(List<Requirement> requirements, List<Caveat> caveats) {
+    public boolean allows(Machine node) {
+      Map<String, String> labels = VolumeState.labelsOf(node);
+      return requirements.stream().allMatch(each -> each.machines().matches(labels));
+    }
+
     private void require(Selector nodes, String code, String message) {
       if (!nodes.equals(Selector.ALL)) {
         requirements.add(new Requirement(nodes, CODE_PREFIX + code, message, true));
@@ -51,6 +58,14 @@ public final class VolumeJudge {
   public VolumeJudge(VolumeState state) {
     this.storage = state.storage;
     this.state = state;
+  }
+
+  public static Requirement takenByItsGang(Collection<String> nodes) {
+    return new Requirement(
+        Selector.in(MachineView.ID_KEY, nodes).negate(),
+        CODE_PREFIX + "unavailable",
+        "has too few volumes for it and the rest of its gang",
+        false);
   }
 
   public Judgement judge(List<Mount> mounts) {
@@ -197,7 +212,7 @@ public final class VolumeJudge {
                   mayMatch.stream().map(this::provisionable).reduce(Selector.ALL, Selector::and),
                   Selector::or);
       List<String> withVolumes =
-          state.nodes.entrySet().stream()
+          state.nodes().entrySet().stream()
               .filter(
                   node -> !served.matches(node.getValue()) && isServed(mayMatch, node.getValue()))
               .map(Map.Entry::getKey)

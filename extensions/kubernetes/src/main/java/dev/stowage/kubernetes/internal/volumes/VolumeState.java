@@ -3,11 +3,12 @@ package dev.stowage.kubernetes.internal.volumes;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.stowage.core.Machine;
-import dev.stowage.kubernetes.internal.translate.KnownPod;
 import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.spi.MachineView;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
@@ -20,13 +21,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which claims are bound and which disks are attached, as pods are given nodes. */
 public final class VolumeState {
   final Storage storage;
-  final Map<String, Map<String, String>> nodes = new TreeMap<>();
+  private final Supplier<Map<String, Map<String, String>>> nodes;
   private final Map<String, Claim> claims;
   final FreeVolumes free;
   final AttachedDisks attached;
@@ -35,25 +37,37 @@ public final class VolumeState {
   /** One that a bound pod has and the input lacks, so that its node's disks cannot be counted. */
   @Nullable String uncounted;
 
-  public VolumeState(Storage storage, Collection<Machine> machines, Collection<KnownPod> pods) {
+  /** No pod has a volume yet; see {@link #use}. */
+  public VolumeState(Storage storage, Collection<Machine> machines) {
     this.storage = storage;
     claims = new HashMap<>(storage.claims);
     free = new FreeVolumes(storage.volumes.values(), claims);
     attached = new AttachedDisks(storage.attachLimits);
-    for (Machine machine : storage.volumes.isEmpty() ? List.<Machine>of() : machines) {
-      nodes.put(machine.id(), labelsOf(machine));
-    }
-    for (Storage.Attachment each : storage.attachments.values()) {
+    nodes =
+        Suppliers.memoize(
+            () ->
+                new TreeMap<>(
+                    machines.stream().collect(toMap(Machine::id, VolumeState::labelsOf))));
+    for (StorageObject.Attachment each : storage.attachments.values()) {
       Optional.ofNullable(storage.volumes.get(each.volume()))
           .map(StoredVolume::disk)
           .ifPresent(disk -> attached.attach(disk, each.node()));
     }
-    pods.stream()
-        .filter(pod -> !pod.node().isEmpty())
-        .forEach(pod -> use(pod.facts().mounts(), pod.node()));
   }
 
-  private static Map<String, String> labelsOf(Machine machine) {
+  /** Each node's labels, by its name. */
+  Map<String, Map<String, String>> nodes() {
+    return nodes.get();
+  }
+
+  /** No volume can be made for a node that has gone, so such a claim may choose another. */
+  public void forgetSelectedNodesBut(Set<String> existing) {
+    claims.replaceAll(
+        (name, claim) ->
+            claim.node().isEmpty() || existing.contains(claim.node()) ? claim : claim.madeFor(""));
+  }
+
+  static Map<String, String> labelsOf(Machine machine) {
     Map<String, String> labels = new HashMap<>(machine.labels());
     labels.put(MachineView.ID_KEY, machine.id());
     return labels;
@@ -143,12 +157,57 @@ public final class VolumeState {
     use(mounts, machine.id());
   }
 
+  /** Places a pod whose claims all exist, and says what must be asked for them. */
+  public ClaimPlan plan(List<Mount> mounts, Machine machine) {
+    place(mounts, machine);
+    List<ClaimPlan.Step> steps = new ArrayList<>();
+    for (Mount.OfClaim mount : Iterables.filter(mounts, Mount.OfClaim.class)) {
+      Claim seen = requireNonNull(storage.claims.get(mount.name()));
+      StoredVolume volume = storage.volumes.get(requireNonNull(claimOf(mount)).volume());
+      String uid = seen.revision().uid();
+      if (seen.state() == Claim.State.UNBOUND) {
+        steps.add(
+            volume == null
+                ? new ClaimPlan.Step(
+                    seen.name(),
+                    uid,
+                    "",
+                    seen.revision().version(),
+                    seen.node().equals(machine.id()))
+                : new ClaimPlan.Step(
+                    seen.name(),
+                    uid,
+                    volume.name(),
+                    volume.revision().version(),
+                    volume.isKeptFor(seen)));
+      }
+    }
+    return new ClaimPlan(mounts, machine.id(), steps);
+  }
+
+  /** Takes an earlier plan as carried out. */
+  public void assume(ClaimPlan plan) {
+    for (ClaimPlan.Step step : plan.steps()) {
+      Claim claim = claims.get(step.claim());
+      StoredVolume volume = storage.volumes.get(step.volume());
+      if (claim != null && claim.state() == Claim.State.UNBOUND) {
+        if (volume != null) {
+          bind(claim, volume);
+        } else {
+          claims.put(claim.name(), claim.madeFor(plan.node()));
+        }
+      }
+    }
+    use(plan.mounts(), plan.node());
+  }
+
   private void bind(Claim claim, StoredVolume volume) {
     claims.put(claim.name(), claim.boundTo(volume.name()));
     free.take(volume);
   }
 
-  private void use(List<Mount> mounts, String node) {
+  /** Takes in a pod that has its node. */
+  public void use(List<Mount> mounts, String node) {
     for (Mount mount : mounts) {
       if (mount instanceof Mount.OfDisk disk) {
         attached.attach(disk, node);

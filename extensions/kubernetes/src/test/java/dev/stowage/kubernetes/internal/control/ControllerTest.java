@@ -6,8 +6,17 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.kubernetes.internal.gangs.Succeeded;
+import dev.stowage.kubernetes.internal.translate.Keys;
+import dev.stowage.scheduler.QueueSpec;
+import dev.stowage.scheduler.Quota;
+import dev.stowage.spi.Resources;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -345,5 +354,83 @@ class ControllerTest {
     kube.add("high", 4, pod -> pod.priority = 9);
     kube.pass(MOMENT);
     assertThat(writes("evict")).containsExactly("evict low");
+  }
+
+  @Test
+  void anEvictionThatIsAlwaysPutOffIsGivenUpForAnother() {
+    kube.putNode("m", 4);
+    kube.putNode("n", 4);
+    runLow("a", 4, "m");
+    runLow("b", 4, "n");
+    kube.add("high", 4, pod -> pod.priority = 9);
+    kube.step();
+    for (int i = 0; i < 8; i++) {
+      kube.take("try", "b").then().accept(new Reply(Reply.Kind.BUSY, "later"));
+    }
+    kube.pass(MOMENT);
+    assertThat(writes("evict")).containsExactly("evict a");
+  }
+
+  private void succeeded(String name, String owner, Instant scheduled) {
+    kube.unseen.add(
+        new Observation.OfPod("ns/" + name, null, new Succeeded("ns/g", owner, scheduled)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Job/now, -60, n", "Job/launcher, 1, n", "Job/yesterday, -60, gang-incomplete"})
+  void membersThatSucceededCountUnlessTheyAreOfAnEarlierRun(
+      String owner, int scheduled, String fate) {
+    kube.putNode("n", 4);
+    kube.add("retry", 1, pod -> pod.inGang("g", 3).labels.put(Keys.OWNER, "Job/now"));
+    succeeded("a", "Job/now", Instant.EPOCH.minusSeconds(60));
+    kube.pass(MOMENT);
+    assertThat(kube.fate("retry")).startsWith("gang-incomplete: gang ns/g has 2 of its 3");
+    succeeded("b", owner, Instant.EPOCH.plusSeconds(scheduled));
+    kube.pass(MOMENT);
+    assertThat(kube.fate("retry")).startsWith(fate);
+  }
+
+  @Test
+  void aPodGroupIsWaitedForOnlyWhereItsKindIsKnown() {
+    Consumer<FakeKube.Pod> member = pod -> pod.labels.put("scheduling.x-k8s.io/pod-group", "g");
+    kube.putNode("n", 4);
+    kube.add("a", 1, member);
+    kube.pass(MOMENT);
+    assertThat(kube.fate("a")).isEqualTo("n");
+
+    kube.unseen.add(new Observation.OfPodGroupApi(PodGroupApi.SCHEDULER_PLUGINS, true));
+    kube.add("b", 1, member);
+    kube.pass(MOMENT);
+    assertThat(kube.fate("b")).isEqualTo("gang-incomplete: its PodGroup ns/g does not exist");
+
+    kube.unseen.add(new Observation.OfPodGroup(PodGroupApi.SCHEDULER_PLUGINS, "ns/g", 3));
+    kube.pass(MOMENT);
+    assertThat(writes("bind")).containsExactly("bind a");
+    kube.add("c", 1, member);
+    kube.pass(MOMENT);
+    assertThat(writes("bind")).containsExactlyInAnyOrder("bind a", "bind b", "bind c");
+  }
+
+  @Test
+  void newQueuesCountThePodsThatRunAndMayDropAQueueThatHasSome() {
+    Function<String, Consumer<FakeKube.Pod>> in =
+        queue -> pod -> pod.labels.put(Intents.QUEUE, queue);
+    kube.putNode("n", 10);
+    kube.add("a", 2, in.apply("ads"));
+    kube.add("b", 2, in.apply("old"));
+    kube.pass(MOMENT);
+
+    kube.controller.reconfigure(
+        List.of(QueueSpec.builder("ads").ceiling(Quota.of(Resources.ofUnits(3, 0))).build()));
+    kube.add("c", 2, in.apply("ads"));
+    kube.add("d", 2, in.apply("new"));
+    kube.pass(MOMENT);
+    assertThat(kube.fate("c")).startsWith("ceiling");
+    assertThat(kube.fate("d")).startsWith("unknown-queue");
+
+    kube.controller.reconfigure(
+        List.of(QueueSpec.builder("ads").build(), QueueSpec.builder("new").build()));
+    kube.pass(ofMillis(100));
+    assertThat(kube.free("n")).isEqualTo(2);
   }
 }

@@ -9,6 +9,9 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.internal.translate.Identity;
+import dev.stowage.kubernetes.internal.translate.Keys;
+import dev.stowage.kubernetes.internal.translate.Mount;
+import dev.stowage.kubernetes.internal.volumes.ClaimPlan;
 import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,10 +25,12 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** An API server in memory and a controller on it. The test says when each message arrives. */
 final class FakeKube implements Calls {
   static final Duration SETTLE = ofSeconds(5);
+  static final Duration VOLUME_TIMEOUT = ofSeconds(60);
 
   static final class Pod {
     final String name;
@@ -38,6 +43,9 @@ final class FakeKube implements Calls {
     String scheduler = "stowage";
     String node = "";
     String told = "";
+    String nominated = "";
+    final List<Mount> mounts = new ArrayList<>();
+    UnaryOperator<Request.Builder> rules = request -> request;
     boolean guarded;
     boolean readable = true;
     Instant deadline;
@@ -49,7 +57,13 @@ final class FakeKube implements Calls {
     }
 
     Pod inGang(String gang, int size) {
-      labels.putAll(Map.of(Gangs.NAME, gang, Gangs.SIZE, Integer.toString(size)));
+      labels.putAll(Map.of(Keys.GANG, gang, Keys.GANG_SIZE, Integer.toString(size)));
+      return this;
+    }
+
+    @CanIgnoreReturnValue
+    Pod withClaim(String claim) {
+      mounts.add(new Mount.OfClaim("ns/" + claim, null));
       return this;
     }
   }
@@ -67,6 +81,8 @@ final class FakeKube implements Calls {
   final List<Call> unanswered = new ArrayList<>();
   final List<String> writes = new ArrayList<>();
   final List<String> notes = new ArrayList<>();
+  final FakeStorage storage = new FakeStorage(unseen::add);
+  boolean seesStorage = true;
   Instant now = Instant.EPOCH;
   Cluster cluster;
   Controller controller;
@@ -83,16 +99,24 @@ final class FakeKube implements Calls {
     cluster = Cluster.of(List.of());
     controller =
         new Controller(
-            new Rules("stowage", "binpack", List.of(), true, SETTLE), cluster, () -> now, this);
+            new Rules("stowage", "binpack", List.of(), true, VOLUME_TIMEOUT),
+            seesStorage,
+            cluster,
+            () -> now,
+            this);
     controller.observe(new Observation.OfNamespace("ns", Map.of()));
     Map.copyOf(nodes).forEach(this::putNode);
     pods.values().forEach(pod -> unseen.add(observed(pod)));
+    storage.tellAll();
     seeAll();
   }
 
   void putNode(String name, int cpus) {
     nodes.put(name, cpus);
-    unseen.add(new Observation.OfNode(name, Machine.of(name, Resources.ofUnits(cpus, 0))));
+    unseen.add(
+        new Observation.OfNode(
+            name,
+            Machine.builder(name, Resources.ofUnits(cpus, 0)).label(Keys.HOSTNAME, name).build()));
   }
 
   void deleteNode(String name) {
@@ -120,13 +144,15 @@ final class FakeKube implements Calls {
 
   void delete(String name) {
     pods.remove(name);
-    unseen.add(new Observation.OfPod("ns/" + name, null));
+    unseen.add(new Observation.OfPod("ns/" + name, null, null));
   }
 
   private static Observation observed(Pod pod) {
     Request request =
-        Request.builder("ns/" + pod.name, Resources.of(1000L * pod.cpus, pod.memory))
+        pod.rules
+            .apply(Request.builder("ns/" + pod.name, Resources.of(1000L * pod.cpus, pod.memory)))
             .labels(pod.labels)
+            .label(Keys.NAMESPACE, "ns")
             .build();
     return new Observation.OfPod(
         request.name(),
@@ -143,7 +169,10 @@ final class FakeKube implements Calls {
             pod.readable ? request : null,
             null,
             pod.deadline,
-            pod.told));
+            pod.told,
+            pod.nominated,
+            List.copyOf(pod.mounts)),
+        null);
   }
 
   int free(String node) {
@@ -240,6 +269,9 @@ final class FakeKube implements Calls {
           assertThat(nodes.containsKey(node) ? free(node) : 0)
               .as("free on %s with %s", node, pod.name)
               .isNotNegative();
+          if (!pod.mounts.isEmpty()) {
+            storage.assertUsable(pod, pods.values());
+          }
           return write("bind", pod);
         });
   }
@@ -273,7 +305,19 @@ final class FakeKube implements Calls {
   }
 
   @Override
-  public void markWaiting(SeenPod seen, Why why, Consumer<Reply> then) {
+  public Duration settleTime() {
+    return SETTLE;
+  }
+
+  @Override
+  public void askForVolume(ClaimPlan.Step step, String node, Consumer<Reply> then) {
+    unanswered.add(
+        new Call(
+            "ask", step.claim().substring("ns/".length()), () -> storage.ask(step, node), then));
+  }
+
+  @Override
+  public void markWaiting(SeenPod seen, Why why, String nominated, Consumer<Reply> then) {
     call(
         "mark",
         seen,
@@ -283,6 +327,7 @@ final class FakeKube implements Calls {
             return new Reply(Reply.Kind.REFUSED, "conflict");
           }
           pod.told = why.text();
+          pod.nominated = nominated;
           return write("mark", pod);
         });
   }

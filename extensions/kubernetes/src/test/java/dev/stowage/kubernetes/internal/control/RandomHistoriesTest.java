@@ -1,9 +1,11 @@
 package dev.stowage.kubernetes.internal.control;
 
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.core.ContainerState;
+import dev.stowage.kubernetes.internal.translate.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -22,6 +24,7 @@ class RandomHistoriesTest {
   private final List<FakeKube.Call> straggling = new ArrayList<>();
 
   private Random random;
+  private boolean withVolumes;
 
   static IntStream seeds() {
     // In 723 a node goes just after a gang member's bind to it has failed.
@@ -34,6 +37,11 @@ class RandomHistoriesTest {
   void noNodeGoesOverCapacityAndInTheEndAllThatFitsIsBound(int seed) {
     random = new Random(seed * 7919L);
     IntStream.range(0, 4).forEach(this::putNode);
+    withVolumes = seed % 2 == 0;
+    for (int i = 0; withVolumes && i < 4; i++) {
+      kube.storage.limit("n" + i, 3);
+      kube.storage.addVolume("disk" + i, "local", "n" + i);
+    }
     kube.add(
         "theirs",
         2,
@@ -69,10 +77,19 @@ class RandomHistoriesTest {
           pod -> {
             pod.priority = random.nextInt(3);
             pod.guarded = random.nextInt(5) == 0;
+            maybeMount(pod);
           });
     } else if (dice < 20) {
       String gang = "g" + random.nextInt(2);
-      kube.add(gang + "-" + random.nextInt(4), 2, pod -> pod.inGang(gang, 3).priority = 1);
+      kube.add(
+          gang + "-" + random.nextInt(4),
+          2,
+          pod -> {
+            pod.inGang(gang, 3).priority = 1;
+            if (gang.equals("g1")) {
+              maybeMount(pod);
+            }
+          });
     } else if (dice < 26) {
       kube.delete(name);
     } else if (dice < 28) {
@@ -90,6 +107,20 @@ class RandomHistoriesTest {
     } else if (dice < 60) {
       landStragglers();
       kube.now = kube.now.plusMillis(random.nextInt(4000));
+    } else if (dice < 64) {
+      kube.storage.serve();
+    } else if (dice < 72 && kube.storage.hasClaim(name)) {
+      kube.storage.giveUp(name);
+    }
+  }
+
+  /** A pod that is made again has the same claim, as in a StatefulSet. */
+  private void maybeMount(FakeKube.Pod pod) {
+    if (withVolumes && random.nextBoolean()) {
+      if (!kube.storage.hasClaim(pod.name)) {
+        kube.storage.addClaim(pod.name, random.nextInt(4) == 0 ? "local" : "made");
+      }
+      pod.withClaim(pod.name);
     }
   }
 
@@ -134,9 +165,14 @@ class RandomHistoriesTest {
   private void settle() {
     int rounds = 0;
     do {
-      assertThat(rounds++).as("rounds of evictions").isLessThan(20);
-      kube.pass(ofMinutes(6));
-    } while (deleteVictims());
+      assertThat(rounds++).as("rounds of evictions").isLessThan(40);
+      kube.pass(ofSeconds(40));
+    } while (kube.storage.serve() || deleteVictims() || !staysQuiet());
+  }
+
+  private boolean staysQuiet() {
+    kube.pass(ofMinutes(6));
+    return !kube.storage.serve() && !deleteVictims();
   }
 
   private void assertLedgerIsTrue() {
@@ -155,16 +191,24 @@ class RandomHistoriesTest {
     assertThat(pod.told)
         .as(pod.name)
         .matches("(no-room|never-fits|gang-incomplete|preempting): .+");
-    String gang = pod.labels.get(Gangs.NAME);
+    String gang = pod.labels.get(Keys.GANG);
     List<FakeKube.Pod> members =
         kube.pods.values().stream()
-            .filter(each -> gang != null && gang.equals(each.labels.get(Gangs.NAME)))
+            .filter(each -> gang != null && gang.equals(each.labels.get(Keys.GANG)))
             .toList();
     long needed =
         gang == null
             ? 1
             : Math.max(1, 3 - members.stream().filter(each -> !each.node.isEmpty()).count());
-    if (gang == null || members.size() >= 3) {
+    if (gang == null && !pod.mounts.isEmpty()) {
+      assertThat(kube.nodes.keySet())
+          .as("room for %s, told %s", pod.name, pod.told)
+          .noneMatch(
+              node ->
+                  kube.free(node) >= pod.cpus
+                      && kube.storage.couldServe(pod, node, kube.pods.values()));
+    } else if (gang == null
+        || (members.size() >= 3 && members.stream().allMatch(each -> each.mounts.isEmpty()))) {
       assertThat(kube.nodes.keySet().stream().mapToLong(node -> kube.free(node) / pod.cpus).sum())
           .as("room for %s, told %s", pod.name, pod.told)
           .isLessThan(needed);

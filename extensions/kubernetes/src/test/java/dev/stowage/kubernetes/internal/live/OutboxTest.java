@@ -1,5 +1,6 @@
 package dev.stowage.kubernetes.internal.live;
 
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stowage.kubernetes.internal.control.Reply;
@@ -28,6 +29,7 @@ class OutboxTest {
     return new Outbox(
         server.api,
         ScriptedServer.setup(),
+        new WriteTimeout(ofSeconds(60), System::nanoTime),
         leads,
         new Metrics(),
         new Threads(Throwable::printStackTrace));
@@ -43,6 +45,10 @@ class OutboxTest {
         "409 | {} | REFUSED",
         "429 | Too many requests | BUSY",
         "429 | {'details': {'causes': [{'reason': 'DisruptionBudget'}]}} | REFUSED",
+        "429 | {'message': 'admission webhook x denied the request'} | REFUSED",
+        "500 | {'message': 'This pod has more than one PodDisruptionBudget, which'} | REFUSED",
+        "500 | {'message': 'Internal error occurred: failed calling webhook x'} | REFUSED",
+        "500 | {'message': 'etcdserver: request timed out'} | UNKNOWN",
         "503 | <html> | UNKNOWN",
         "0 | hang up | UNKNOWN"
       })

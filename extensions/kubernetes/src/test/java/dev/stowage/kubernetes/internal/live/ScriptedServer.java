@@ -40,7 +40,7 @@ final class ScriptedServer implements AutoCloseable {
     server.start();
     Config config = Config.empty();
     config.setMasterUrl("http://127.0.0.1:" + server.getAddress().getPort());
-    api = new ApiServer(config);
+    api = new ApiServer(new Access("test", config));
   }
 
   /** With single quotes for double. */
@@ -53,6 +53,8 @@ final class ScriptedServer implements AutoCloseable {
   static Setup setup() {
     return new Setup(
         new Rules("stowage", "0", List.of(), true, ofSeconds(20)),
+        List::of,
+        true,
         Cluster::builder,
         null,
         false,

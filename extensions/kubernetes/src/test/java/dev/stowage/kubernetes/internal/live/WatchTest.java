@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -74,7 +75,8 @@ class WatchTest implements Watch.Listener {
     try (ScriptedServer server = new ScriptedServer(script)) {
       Thread thread =
           new Threads(failure -> told.add(failure.toString()))
-              .start("watch", new Watch(server.api, "nodes", "", ofSeconds(1), this)::follow);
+              .start(
+                  "watch", new Watch(server.api, Resource.NODES, "", ofSeconds(1), this)::follow);
       List<String> first = new ArrayList<>();
       while (first.size() < 9) {
         first.add(requireNonNull(told.poll(30, TimeUnit.SECONDS), first.toString()));
@@ -84,6 +86,47 @@ class WatchTest implements Watch.Listener {
 
       assertThat(first)
           .containsExactly("+a", "+b", "in sight", "+c", "blind", "+b", "-a", "-c", "in sight");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWatchThatIsThrottledGoesOnFromWhereItWas(boolean inTheStream) throws Exception {
+    List<String> asked = new CopyOnWriteArrayList<>();
+    ScriptedServer.Script script =
+        exchange -> {
+          String query = exchange.getRequestURI().getQuery();
+          asked.add(
+              query.contains("watch=true") ? query.replaceFirst(".*resourceVersion=", "") : "list");
+          String added =
+              "{'type': 'ADDED', 'object': {'metadata': {'name': 'p%s', 'resourceVersion': '%1$s'}}}"
+                  .formatted(asked.size());
+          switch (asked.size()) {
+            case 1 -> ScriptedServer.reply(exchange, 200, list("a", ""));
+            case 3 ->
+                ScriptedServer.reply(
+                    exchange,
+                    inTheStream ? 200 : 429,
+                    "{'type': 'ERROR', 'object': {'code': 429}}");
+            default -> {
+              ScriptedServer.reply(exchange, 200, added);
+              Thread.sleep(400);
+            }
+          }
+        };
+    try (ScriptedServer server = new ScriptedServer(script)) {
+      Thread thread =
+          new Threads(failure -> told.add(failure.toString()))
+              .start(
+                  "watch", new Watch(server.api, Resource.NODES, "", ofSeconds(30), this)::follow);
+      List<String> first = new ArrayList<>();
+      while (!first.contains("+p4")) {
+        first.add(requireNonNull(told.poll(30, TimeUnit.SECONDS), first.toString()));
+      }
+      thread.interrupt();
+      thread.join();
+      assertThat(first).containsSubsequence("+a", "+p2", "blind", "in sight", "+p4");
+      assertThat(asked).startsWith("list", "1", "2", "2");
     }
   }
 }
