@@ -3,4 +3,6 @@
 FROM eclipse-temurin:17-jre
 COPY stowage.jar /opt/stowage/stowage.jar
 USER 65532:65532
-ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-jar", "/opt/stowage/stowage.jar"]
+# The API server sets the pace, so the optimising compiler would only delay the first binds.
+ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MetaspaceSize=128m", \
+  "-XX:InitialRAMPercentage=70", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-jar", "/opt/stowage/stowage.jar"]

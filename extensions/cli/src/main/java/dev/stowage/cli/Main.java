@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import dev.stowage.cli.compare.CompareCommand;
 import dev.stowage.cli.explain.ExplainCommand;
+import dev.stowage.cli.explain.WhyCommand;
 import dev.stowage.cli.kube.KubeCommand;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Streams;
@@ -30,6 +31,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -59,31 +61,40 @@ public final class Main {
     System.exit(run(new Streams(System.in, out, err, Streams.onTerminal()), args));
   }
 
-  static CommandLine commands(Streams streams) {
-    return new CommandLine(new Main())
-        .addSubcommand(new PlaceCommand(streams))
-        .addSubcommand(new ExplainCommand(streams))
-        .addSubcommand(new RebalanceCommand(streams))
-        .addSubcommand(new StatusCommand(streams))
-        .addSubcommand(
+  /** With a command's name it has only that one, since to read the options of all takes long. */
+  static CommandLine commands(Streams streams, String wanted) {
+    List<Object> all =
+        List.of(
+            new PlaceCommand(streams),
+            new ExplainCommand(streams),
+            new WhyCommand(streams),
+            new RebalanceCommand(streams),
+            new StatusCommand(streams),
             TransitionCommand.of(
-                "stop", "Stops a store's container, and frees its room.", Cluster::stop, streams))
-        .addSubcommand(
+                "stop", "Stops a store's container, and frees its room.", Cluster::stop, streams),
             TransitionCommand.of(
                 "pause",
                 "Pauses a store's container, which keeps its room.",
                 Cluster::pause,
-                streams))
-        .addSubcommand(
+                streams),
             TransitionCommand.of(
-                "resume", "Resumes a store's paused container.", Cluster::resume, streams))
-        .addSubcommand(new CompareCommand(streams))
-        .addSubcommand(new SimulateCommand(streams))
-        .addSubcommand(new KubeCommand(streams))
-        .addSubcommand(new PoliciesCommand(streams))
-        .addSubcommand(new NewPolicyCommand(streams))
-        .addSubcommand(new VerifyCommand(streams))
-        .setOut(new PrintWriter(streams.out()))
+                "resume", "Resumes a store's paused container.", Cluster::resume, streams),
+            new CompareCommand(streams),
+            new SimulateCommand(streams),
+            new KubeCommand(streams),
+            new PoliciesCommand(streams),
+            new NewPolicyCommand(streams),
+            new VerifyCommand(streams));
+    List<Object> named =
+        all.stream()
+            .filter(
+                each ->
+                    each.getClass().isAnnotationPresent(Command.class)
+                        && each.getClass().getAnnotation(Command.class).name().equals(wanted))
+            .toList();
+    CommandLine line = new CommandLine(new Main());
+    (named.isEmpty() ? all : named).forEach(line::addSubcommand);
+    return line.setOut(new PrintWriter(streams.out()))
         .setErr(streams.err())
         .setExpandAtFiles(false)
         .setUnmatchedOptionsAllowedAsOptionParameters(false)
@@ -94,7 +105,8 @@ public final class Main {
 
   static int run(Streams streams, String... args) {
     try {
-      int status = commands(streams).execute(args.length == 0 ? new String[] {"--help"} : args);
+      String[] words = args.length == 0 ? new String[] {"--help"} : args;
+      int status = commands(streams, words[0]).execute(words);
       streams.out().flush();
       return args.length == 0 ? ExitStatus.BAD_INPUT : status;
     } catch (IOException e) {

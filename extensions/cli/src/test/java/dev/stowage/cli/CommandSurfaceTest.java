@@ -28,7 +28,8 @@ class CommandSurfaceTest {
                   InputStream.nullInputStream(),
                   Writer.nullWriter(),
                   new PrintWriter(Writer.nullWriter()),
-                  false))
+                  false),
+              "")
           .getSubcommands();
 
   static Set<String> names() {

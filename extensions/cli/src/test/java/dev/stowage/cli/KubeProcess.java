@@ -24,6 +24,9 @@ final class KubeProcess implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 // As in the Dockerfile, under the Deployment's memory limit.
                 "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:MetaspaceSize=128m",
+                "-Xms700m",
                 "-Xmx700m",
                 "-jar",
                 root.resolve("extensions/cli/target/stowage.jar").toString(),

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** What the offline commands say of volumes, of admission, and of what they did not judge. */
@@ -300,15 +302,48 @@ class TrustedAnswersTest {
   }
 
   @Test
-  void aChangedTemplateIsNotTakenToFitAlready() throws IOException {
-    String running =
-        "{kind: Pod, metadata: {name: web-h-1, labels: {pod-template-hash: h}, ownerReferences: [{kind: ReplicaSet, name: web-h, controller: true}]}, spec: "
-            + spec("1", "nodeName: a")
-            + "}\n";
+  void aSchedulersConfigurationGivesThePolicyItsSettingsOrACaveat() throws IOException {
+    String config =
+        "{kind: KubeSchedulerConfiguration, apiVersion: kubescheduler.config.k8s.io/v1, profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {%s}}]}]}\n";
+    String packing =
+        config.formatted("scoringStrategy: {type: MostAllocated}") + pod("p", "500m", "");
 
-    assertThat(place(running + deployment(1, spec("1", "")))).isEmpty();
-    assertThat(place(running + deployment(1, spec("64", ""))))
-        .containsExactly("insufficient-cpu rollout");
+    assertThat(place(packing)).containsExactly("b");
+    assertThat(place(packing, "--set", "scoringStrategy=LeastAllocated")).containsExactly("a");
+    assertThat(place(config.formatted("ignoredResources: [example.com/x]") + pod("p", "500m", "")))
+        .containsExactly("a scheduler-config");
+  }
+
+  @Test
+  void aPodGroupGivesItsGangsSize() throws IOException {
+    String member =
+        "{kind: Pod, metadata: {name: %s, labels: {scheduling.x-k8s.io/pod-group: g}}, spec: "
+            + spec("1", "schedulerName: stowage")
+            + ", status: {phase: %s}}\n";
+    String group =
+        "{kind: PodGroup, apiVersion: scheduling.x-k8s.io/v1alpha1, metadata: {name: g}, spec: {minMember: 2}}\n";
+    String waiting = member.formatted("p", "Pending");
+
+    assertThat(place(waiting)).containsExactly("a gang scheduler-name");
+    assertThat(place(group + waiting)).containsExactly("gang-incomplete scheduler-name");
+    assertThat(place(group + waiting + member.formatted("done", "Succeeded")))
+        .containsExactly("a scheduler-name");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "uid: u | hostnameStyle: short | a",
+        "uid: u | securityContext: {newGuard: true} | a",
+        "uid: u | volumes: [{name: v, configMap: {newMode: 1}}] | a",
+        "uid: u | affinity: {newKind: {}} | a unknown-field",
+        "uid: u | workloadRef: {name: w} | a unknown-field",
+        "labels: {} | hostnameStyle: short | a unknown-field"
+      })
+  void aNewerFieldOfAStoredPodCountsOnlyIfItMayBearOnPlacement(
+      String metadata, String field, String expected) throws IOException {
+    assertThat(place(pod("p, " + metadata, "1", field))).containsExactly(expected);
   }
 
   @Test

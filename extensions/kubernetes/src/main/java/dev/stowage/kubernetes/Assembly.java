@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Puts a cluster and its waiting pods together from all that has been read. */
@@ -48,33 +48,33 @@ final class Assembly {
             Inventory.blaming("the input", id, () -> unjudged.add(admitted(id, pod)));
           }
         });
-    Expander expander =
-        new Expander(
-            in.translator, in.admission, in.machines.values(), in.pods.values(), in.daemonsOfPods);
-    unjudged.addAll(expandWorkloads(expander));
+    Expander expander = new Expander(in);
+    List<KnownPod> made = expandWorkloads(expander);
+    unjudged.removeIf(pod -> expander.superseded.contains(pod.request().name()));
+    unjudged.addAll(made);
     WaitingGangs gangs = new WaitingGangs(in.pods.values(), in.succeeded.values(), in.gangSizes);
     List<KnownPod> waiting = gangs.judge(unjudged);
     List<Machine> nodes = List.copyOf(in.machines.values());
-    List<KnownPod> withVolumes =
-        in.pods.values().stream()
-            .filter(pod -> !pod.node().isEmpty() && !pod.facts().mounts().isEmpty())
-            .toList();
-    Storage storage = in.storage.copy();
-    Supplier<VolumeState> states =
-        () -> {
-          VolumeState state = new VolumeState(storage, nodes);
-          withVolumes.forEach(pod -> state.use(pod.facts().mounts(), pod.node()));
-          return state;
-        };
-    WaitingPods judged = new WaitingPods(in.pods.values(), states.get(), in.priorities);
+    Function<Set<String>, VolumeState> states = volumeStates(nodes);
+    WaitingPods judged = new WaitingPods(in, states);
     Map<String, Request> requests = new HashMap<>();
     waiting.forEach(
         pod ->
             Inventory.blaming(
                 "the input",
                 requireNonNullElse(pod.owner(), new Identity("Pod", "", pod.request().name())),
-                () -> requests.put(pod.request().name(), judged.requestOf(pod))));
+                () ->
+                    requests.put(
+                        pod.request().name(),
+                        judged.requestOf(
+                            pod, Manifests.goneBefore(expander.turns.get(pod.request().name()))))));
     warnOfCaveats(waiting, judged.caveats);
+    warn(
+        "you may not list these in the whole cluster",
+        in.gaps.stream()
+            .map(gap -> gap.resource().toString())
+            .filter(name -> !name.startsWith("podgroups"))
+            .toList());
     List<Request> pending =
         waiting.stream()
             .map(pod -> Map.entry(in.priorities.of(pod.priority()), pod))
@@ -128,7 +128,25 @@ final class Assembly {
         Set.copyOf(in.movable.keySet()),
         judged.caveats,
         gangs.together,
-        () -> new VolumeTracker(states.get(), judged.mounts));
+        new PodTracker.Changes(states, judged.mounts, expander.turns),
+        in.namespace(),
+        in.profile.settings());
+  }
+
+  /** Gives the state of the volumes without some bound pods. */
+  private Function<Set<String>, VolumeState> volumeStates(List<Machine> nodes) {
+    List<KnownPod> withVolumes =
+        in.pods.values().stream()
+            .filter(pod -> !pod.node().isEmpty() && !pod.facts().mounts().isEmpty())
+            .toList();
+    Storage storage = in.storage.copy();
+    return gone -> {
+      VolumeState state = new VolumeState(storage, nodes);
+      withVolumes.stream()
+          .filter(pod -> !gone.contains(pod.request().name()))
+          .forEach(pod -> state.use(pod.facts().mounts(), pod.node()));
+      return state;
+    };
   }
 
   private KnownPod admitted(Identity id, KnownPod pod) {
@@ -173,7 +191,7 @@ final class Assembly {
                 located,
                 (one, other) ->
                     new Inventory.Located(
-                        one.workload().plus(other.workload()), one.where(), one.order()));
+                        one.workload().plus(other.workload()), one.where(), one.order(), null));
           }
         });
     return controllers.values();
@@ -182,16 +200,16 @@ final class Assembly {
   private List<KnownPod> expandWorkloads(Expander expander) {
     List<KnownPod> all = new ArrayList<>();
     List<String> toppedUp = new ArrayList<>();
+    List<String> rolling = new ArrayList<>();
     List<String> nowhere = new ArrayList<>();
     for (Inventory.Located located : controllers()) {
       Identity id = located.workload().id();
       int before = all.size();
-      Inventory.blaming(
-          located.where(),
-          id,
-          () -> all.addAll(expander.expand(located.workload(), located.order())));
+      Inventory.blaming(located.where(), id, () -> all.addAll(expander.expand(located)));
       List<KnownPod> made = all.subList(before, all.size());
-      if (!expander.podsOf(located.workload()).isEmpty()) {
+      if (!made.isEmpty() && expander.turns.containsKey(made.get(0).request().name())) {
+        rolling.add(id.toString());
+      } else if (!expander.podsOf(located.workload()).isEmpty()) {
         toppedUp.add(id.toString());
       } else if (made.isEmpty() && id.kind().equals("DaemonSet")) {
         nowhere.add(id.qualified());
@@ -199,6 +217,7 @@ final class Assembly {
     }
     warnBriefly(
         "workloads that have pods in the input, so only the missing ones are added", toppedUp);
+    warnBriefly("workloads whose template has changed, so their pods are replaced", rolling);
     warnBriefly("DaemonSets that no node suits", nowhere);
     return all;
   }

@@ -16,7 +16,7 @@ final class Documents {
   /** Where an object starts, and the kind that its list gives it if it has none. */
   record Document(String source, long line, JsonNode tree, String listKind) {
     String where() {
-      return source + ", line " + line;
+      return line == 0 ? source : source + ", line " + line;
     }
   }
 

@@ -1,8 +1,13 @@
 package dev.stowage.kubernetes;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.internal.admission.NewPods;
+import dev.stowage.kubernetes.internal.rollout.Revisions;
+import dev.stowage.kubernetes.internal.rollout.Rollout;
+import dev.stowage.kubernetes.internal.rollout.Update;
 import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Identity;
@@ -30,29 +35,26 @@ import java.util.function.Function;
 /** Makes the pods that workloads lack, as their controllers would. */
 final class Expander {
 
-  private static final Caveat ROLLOUT =
-      new Caveat(
-          "rollout",
-          "its workload's running pods have other images or amounts, and would all be replaced; that is not judged, but for this pod beside them");
-
   private final Pods translator;
   private final NewPods admission;
+  private final Revisions revisions;
   private final Collection<Machine> machines;
   private final Set<String> names = new HashSet<>();
   private final Map<Identity, List<KnownPod>> byOwner = new HashMap<>();
   private final Map<Identity, Daemon> daemons = new LinkedHashMap<>();
 
-  Expander(
-      Pods translator,
-      NewPods admission,
-      Collection<Machine> machines,
-      Collection<KnownPod> pods,
-      Map<Identity, Daemon> daemonsOfPods) {
-    daemons.putAll(daemonsOfPods);
-    this.translator = translator;
-    this.admission = admission;
-    this.machines = machines;
-    for (KnownPod pod : pods) {
+  final Map<String, PodTracker.Turn> turns = new HashMap<>();
+
+  /** The waiting pods of the input that a rollout would delete at once. */
+  final Set<String> superseded = new HashSet<>();
+
+  Expander(Inventory in) {
+    daemons.putAll(in.daemonsOfPods);
+    translator = in.translator;
+    admission = in.admission;
+    revisions = in.revisions;
+    machines = in.machines.values();
+    for (KnownPod pod : in.pods.values()) {
       names.add(pod.request().name());
       if (pod.owner() != null) {
         byOwner.computeIfAbsent(pod.owner(), unused -> new ArrayList<>()).add(pod);
@@ -74,42 +76,112 @@ final class Expander {
         .toList();
   }
 
-  List<KnownPod> expand(Workload workload, int order) {
-    PodSpec spec =
-        BadField.required(workload.templatePath() + ".spec", workload.template().getSpec());
-    List<KnownPod> existing = podsOf(workload);
+  List<KnownPod> expand(Inventory.Located located) {
+    Workload workload = located.workload();
+    Update update = located.update();
     Identity id = workload.id();
-    NewPods.Outcome filledIn =
+    String path = workload.templatePath() + ".spec";
+    PodSpec spec = BadField.required(path, workload.template().getSpec());
+    NewPods.Outcome filledIn = BadField.in(path, () -> admission.fillIn(id.namespace(), spec));
+    List<KnownPod> existing = podsOf(workload);
+    Request onceBound =
         BadField.in(
-            workload.templatePath() + ".spec", () -> admission.fillIn(id.namespace(), spec));
-    Map<String, String> labels = labels(workload, existing);
-    Function<Map<String, String>, Request> translate =
-        podLabels ->
-            BadField.in(
-                workload.templatePath() + ".spec",
-                () -> translator.translate(id.qualified(), podLabels, spec, null));
-    Request shape = translate.apply(labels);
-    Request onceBound = translator.translate(id.qualified(), labels, spec, new PodStatus());
+            path,
+            () ->
+                translator.translate(
+                    id.qualified(), labels(workload, existing), spec, new PodStatus()));
     if ((long) names.size() + workload.wanted() - existing.size() > Limits.PODS) {
       throw new BadField("spec", "takes the input over the limit of " + Limits.PODS + " pods");
     }
+    List<KnownPod> outdated =
+        update == null
+            ? List.of()
+            : revisions.outdated(id, update.template(), onceBound, existing).stream()
+                .filter(pod -> update.replaces(pod, workload.firstIndex()))
+                .toList();
+    Set<String> going = outdated.stream().map(pod -> pod.request().name()).collect(toSet());
+    List<KnownPod> kept =
+        existing.stream().filter(pod -> !going.contains(pod.request().name())).toList();
+    if (id.kind().equals("StatefulSet")) {
+      names.removeAll(going);
+    }
+    boolean keepsItsNumber = update != null && !update.givesReplicas() && !existing.isEmpty();
+    List<Request> requests =
+        BadField.in(
+            path,
+            () ->
+                requestsOf(
+                    workload, spec, kept, keepsItsNumber ? existing.size() : workload.wanted()));
 
-    List<Request> requests = new ArrayList<>();
+    PodFacts facts =
+        PodFacts.of(id, spec, true, filledIn.complete()).withCaveats(workload.extras().caveats());
+    Function<Request, KnownPod> make =
+        request -> {
+          KnownPod pod =
+              new KnownPod(
+                  request,
+                  onceBound,
+                  "",
+                  id,
+                  KnownPod.Priority.of(spec),
+                  located.order(),
+                  facts.withMounts(mountsOf(request, spec, workload)));
+          return workload.extras().suspended()
+              ? pod.with(
+                  pod.facts().withWait(PodFacts.HELD_BACK, "its " + id.kind() + " is suspended"))
+              : admission.admit(pod, spec, filledIn);
+        };
+    for (KnownPod pod : outdated) {
+      if (pod.node().isEmpty()) {
+        superseded.add(pod.request().name());
+        admission.release(pod);
+      }
+    }
+    List<KnownPod> old = outdated.stream().filter(pod -> !pod.node().isEmpty()).toList();
+    return update == null || old.isEmpty()
+        ? requests.stream().map(make).toList()
+        : rollOut(Rollout.of(update, requests, old, kept.size()), make);
+  }
+
+  /**
+   * Each new pod is held to the quotas as they would be once the old ones that may go have gone.
+   */
+  private List<KnownPod> rollOut(Rollout rollout, Function<Request, KnownPod> make) {
+    List<KnownPod> pods = new ArrayList<>();
+    int admitted = 0;
+    int released = 0;
+    for (Rollout.Step step : rollout.steps()) {
+      List<KnownPod> mayGo = rollout.mayGo(admitted);
+      (rollout.pool().isEmpty() ? step.before() : mayGo.subList(released, mayGo.size()))
+          .forEach(admission::release);
+      released = mayGo.size();
+      turns.put(step.pod().name(), new PodTracker.Turn(rollout, pods.size()));
+      KnownPod pod = make.apply(step.pod());
+      pods.add(pod);
+      if (pod.facts().obstacles().isEmpty()) {
+        admitted++;
+        step.after().forEach(admission::release);
+      }
+    }
+    if (admitted == pods.size()) {
+      rollout.pool().subList(released, rollout.pool().size()).forEach(admission::release);
+    }
+    return pods;
+  }
+
+  /** The pods that a workload lacks beside those that it keeps. */
+  private List<Request> requestsOf(
+      Workload workload, PodSpec spec, List<KnownPod> kept, int wanted) {
+    Identity id = workload.id();
+    Map<String, String> labels = labels(workload, kept);
+    Request shape = translator.translate(id.qualified(), labels, spec, null);
     if (id.kind().equals("DaemonSet")) {
       Daemon daemon = Daemon.ofTemplate(shape, Absent.isTrue(spec.getHostNetwork()));
       daemons.put(id, daemon);
-      requests.addAll(podsFor(daemon, existing));
+      return podsFor(daemon, kept);
     }
-    boolean rolls =
-        !workload.extras().applied()
-            && !id.kind().endsWith("Job")
-            && existing.stream().anyMatch(pod -> differs(onceBound, pod.request()));
-    // One new pod stands for a rollout, which otherwise would not show at all.
-    long wanted =
-        rolls && (workload.wanted() > 0 || id.kind().equals("DaemonSet")) && requests.isEmpty()
-            ? Math.max(workload.wanted(), existing.size() + 1L)
-            : workload.wanted();
-    for (long index = workload.firstIndex(); requests.size() + existing.size() < wanted; index++) {
+    List<Request> requests = new ArrayList<>();
+    for (long index = workload.firstIndex(); requests.size() + kept.size() < wanted; index++) {
       String name = id.qualified() + "-" + index;
       if (!names.add(name)) {
         continue;
@@ -117,44 +189,11 @@ final class Expander {
       if (id.kind().equals("StatefulSet")) {
         labels.put("statefulset.kubernetes.io/pod-name", id.name() + "-" + index);
         labels.put("apps.kubernetes.io/pod-index", Long.toString(index));
-        shape = translate.apply(labels);
+        shape = translator.translate(id.qualified(), labels, spec, null);
       }
       requests.add(shape.named(name));
     }
-    PodFacts facts =
-        PodFacts.of(id, spec, true, filledIn.complete())
-            .withCaveats(workload.extras().caveats())
-            .withCaveats(rolls ? List.of(ROLLOUT) : List.of());
-    KnownPod.Priority priority = KnownPod.Priority.of(spec);
-    List<KnownPod> pods = new ArrayList<>();
-    for (Request request : requests) {
-      // The one that stands for a rollout goes after the other pods of its priority, and is in no
-      // quota, as it may never exist.
-      boolean standsIn = wanted > workload.wanted();
-      KnownPod pod =
-          new KnownPod(
-              request,
-              onceBound,
-              "",
-              id,
-              priority,
-              standsIn ? Integer.MAX_VALUE : order,
-              facts.withMounts(mountsOf(request, spec, workload)));
-      pods.add(
-          workload.extras().suspended()
-              ? pod.with(
-                  pod.facts().withWait(PodFacts.HELD_BACK, "its " + id.kind() + " is suspended"))
-              : standsIn ? pod : admission.admit(pod, spec, filledIn));
-    }
-    return pods;
-  }
-
-  /** A running pod may have containers that a webhook has added. */
-  private static boolean differs(Request template, Request running) {
-    return !running.images().containsAll(template.images())
-        || (template.images().containsAll(running.images())
-            ? !running.resources().equals(template.resources())
-            : running.resources().minus(template.resources()).anyNegative());
+    return requests;
   }
 
   /**
@@ -196,7 +235,7 @@ final class Expander {
       labels.putIfAbsent("job-name", id.name());
       labels.putIfAbsent("batch.kubernetes.io/job-name", id.name());
     } else if (!id.kind().equals("ReplicaSet")) {
-      String key = id.kind().equals("Deployment") ? Keys.TEMPLATE_HASH : "controller-revision-hash";
+      String key = id.kind().equals("Deployment") ? Keys.TEMPLATE_HASH : Keys.REVISION_HASH;
       labels.put(
           key,
           existing.isEmpty()

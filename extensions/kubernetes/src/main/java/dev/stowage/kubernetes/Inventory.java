@@ -1,6 +1,7 @@
 package dev.stowage.kubernetes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
@@ -9,6 +10,9 @@ import dev.stowage.kubernetes.internal.admission.NewPods;
 import dev.stowage.kubernetes.internal.gangs.GangSizes;
 import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
 import dev.stowage.kubernetes.internal.gangs.Succeeded;
+import dev.stowage.kubernetes.internal.live.ClusterDump;
+import dev.stowage.kubernetes.internal.rollout.Revisions;
+import dev.stowage.kubernetes.internal.rollout.Update;
 import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.BadField;
 import dev.stowage.kubernetes.internal.translate.Binder;
@@ -19,19 +23,23 @@ import dev.stowage.kubernetes.internal.translate.Nodes;
 import dev.stowage.kubernetes.internal.translate.PodFacts;
 import dev.stowage.kubernetes.internal.translate.Pods;
 import dev.stowage.kubernetes.internal.volumes.Storage;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps what matters of each object as it is read. */
@@ -39,7 +47,8 @@ final class Inventory {
   private static final Pattern KNOWN_GROUP =
       Pattern.compile("[^/]*|(apps|batch|extensions|(scheduling|storage|node)\\.k8s\\.io)/.*");
 
-  record Located(Workload workload, String where, int order) {}
+  /** The update is null unless it is a manifest that may change a running workload. */
+  record Located(Workload workload, String where, int order, @Nullable Update update) {}
 
   final Pods translator = new Pods();
   final Priorities priorities = new Priorities();
@@ -62,8 +71,19 @@ final class Inventory {
   /** The waiting pods that are yet to be made, to which objects later in the input may apply. */
   final Map<Identity, Pod> unmade = new HashMap<>();
 
+  final Revisions revisions = new Revisions();
+  final List<ClusterDump.Gap> gaps = new ArrayList<>();
+  SchedulerProfile profile = SchedulerProfile.NONE;
+
+  /** For objects that give none; null until it is chosen. */
+  @Nullable String namespace;
+
   private int order;
   boolean forMoving;
+
+  String namespace() {
+    return requireNonNullElse(namespace, "default");
+  }
 
   void addMachine(Machine machine) {
     put(
@@ -108,11 +128,14 @@ final class Inventory {
       throw new ManifestException(
           document.where(), "this is not a Kubernetes object, as it has no kind");
     }
-    Identity id = Identity.of(kind.intern(), tree.path("metadata"));
+    Identity id = Identity.of(kind.intern(), tree.path("metadata"), namespace());
     String apiVersion = tree.path("apiVersion").asString("");
     PodGroupApi groups =
         kind.equals(PodGroupApi.KIND) ? PodGroupApi.of(apiVersion).orElse(null) : null;
-    if (groups != null) {
+    if (kind.equals(SchedulerProfile.KIND)) {
+      blaming(
+          document.where(), new Identity(kind, "", ""), () -> profile = SchedulerProfile.of(tree));
+    } else if (groups != null) {
       gangSizes.setKnown(groups, true);
       gangSizes.put(groups, id.qualified(), PodGroupApi.sizeOf(tree));
     } else if (!KNOWN_GROUP.matcher(apiVersion).matches()) {
@@ -171,7 +194,12 @@ final class Inventory {
         unmade.remove(id);
         Pod pod = Binder.bind(tree, Pod.class);
         succeeded.compute(id, (key, old) -> Succeeded.of(id, tree));
-        KnownPod.of(id, pod, translator, order).ifPresent(known -> add(id, known, pod.getSpec()));
+        KnownPod.of(id, pod, translator, order)
+            .ifPresent(
+                known -> {
+                  revisions.add(known, tree);
+                  add(id, known, pod.getSpec());
+                });
         if (!KnownPod.isStored(pod)
             && pods.containsKey(id)
             && requireNonNull(pods.get(id)).node().isEmpty()) {
@@ -179,11 +207,17 @@ final class Inventory {
         }
       }
       default -> {
-        noteRepeat(workloads.remove(id), id);
         Storage.readOldClassAnnotations(tree);
-        Workload.of(id, Binder.bind(tree, requireNonNull(Workload.KINDS.get(id.kind()))))
+        HasMetadata object = Binder.bind(tree, requireNonNull(Workload.KINDS.get(id.kind())));
+        Update update = KnownPod.isStored(object) ? null : Update.of(id, tree);
+        Located earlier = workloads.remove(id);
+        // To give a dump's workload again as a manifest is the usual way to ask about a change.
+        noteRepeat(
+            earlier != null && earlier.update == null && update != null ? null : earlier, id);
+        Workload.of(id, object)
             .ifPresent(
-                workload -> workloads.put(id, new Located(workload, document.where(), order)));
+                workload ->
+                    workloads.put(id, new Located(workload, document.where(), order, update)));
       }
     }
   }
@@ -212,7 +246,7 @@ final class Inventory {
   static void blaming(String where, Identity id, Runnable translation) {
     try {
       translation.run();
-    } catch (BadField | IllegalArgumentException e) {
+    } catch (BadField | IllegalArgumentException | JacksonException e) {
       throw new ManifestException(where + ", " + id, String.valueOf(e.getMessage()));
     }
   }

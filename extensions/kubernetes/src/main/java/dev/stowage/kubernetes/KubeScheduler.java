@@ -11,6 +11,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.kubernetes.internal.control.Rules;
 import dev.stowage.kubernetes.internal.live.Session;
 import dev.stowage.kubernetes.internal.live.Setup;
+import dev.stowage.kubernetes.internal.translate.Identity;
 import dev.stowage.scheduler.QueueSpec;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -21,7 +22,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * run under one name: a Lease lets one lead. It keeps no state outside the API server.
  */
 public final class KubeScheduler {
-  private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
-
   private final Session session;
   private final AtomicBoolean started = new AtomicBoolean();
 
@@ -109,7 +107,7 @@ public final class KubeScheduler {
           schedulerName.length() <= 63
               && Splitter.on('.')
                   .splitToStream(schedulerName)
-                  .allMatch(DNS_LABEL.asMatchPredicate()),
+                  .allMatch(Identity.DNS_LABEL.asMatchPredicate()),
           "the scheduler's name must be at most 63 lower-case letters, digits, dots and hyphens, not '%s'",
           schedulerName);
       this.schedulerName = schedulerName;
@@ -189,9 +187,7 @@ public final class KubeScheduler {
      * Where the Lease is. Unless set: the context's or this pod's namespace, else {@code default}.
      */
     public Builder leaseNamespace(String namespace) {
-      checkArgument(
-          DNS_LABEL.matcher(namespace).matches(), "'%s' is not the name of a namespace", namespace);
-      leaseNamespace = namespace;
+      leaseNamespace = Identity.checkNamespace(namespace);
       return this;
     }
 

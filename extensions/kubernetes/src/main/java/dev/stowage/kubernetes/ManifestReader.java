@@ -1,6 +1,10 @@
 package dev.stowage.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stowage.core.Machine;
+import dev.stowage.kubernetes.internal.live.ClusterDump;
+import dev.stowage.kubernetes.internal.translate.Identity;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,6 +19,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads YAML or JSON: single objects, several documents, and the lists that {@code kubectl get}
@@ -62,6 +67,35 @@ public final class ManifestReader {
   /** Reads a stream, which is left open. Messages call it by the name. */
   public ManifestReader read(String name, InputStream in) {
     Documents.read(name, in, inventory::add);
+    return this;
+  }
+
+  /**
+   * Reads a live cluster, as if from a dump, and writes nothing. A kind that the user may not list
+   * becomes a {@linkplain Manifests#caveats caveat}. The context's namespace becomes the usual one,
+   * unless {@linkplain #namespace another} was given.
+   *
+   * @param kubeconfigs merged as kubectl merges them
+   * @param context null for the current one
+   * @throws KubeException if a kubeconfig is wrong or the API server is out of reach
+   */
+  public ManifestReader readCluster(List<Path> kubeconfigs, @Nullable String context)
+      throws InterruptedException {
+    ClusterDump dump = new ClusterDump(kubeconfigs, context);
+    inventory.namespace = requireNonNullElse(inventory.namespace, dump.namespace());
+    inventory.gaps.addAll(
+        dump.read(
+            inventory.namespace(),
+            (server, object) -> inventory.add(new Documents.Document(server, 0, object, ""))));
+    return this;
+  }
+
+  /**
+   * The namespace of the objects that are read from now on and give none; {@code default} unless
+   * set.
+   */
+  public ManifestReader namespace(String name) {
+    inventory.namespace = Identity.checkNamespace(name);
     return this;
   }
 

@@ -1,5 +1,7 @@
 package dev.stowage.kubernetes;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster and its waiting pods, as read. Pods are named {@code namespace/name}. Immutable. */
 public final class Manifests {
@@ -25,7 +27,9 @@ public final class Manifests {
   private final Set<String> movable;
   private final Map<String, List<Caveat>> caveats;
   private final Map<String, List<String>> gangs;
-  private final Supplier<VolumeTracker> trackers;
+  private final PodTracker.Changes changes;
+  private final String namespace;
+  private final Map<String, String> policySettings;
 
   Manifests(
       List<Machine> machines,
@@ -36,10 +40,14 @@ public final class Manifests {
       Set<String> movable,
       Map<String, List<Caveat>> caveats,
       Map<String, List<String>> gangs,
-      Supplier<VolumeTracker> trackers) {
+      PodTracker.Changes changes,
+      String namespace,
+      Map<String, String> policySettings) {
     this.gangs = gangs;
     this.caveats = caveats;
-    this.trackers = trackers;
+    this.changes = changes;
+    this.namespace = namespace;
+    this.policySettings = Map.copyOf(policySettings);
     this.movable = movable;
     this.daemons = daemons;
     this.onceBound = onceBound;
@@ -96,9 +104,46 @@ public final class Manifests {
     return gangs.getOrDefault(pod, List.of());
   }
 
-  /** For placing the {@link #pending} pods one after another. Each call begins afresh. */
-  public VolumeTracker trackVolumes() {
-    return trackers.get();
+  /** Whether a {@link #pending} pod is made by a rollout, in place of a bound one. */
+  public boolean isInRollout(String pod) {
+    return changes.turns().containsKey(pod);
+  }
+
+  /**
+   * The bound pods that a rollout will have deleted when a {@link #pending} pod, as its first,
+   * needs room.
+   */
+  public Set<String> goneBefore(String pod) {
+    return goneBefore(changes.turns().get(pod));
+  }
+
+  static Set<String> goneBefore(PodTracker.@Nullable Turn turn) {
+    return turn == null
+        ? Set.of()
+        : turn.rollout().goneBefore(turn.index()).stream()
+            .map(old -> old.request().name())
+            .collect(toImmutableSet());
+  }
+
+  /**
+   * For placing the {@link #pending} pods in order, on a cluster that is fresh from {@link
+   * #toCluster}.
+   */
+  public PodTracker track(Cluster cluster) {
+    return new PodTracker(this, cluster, changes);
+  }
+
+  /** The namespace of the objects that gave none. */
+  public String namespace() {
+    return namespace;
+  }
+
+  /**
+   * The settings for the {@code kubernetes} policy that a KubeSchedulerConfiguration in the input
+   * amounts to.
+   */
+  public Map<String, String> policySettings() {
+    return policySettings;
   }
 
   /** Builds a cluster with the {@link #machines} added and the bound pods adopted. */

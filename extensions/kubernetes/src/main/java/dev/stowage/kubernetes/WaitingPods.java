@@ -4,6 +4,9 @@ import static java.util.Comparator.comparingInt;
 
 import dev.stowage.core.Request;
 import dev.stowage.core.Requirement;
+import dev.stowage.kubernetes.internal.gangs.PodGroupApi;
+import dev.stowage.kubernetes.internal.live.ClusterDump;
+import dev.stowage.kubernetes.internal.translate.Keys;
 import dev.stowage.kubernetes.internal.translate.KnownPod;
 import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.kubernetes.internal.translate.PodFacts;
@@ -11,78 +14,69 @@ import dev.stowage.kubernetes.internal.translate.Unmodelled;
 import dev.stowage.kubernetes.internal.volumes.VolumeJudge;
 import dev.stowage.kubernetes.internal.volumes.VolumeState;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each waiting pod the requirements and the caveats that depend on the rest of the input. */
 final class WaitingPods {
-
   private static final String OWN_SCHEDULER = "stowage";
 
+  private final Inventory in;
   private final VolumeState volumes;
-  private final Priorities priorities;
+  private final Function<Set<String>, VolumeState> volumesWithout;
   private final boolean ownSchedulerRuns;
   private final Set<String> unboundClaims = new HashSet<>();
   private final @Nullable KnownPod highestNominated;
+
   final Map<String, List<Caveat>> caveats = new HashMap<>();
   final Map<String, List<Mount>> mounts = new HashMap<>();
 
-  WaitingPods(Collection<KnownPod> inInput, VolumeState volumes, Priorities priorities) {
-    this.volumes = volumes;
-    this.priorities = priorities;
+  WaitingPods(Inventory in, Function<Set<String>, VolumeState> volumesWithout) {
+    this.in = in;
+    this.volumesWithout = volumesWithout;
+    volumes = volumesWithout.apply(Set.of());
     ownSchedulerRuns =
-        inInput.stream()
+        in.pods.values().stream()
             .anyMatch(
                 pod -> !pod.node().isEmpty() && pod.facts().scheduler().equals(OWN_SCHEDULER));
     highestNominated =
-        inInput.stream()
+        in.pods.values().stream()
             .filter(
                 pod ->
                     pod.facts().caveats().stream()
                         .anyMatch(each -> each.code().equals(Unmodelled.NOMINATION)))
-            .max(comparingInt(pod -> priorities.of(pod.priority())))
+            .max(comparingInt(pod -> in.priorities.of(pod.priority())))
             .orElse(null);
   }
 
-  Request requestOf(KnownPod pod) {
+  /** With the bound pods that will have gone before it. */
+  Request requestOf(KnownPod pod, Set<String> gone) {
     String name = pod.request().name();
     PodFacts facts = pod.facts();
     List<Caveat> own = new ArrayList<>(facts.caveats());
     List<Requirement> requirements = new ArrayList<>(facts.obstacles());
     if (requirements.isEmpty() && !facts.mounts().isEmpty()) {
-      VolumeJudge.Judgement judgement = new VolumeJudge(volumes).judge(facts.mounts());
+      VolumeJudge.Judgement judgement =
+          new VolumeJudge(gone.isEmpty() ? volumes : volumesWithout.apply(gone))
+              .judge(facts.mounts());
       requirements.addAll(judgement.requirements());
       own.addAll(judgement.caveats());
       mounts.put(name, facts.mounts());
       volumes
           .unboundAmong(facts.mounts())
           .filter(claim -> !unboundClaims.add(claim))
-          .forEach(
-              claim ->
-                  own.add(
-                      new Caveat(
-                          "volume-not-made",
-                          "it shares the claim "
-                              + claim
-                              + " with another waiting pod, and the nodes that will reach its volume are not known yet")));
+          .map(WaitingPods::sharing)
+          .forEach(own::add);
     }
-    String scheduler = facts.scheduler();
-    if (facts.namesAnotherScheduler() && !(ownSchedulerRuns && scheduler.equals(OWN_SCHEDULER))) {
-      own.add(
-          new Caveat(
-              "scheduler-name",
-              "it waits for the scheduler "
-                  + scheduler
-                  + ", which may not exist or may have other rules"));
-    }
+    own.addAll(ofScheduler(facts));
     if (highestNominated != null
         && !highestNominated.equals(pod)
-        && priorities.of(highestNominated.priority()) >= priorities.of(pod.priority())) {
+        && in.priorities.of(highestNominated.priority()) >= in.priorities.of(pod.priority())) {
       own.add(
           new Caveat(
               Unmodelled.NOMINATION,
@@ -90,11 +84,59 @@ final class WaitingPods {
                   + highestNominated.request().name()
                   + " on the node for which it is nominated"));
     }
+    in.gaps.stream().filter(gap -> bearsOn(gap, pod)).map(WaitingPods::notListed).forEach(own::add);
     if (!own.isEmpty()) {
       caveats.put(name, List.copyOf(own));
     }
     return requirements.isEmpty()
         ? pod.request()
         : pod.request().toBuilder().requirements(requirements).build();
+  }
+
+  private static Caveat sharing(String claim) {
+    return new Caveat(
+        "volume-not-made",
+        "it shares the claim "
+            + claim
+            + " with another waiting pod, and the nodes that will reach its volume are not known yet");
+  }
+
+  private List<Caveat> ofScheduler(PodFacts facts) {
+    String scheduler = facts.namesAnotherScheduler() ? facts.scheduler() : SchedulerProfile.DEFAULT;
+    if (scheduler.equals(in.profile.name())) {
+      return in.profile.caveats();
+    }
+    return ownSchedulerRuns && scheduler.equals(OWN_SCHEDULER)
+        ? List.of()
+        : List.of(
+            new Caveat(
+                "scheduler-name",
+                "it waits for the scheduler "
+                    + scheduler
+                    + ", which may not exist or may have other rules"));
+  }
+
+  private boolean bearsOn(ClusterDump.Gap gap, KnownPod pod) {
+    Map<String, String> labels = pod.request().labels();
+    boolean unseen = !gap.listedIn().equals(labels.get(Keys.NAMESPACE));
+    return switch (gap.resource().kind()) {
+      case "Node", "Pod" -> true;
+      case "Namespace" -> !in.translator.namespaceKeys().isEmpty();
+      case "LimitRange", "ResourceQuota" -> unseen && pod.facts().isYetToBeMade();
+      case "PriorityClass" -> pod.facts().isYetToBeMade() && !pod.priority().className().isEmpty();
+      case "RuntimeClass" ->
+          pod.facts().caveats().stream().anyMatch(each -> each.code().equals("runtime-class"));
+      case PodGroupApi.KIND -> unseen && in.gangSizes.isUnknown(labels);
+      case "PersistentVolumeClaim" -> unseen && pod.facts().hasClaims();
+      default -> !pod.facts().mounts().isEmpty();
+    };
+  }
+
+  private static Caveat notListed(ClusterDump.Gap gap) {
+    return new Caveat(
+        "not-listed",
+        "you may not list "
+            + gap.resource()
+            + (gap.listedIn().isEmpty() ? "" : " outside the namespace " + gap.listedIn()));
   }
 }

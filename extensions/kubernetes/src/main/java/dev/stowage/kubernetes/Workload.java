@@ -40,14 +40,9 @@ record Workload(
     Extras extras) {
   /**
    * @param claims a StatefulSet's claim templates
-   * @param applied false if it is a manifest that may change a running workload
    */
-  record Extras(
-      List<Caveat> caveats,
-      List<PersistentVolumeClaim> claims,
-      boolean suspended,
-      boolean applied) {
-    static final Extras NONE = new Extras(List.of(), List.of(), false, true);
+  record Extras(List<Caveat> caveats, List<PersistentVolumeClaim> claims, boolean suspended) {
+    static final Extras NONE = new Extras(List.of(), List.of(), false);
   }
 
   static final Map<String, Class<? extends HasMetadata>> KINDS =
@@ -63,18 +58,6 @@ record Workload(
 
   /** Empty for one that is being deleted, and for a CronJob whose run is under way. */
   static Optional<Workload> of(Identity id, HasMetadata object) {
-    return read(id, object)
-        .map(
-            each ->
-                each.with(
-                    new Extras(
-                        each.extras.caveats,
-                        each.extras.claims,
-                        each.extras.suspended,
-                        KnownPod.isStored(object))));
-  }
-
-  private static Optional<Workload> read(Identity id, HasMetadata object) {
     if (object.getMetadata().getDeletionTimestamp() != null) {
       return Optional.empty();
     }
@@ -100,9 +83,7 @@ record Workload(
           spec.getOrdinals() == null ? 0 : requireNonNullElse(spec.getOrdinals().getStart(), 0);
       return Optional.of(
           replicated(id, spec.getReplicas(), first, spec.getTemplate())
-              .with(
-                  new Extras(
-                      List.of(), Absent.orEmpty(spec.getVolumeClaimTemplates()), false, true))
+              .with(new Extras(List.of(), Absent.orEmpty(spec.getVolumeClaimTemplates()), false))
               .noting(UnknownFields.in(spec, KnownPod.isStored(object))));
     }
     if (object instanceof DaemonSet daemonSet) {
@@ -145,7 +126,7 @@ record Workload(
   }
 
   private Workload noting(List<Caveat> caveats) {
-    return with(new Extras(caveats, extras.claims, extras.suspended, extras.applied));
+    return with(new Extras(caveats, extras.claims, extras.suspended));
   }
 
   private Workload with(Extras others) {
@@ -185,7 +166,7 @@ record Workload(
         0,
         BadField.required(path + ".template", spec.getTemplate()),
         path + ".template",
-        new Extras(List.of(), List.of(), suspended || Absent.isTrue(spec.getSuspend()), true));
+        new Extras(List.of(), List.of(), suspended || Absent.isTrue(spec.getSuspend())));
   }
 
   private static int count(String field, @Nullable Integer given) {

@@ -45,12 +45,17 @@ class KubeSchedulerAgreementTest {
   @TestFactory
   Stream<DynamicTest> everyCaseAgrees() throws IOException {
     List<String> cases = new ArrayList<>();
-    for (String resource : List.of("cases-open.jsonl", "cases-probes.jsonl", "cases-extra.jsonl")) {
+    for (String resource :
+        List.of(
+            "cases-open.jsonl",
+            "cases-probes.jsonl",
+            "cases-extra.jsonl",
+            "cases-configured.jsonl")) {
       try (InputStream in = unpacked(resource)) {
         cases.addAll(new String(in.readAllBytes(), UTF_8).lines().toList());
       }
     }
-    assertThat(cases).hasSize(247 + 39 + 90);
+    assertThat(cases).hasSize(247 + 39 + 90 + 60);
     String more = System.getProperty("stowage.cases");
     cases.addAll(more == null ? List.of() : Files.readAllLines(Path.of(more)));
     return cases.stream()
@@ -103,13 +108,16 @@ class KubeSchedulerAgreementTest {
 
   private static void assertAgrees(JsonNode example) {
     ManifestReader reader = new ManifestReader(warning -> {});
-    for (String part : List.of("nodes", "pods", "pod", "namespaces")) {
+    for (String part : List.of("nodes", "pods", "pod", "namespaces", "configuration")) {
       reader.read(part, new ByteArrayInputStream(JSON.writeValueAsBytes(example.get(part))));
     }
     Manifests manifests = reader.finish();
     Explanation explanation =
         manifests
-            .toCluster(Cluster.builder().policies(POLICIES))
+            .toCluster(
+                Cluster.builder()
+                    .policies(POLICIES)
+                    .configure("kubernetes", manifests.policySettings()))
             .explain(manifests.pending().get(0), "kubernetes");
 
     String id = example.get("id").asString();

@@ -15,13 +15,15 @@ import java.util.List;
  * the share of machines that have it, so that a rare image does not draw everything to one machine.
  */
 final class ImageScores {
+  private ImageScores() {}
+
   private static final long WORTHLESS_BELOW = 23 * Resources.MB;
   private static final long FULL_SCORE_PER_IMAGE = 1000 * Resources.MB;
 
-  static final ScorePart PART =
-      ScorePart.ofAll("ImageLocality", 1, ImageScores::scores).when(ImageScores::anyIsPresent);
-
-  private ImageScores() {}
+  static ScorePart part(long weight) {
+    return ScorePart.ofAll("ImageLocality", weight, ImageScores::scores)
+        .when(ImageScores::anyIsPresent);
+  }
 
   private static boolean anyIsPresent(RequestView request, ClusterView cluster) {
     for (String image : request.images()) {

@@ -12,18 +12,20 @@ import java.util.List;
 
 /** kube-scheduler's scores for a machine's soft taints, and for a request's preferred machines. */
 final class NodeScores {
-  static final ScorePart TAINTS =
-      ScorePart.of("TaintToleration", 3, NodeScores::untoleratedTaints)
-          .dependsOn(RequestField.TOLERATIONS)
-          .normalized((count, least, most) -> TOP - shareOfMost(count, most));
-
-  static final ScorePart AFFINITY =
-      ScorePart.of("NodeAffinity", 2, NodeScores::preferenceWeight)
-          .dependsOn(RequestField.PREFERENCES)
-          .normalized((weight, least, most) -> shareOfMost(weight, most))
-          .when((request, cluster) -> !request.preferences().isEmpty());
-
   private NodeScores() {}
+
+  static ScorePart taints(long weight) {
+    return ScorePart.of("TaintToleration", weight, NodeScores::untoleratedTaints)
+        .dependsOn(RequestField.TOLERATIONS)
+        .normalized((count, least, most) -> TOP - shareOfMost(count, most));
+  }
+
+  static ScorePart affinity(long weight) {
+    return ScorePart.of("NodeAffinity", weight, NodeScores::preferenceWeight)
+        .dependsOn(RequestField.PREFERENCES)
+        .normalized((sum, least, most) -> shareOfMost(sum, most))
+        .when((request, cluster) -> !request.preferences().isEmpty());
+  }
 
   private static long untoleratedTaints(RequestView request, MachineView machine) {
     List<Taint> taints = machine.taints();

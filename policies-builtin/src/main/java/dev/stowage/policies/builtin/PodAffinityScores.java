@@ -14,17 +14,18 @@ import java.util.List;
 
 /** kube-scheduler's score for a request's preferred affinities, and for others' towards it. */
 final class PodAffinityScores {
-  static final ScorePart PART =
-      ScorePart.ofAll("InterPodAffinity", 2, PodAffinityScores::attraction)
-          .normalized(
-              (score, least, most) ->
-                  least == most ? 0 : (long) (TOP * ((double) (score - least) / (most - least))))
-          .when((request, cluster) -> !terms(request, cluster).isEmpty());
+  private PodAffinityScores() {}
+
+  static ScorePart part(long weight) {
+    return ScorePart.ofAll("InterPodAffinity", weight, PodAffinityScores::attraction)
+        .normalized(
+            (score, least, most) ->
+                least == most ? 0 : (long) (TOP * ((double) (score - least) / (most - least))))
+        .when((request, cluster) -> !terms(request, cluster).isEmpty());
+  }
 
   /** What each counted container adds to the machines of its domain. */
   private record Term(long weight, DomainCounts counts) {}
-
-  private PodAffinityScores() {}
 
   private static long[] attraction(ScoreSheet sheet) {
     List<MachineView> machines = sheet.machines();

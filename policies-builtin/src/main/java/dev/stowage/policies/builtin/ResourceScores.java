@@ -3,22 +3,27 @@ package dev.stowage.policies.builtin;
 import static dev.stowage.policies.builtin.KubernetesProfile.TOP;
 
 import dev.stowage.spi.MachineView;
+import dev.stowage.spi.RequestField;
 import dev.stowage.spi.RequestView;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.ScorePart;
+import dev.stowage.spi.Scorer;
 
 /** kube-scheduler's two scores of CPU and memory. A resource that a machine lacks is left out. */
 final class ResourceScores {
-  static final ScorePart FIT =
-      BuiltinPolicy.bySize("NodeResourcesFit", ResourceScores::leastAllocated);
-
-  static final ScorePart BALANCE =
-      BuiltinPolicy.bySize("NodeResourcesBalancedAllocation", ResourceScores::balanced)
-          .when(
-              (request, cluster) ->
-                  request.resources().milliCpu() > 0 || request.resources().memoryBytes() > 0);
-
   private ResourceScores() {}
+
+  static ScorePart fit(long weight, Scorer strategy) {
+    return ScorePart.of("NodeResourcesFit", weight, strategy).dependsOn(RequestField.RESOURCES);
+  }
+
+  static ScorePart balance(long weight) {
+    return ScorePart.of("NodeResourcesBalancedAllocation", weight, ResourceScores::balanced)
+        .dependsOn(RequestField.RESOURCES)
+        .when(
+            (request, cluster) ->
+                request.resources().milliCpu() > 0 || request.resources().memoryBytes() > 0);
+  }
 
   /** The mean share left free, by estimated use: there a pod without requests still counts. */
   static long leastAllocated(RequestView request, MachineView machine) {
@@ -31,12 +36,12 @@ final class ResourceScores {
     return capacity.milliCpu() > 0 && capacity.memoryBytes() > 0 ? sum / 2 : sum;
   }
 
-  private static long percentLeft(long capacity, long used, long asked) {
-    if (asked >= capacity - used) {
-      return 0;
-    }
-    long left = capacity - used - asked;
-    return left <= Long.MAX_VALUE / TOP ? left * TOP / capacity : left / (capacity / TOP);
+  static long percentLeft(long capacity, long used, long asked) {
+    return asked >= capacity - used ? 0 : percent(capacity - used - asked, capacity);
+  }
+
+  static long percent(long part, long whole) {
+    return part <= Long.MAX_VALUE / TOP ? part * TOP / whole : part / (whole / TOP);
   }
 
   /** High when the shares of CPU and memory that would be reserved are close. */

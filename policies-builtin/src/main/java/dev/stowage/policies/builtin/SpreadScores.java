@@ -15,14 +15,15 @@ import java.util.List;
 
 /** kube-scheduler's score for preferred topology spreads. */
 final class SpreadScores {
+  private SpreadScores() {}
+
   /** kube-scheduler takes each node to be its own domain of this key, whatever the values are. */
   private static final String HOSTNAME = "kubernetes.io/hostname";
 
-  static final ScorePart PART =
-      ScorePart.ofAll("PodTopologySpread", 2, SpreadScores::scores)
-          .when((request, cluster) -> !preferredBy(request).isEmpty());
-
-  private SpreadScores() {}
+  static ScorePart part(long weight) {
+    return ScorePart.ofAll("PodTopologySpread", weight, SpreadScores::scores)
+        .when((request, cluster) -> !preferredBy(request).isEmpty());
+  }
 
   private static List<Spread> preferredBy(RequestView request) {
     List<Spread> spreads = request.spreads();

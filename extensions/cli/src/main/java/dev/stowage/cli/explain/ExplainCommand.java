@@ -2,22 +2,12 @@ package dev.stowage.cli.explain;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Iterables;
-import dev.stowage.cli.input.Gangs;
 import dev.stowage.cli.input.Inputs;
 import dev.stowage.cli.output.ExitStatus;
-import dev.stowage.cli.output.Json;
-import dev.stowage.cli.output.Output;
 import dev.stowage.cli.output.Streams;
-import dev.stowage.core.Cluster;
-import dev.stowage.core.Explanation;
-import dev.stowage.core.Request;
-import dev.stowage.reports.internal.shared.Words;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -36,9 +26,6 @@ import picocli.CommandLine.Option;
 public final class ExplainCommand implements Callable<Integer> {
   private final Streams streams;
 
-  /** By the name of each gang's first member. */
-  private final Map<String, Boolean> gangFits = new HashMap<>();
-
   @Mixin private Inputs inputs = new Inputs();
 
   @Option(
@@ -47,20 +34,7 @@ public final class ExplainCommand implements Callable<Integer> {
       description = "Explain just this container. Repeatable.")
   private Set<String> only = new LinkedHashSet<>();
 
-  @Option(
-      names = "--top",
-      paramLabel = "N",
-      description =
-          "How many feasible machines, and how many refusing ones, the table shows. Default: 5.")
-  private int top = 5;
-
-  @Option(
-      names = "--max-copies",
-      paramLabel = "N",
-      description = "Where to stop counting copies. Default: 10000.")
-  private int maxCopies = 10_000;
-
-  @Mixin private Output output = new Output();
+  @Mixin private Answers answers = new Answers();
 
   public ExplainCommand(Streams streams) {
     this.streams = streams;
@@ -68,38 +42,9 @@ public final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    checkArgument(top >= 0, "--top cannot be negative");
-    checkArgument(maxCopies > 0, "--max-copies must be positive");
+    answers.check();
     Inputs.Loaded input = inputs.load(Inputs.Purpose.PLACE, streams);
-    List<Inputs.Waiting> asked = chosen(input);
-    Map<Inputs.Waiting.Kind, Integer> copiesByShape = new HashMap<>();
-    // One at a time, as each holds a verdict for every machine.
-    Iterable<Answer> answers =
-        Iterables.transform(asked, each -> answer(input, inItsGang(input, each), copiesByShape));
-    switch (output.format) {
-      case JSON ->
-          Json.write(
-              streams,
-              Map.of("containers", Iterables.transform(answers, Answer::forJson).iterator()));
-      case CSV -> Answer.printCsv(answers, streams);
-      case TABLE -> {
-        for (Answer answer : answers) {
-          answer.print(streams, top);
-        }
-        streams.print(
-            asked.isEmpty()
-                ? "Nothing is waiting."
-                : "Explained " + Words.count(asked.size(), "container") + ", each asked alone.");
-        long doubtful =
-            asked.stream().filter(each -> !input.caveats(each.request().name()).isEmpty()).count();
-        if (doubtful > 0) {
-          streams.print(
-              "Not judged in full: "
-                  + Words.count(doubtful, "container")
-                  + "; see the caveats above.");
-        }
-      }
-    }
+    answers.print(input, chosen(input), streams);
     return ExitStatus.DONE;
   }
 
@@ -127,31 +72,5 @@ public final class ExplainCommand implements Callable<Integer> {
               .orElse("no waiting container has this name"));
     }
     return chosen;
-  }
-
-  private Inputs.Waiting inItsGang(Inputs.Loaded input, Inputs.Waiting waiting) {
-    List<String> gang = input.gangOf(waiting);
-    return gang.isEmpty()
-            || gangFits.computeIfAbsent(
-                gang.get(0), first -> Gangs.planFor(input.cluster(), input.named(gang)).isPresent())
-        ? waiting
-        : Gangs.withoutRoom(waiting, gang.size());
-  }
-
-  private Answer answer(
-      Inputs.Loaded input,
-      Inputs.Waiting waiting,
-      Map<Inputs.Waiting.Kind, Integer> copiesByShape) {
-    Cluster cluster = input.cluster();
-    Request request = waiting.request();
-    Explanation explanation = cluster.explain(request, waiting.policy());
-    int copies =
-        explanation.chosen().isEmpty()
-            ? 0
-            : copiesByShape.computeIfAbsent(
-                waiting.kind(),
-                unused -> cluster.copiesThatFit(request, waiting.policy(), maxCopies));
-    return new Answer(
-        request, explanation, copies, copies == maxCopies, input.caveats(request.name()));
   }
 }

@@ -50,11 +50,7 @@ public final class ClusterFiles {
     return containers == null ? List.of() : ContainerFile.read(containers, streams::warn);
   }
 
-  Manifests readManifests(List<Machine> listed, boolean forMoving, Streams streams) {
-    ManifestReader reader = new ManifestReader(streams::warn).addMachines(listed);
-    if (forMoving) {
-      reader.forMoving();
-    }
+  Manifests readManifests(ManifestReader reader, Streams streams) {
     for (Path path : manifests) {
       if (path.toString().equals("-")) {
         reader.read("standard input", streams.in());
@@ -71,7 +67,7 @@ public final class ClusterFiles {
         new ArrayList<>(
             readContainers(streams).stream().map(ContainerFile.Entry::request).toList());
     if (!manifests.isEmpty()) {
-      Manifests read = readManifests(all, false, streams);
+      Manifests read = readManifests(new ManifestReader(streams::warn).addMachines(all), streams);
       Snapshot cluster = read.toCluster(Cluster.builder()).snapshot();
       all = cluster.machines().stream().map(MachineStatus::machine).toList();
       requests.addAll(read.pending());

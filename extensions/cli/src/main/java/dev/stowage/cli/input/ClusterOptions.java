@@ -115,6 +115,12 @@ public final class ClusterOptions {
                         .formatted(name, String.join(", ", known))));
   }
 
+  /** Some settings, less those that {@code --set} overrides. */
+  Map<String, String> withoutGiven(Map<String, String> settings) {
+    Set<String> given = Assignments.parse(assignments).keySet();
+    return Maps.filterKeys(settings, key -> !given.contains(key));
+  }
+
   public long seed() {
     return seed;
   }

@@ -16,6 +16,7 @@ import dev.stowage.core.Snapshot;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
 import dev.stowage.kubernetes.Caveat;
+import dev.stowage.kubernetes.ManifestReader;
 import dev.stowage.kubernetes.Manifests;
 import dev.stowage.reports.internal.shared.Words;
 import dev.stowage.spi.WorkTerms;
@@ -62,11 +63,6 @@ public final class Inputs {
       String policy,
       @Nullable Manifests manifests,
       Predicate<String> movable) {
-    /** See {@link Manifests#onceBound}. */
-    public Request onceBound(Request placed) {
-      return manifests == null ? placed : manifests.onceBound(placed);
-    }
-
     public List<Caveat> caveats(String container) {
       return manifests == null ? List.of() : manifests.caveats(container);
     }
@@ -119,6 +115,7 @@ public final class Inputs {
   }
 
   @Mixin private ClusterFiles files = new ClusterFiles();
+  @Mixin private LiveCluster live = new LiveCluster();
 
   @Option(
       names = "--policy",
@@ -128,16 +125,29 @@ public final class Inputs {
 
   @Mixin private ClusterOptions options = new ClusterOptions();
 
+  /** Reads the cluster that kubectl would, unless the options name some input. */
+  public void defaultToKubectlsCluster() {
+    if (files.machines == null && files.containers == null && files.manifests.isEmpty()) {
+      live.defaultToKubectls();
+    }
+  }
+
+  public boolean namesANamespace() {
+    return live.namespace != null;
+  }
+
+  private boolean isKubernetes() {
+    return !files.manifests.isEmpty() || live.isGiven();
+  }
+
   public Loaded load(Purpose purpose, Streams streams) {
     Path machines = files.machines;
     Path containers = files.containers;
-    List<Path> manifests = files.manifests;
     checkArgument(
-        !manifests.isEmpty()
-            || ((machines != null || purpose == Purpose.BUY) && containers != null),
+        isKubernetes() || ((machines != null || purpose == Purpose.BUY) && containers != null),
         "give --machines and --containers, or -f with Kubernetes manifests");
     Policies policies = options.policies(streams);
-    String chosen = policy != null ? policy : manifests.isEmpty() ? "0" : "kubernetes";
+    String chosen = policy != null ? policy : isKubernetes() ? "kubernetes" : "0";
     Cluster.Builder builder = options.builder(policies, chosen);
 
     List<Machine> listed = files.readMachines(streams);
@@ -151,14 +161,22 @@ public final class Inputs {
             .map(entry -> entry.request().name())
             .collect(toSet());
     Loaded loaded;
-    if (manifests.isEmpty()) {
+    if (!isKubernetes()) {
       loaded =
           new Loaded(
               builder.machines(listed).mix(mix).build(), waiting, chosen, null, movable::contains);
     } else {
-      Manifests read = files.readManifests(listed, purpose == Purpose.MOVE, streams);
+      ManifestReader reader = new ManifestReader(streams::warn).addMachines(listed);
+      live.readInto(purpose == Purpose.MOVE ? reader.forMoving() : reader);
+      Manifests read = files.readManifests(reader, streams);
+      if (!read.policySettings().isEmpty()) {
+        builder.configure("5", options.withoutGiven(read.policySettings()));
+      }
       checkArgument(
-          machines != null || purpose == Purpose.BUY || !read.machines().isEmpty(),
+          machines != null
+              || live.isGiven()
+              || purpose == Purpose.BUY
+              || !read.machines().isEmpty(),
           "the manifests have no Node; add the output of 'kubectl get nodes,pods -A -o json' with -f, or give --machines");
       mix.addAll(read.pending());
       loaded =
@@ -183,7 +201,7 @@ public final class Inputs {
       adoptRunning(containers, entries, loaded.cluster, purpose, streams);
     }
     options.warnOfUnknownResources(
-        manifests.isEmpty()
+        !isKubernetes()
             ? listed
             : loaded.cluster.snapshot().machines().stream().map(MachineStatus::machine).toList(),
         streams);
@@ -200,7 +218,8 @@ public final class Inputs {
     Path machines = files.machines;
     Path containers = files.containers;
     checkArgument(
-        files.manifests.isEmpty(), "--state works with --machines and --containers, not with -f");
+        !isKubernetes(),
+        "--state works with --machines and --containers, not with -f or --kubeconfig");
     checkArgument(machines != null || containers != null, "give --machines, --containers or both");
     Policies policies = options.policies(streams);
     String chosen = requireNonNullElse(policy, "0");
@@ -242,7 +261,7 @@ public final class Inputs {
   /** A store's cluster as it is now. It is only read. */
   public Loaded readStore(String database, Streams streams) {
     checkArgument(
-        files.machines == null && files.containers == null && files.manifests.isEmpty(),
+        files.machines == null && files.containers == null && !isKubernetes(),
         "give --state or files, not both");
     String chosen = requireNonNullElse(policy, "0");
     Cluster cluster =

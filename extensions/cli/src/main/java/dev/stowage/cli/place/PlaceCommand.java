@@ -160,7 +160,8 @@ public final class PlaceCommand implements Callable<Integer> {
   }
 
   private Placed placeTogether(Inputs.Loaded input) {
-    List<Inputs.Waiting> waiting = input.unplaced();
+    Placer placer = new Placer(input);
+    List<Inputs.Waiting> waiting = placer.beforeAPlan(false);
     Map<String, String> policies =
         waiting.stream().collect(toMap(each -> each.request().name(), Inputs.Waiting::policy));
     Planner planner =
@@ -184,7 +185,6 @@ public final class PlaceCommand implements Callable<Integer> {
             .effort(effort.get())
             .solve();
     input.cluster().commit(solution.plan()).orThrow();
-    Placer placer = new Placer(input);
     List<PlacementRow> rows = placer.rowsAfter(solution);
     return new Placed(
         rows,
@@ -194,8 +194,9 @@ public final class PlaceCommand implements Callable<Integer> {
   }
 
   private Placed buy(Inputs.Loaded input, List<MachineType> types) {
+    Placer placer = new Placer(input);
     List<Work> work =
-        input.unplaced().stream()
+        placer.beforeAPlan(true).stream()
             .map(
                 each -> {
                   Work.Builder one = Work.builder(each.request()).policy(each.policy());
@@ -206,7 +207,6 @@ public final class PlaceCommand implements Callable<Integer> {
     Purchase purchase =
         Purchase.make(input.cluster(), work, input.asNew(types), input::daemonsOn, effort.get());
     purchase.warnings().forEach(streams::warn);
-    Placer placer = new Placer(input);
     List<PlacementRow> rows = placer.rowsAfter(purchase.solution());
     return new Placed(
         rows,

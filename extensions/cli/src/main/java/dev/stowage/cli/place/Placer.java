@@ -15,12 +15,14 @@ import dev.stowage.core.Refusal;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.Caveat;
 import dev.stowage.kubernetes.Manifests;
-import dev.stowage.kubernetes.VolumeTracker;
+import dev.stowage.kubernetes.PodTracker;
 import dev.stowage.planner.Solution;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +37,17 @@ final class Placer {
           "placed-apart",
           "the plan did not see that other pods take the volumes on its node, so it was placed afterwards; a better plan or purchase may exist");
 
+  private static final Caveat BESIDE_THE_OLD =
+      new Caveat(
+          "rollout",
+          "its rollout stalls on the present nodes, so the rest of it is planned at once; a smaller purchase may do");
+
   private final Inputs.Loaded input;
   private final Cluster cluster;
-  private final @Nullable VolumeTracker volumes;
+  private final @Nullable PodTracker tracker;
+
+  /** The pods of stalled rollouts that are left to a plan. */
+  private final Set<String> leftToThePlan = new HashSet<>();
 
   /** Whether the rows differ from a plan that was taken. */
   boolean leftThePlan;
@@ -52,16 +62,58 @@ final class Placer {
     this.input = input;
     this.cluster = input.cluster();
     Manifests manifests = input.manifests();
-    this.volumes = manifests == null ? null : manifests.trackVolumes();
+    this.tracker = manifests == null ? null : manifests.track(cluster);
   }
 
   private Inputs.Waiting current(Inputs.Waiting waiting) {
-    return volumes == null
+    return tracker == null
         ? waiting
-        : new Inputs.Waiting(volumes.current(waiting.request()), waiting.policy());
+        : new Inputs.Waiting(tracker.current(waiting.request()), waiting.policy());
+  }
+
+  /**
+   * Runs the rollouts, which no plan can describe, and gives what is left for one. With {@code
+   * buying} that includes the pods of those that stall.
+   */
+  List<Inputs.Waiting> beforeAPlan(boolean buying) {
+    Manifests manifests = input.manifests();
+    for (Inputs.Waiting waiting : input.waiting()) {
+      String name = waiting.request().name();
+      if (manifests != null && manifests.isInRollout(name)) {
+        PlacementRow row = place(waiting);
+        if (buying && row.machine() == null && !row.heldBack()) {
+          leftToThePlan.add(name);
+        } else {
+          settled.put(name, row);
+        }
+      }
+    }
+    input
+        .named(List.copyOf(leftToThePlan))
+        .forEach(each -> requireNonNull(tracker).makeWayRegardless(each.request()));
+    sinceLastChange.clear();
+    return input.unplaced().stream()
+        .filter(each -> !settled.containsKey(each.request().name()))
+        .map(this::current)
+        .toList();
   }
 
   PlacementRow place(Inputs.Waiting waiting) {
+    String name = waiting.request().name();
+    if (tracker != null
+        && requireNonNull(input.manifests()).isInRollout(name)
+        && !settled.containsKey(name)) {
+      sinceLastChange.clear();
+      Optional<String> stalled = tracker.makeWay(waiting.request(), waiting.policy());
+      if (stalled.isPresent()) {
+        return new PlacementRow(
+            name,
+            null,
+            List.of(),
+            new PlacementRow.Why("rollout-stalled", true, stalled.get()),
+            caveats(name));
+      }
+    }
     List<String> gang = input.gangOf(waiting);
     if (gang.isEmpty()) {
       return placeAlone(waiting);
@@ -89,19 +141,22 @@ final class Placer {
       return refusal.kind() == Refusal.Kind.CONFLICT ? alreadyThere(request) : refused(waiting);
     }
     Container placed = outcome.orThrow().container();
-    bind(request, placed.machineId());
+    placed(request);
     sinceLastChange.clear();
     return rowOf(placed);
   }
 
-  private void bind(Request request, String machineId) {
-    if (volumes != null) {
-      volumes.placed(request, cluster.machine(machineId).orElseThrow().machine());
+  private void placed(Request request) {
+    if (tracker != null) {
+      tracker.placed(request);
     }
-    Request bound = input.onceBound(request);
-    if (!bound.equals(request)) {
-      cluster.adopt(bound, machineId).orThrow();
-    }
+  }
+
+  private List<Caveat> caveats(String name) {
+    List<Caveat> own = tracker == null ? List.of() : tracker.caveats(name);
+    return leftToThePlan.contains(name) && cluster.container(name).isPresent()
+        ? Stream.concat(own.stream(), Stream.of(BESIDE_THE_OLD)).toList()
+        : own;
   }
 
   /**
@@ -116,7 +171,7 @@ final class Placer {
       if (id != null
           && current(waiting).request().requirements().stream()
               .allMatch(each -> each.machines().matches(cluster.machine(id).orElseThrow()))) {
-        bind(waiting.request(), id);
+        placed(waiting.request());
         settled.put(name, rowOf(cluster.container(name).orElseThrow()));
       } else if (id != null) {
         cluster.commit(Plan.builder().stop(name).remove(name).build()).orThrow();
@@ -171,7 +226,7 @@ final class Placer {
         container.machineId(),
         container.devices(),
         null,
-        input.caveats(container.name()));
+        caveats(container.name()));
   }
 
   private PlacementRow refused(Inputs.Waiting waiting) {
@@ -180,7 +235,7 @@ final class Placer {
         Manifests.heldBack(waiting.request())
             .map(message -> new PlacementRow.Why(PlacementRow.HELD_BACK, true, message))
             .orElseGet(() -> whyNot(waiting));
-    return new PlacementRow(name, null, List.of(), why, input.caveats(name));
+    return new PlacementRow(name, null, List.of(), why, caveats(name));
   }
 
   /** An earlier run on a store placed it, or something else of its name. */

@@ -126,4 +126,9 @@ public final class NewPods {
                         "a LimitRange of its namespace limits claims, which is not judged"))
                 : List.of()));
   }
+
+  /** Gives back what a pod that is deleted took of its quotas. */
+  public void release(KnownPod pod) {
+    quotas.release(pod);
+  }
 }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,10 +72,18 @@ final class ResourceQuotas {
           .forEach(
               (name, quota) -> {
                 if (quota.used == null) {
-                  charge(namespace, name, quota, pod.request());
+                  charge(namespace, name, quota, pod.request(), BigDecimal::add);
                 }
               });
     }
+  }
+
+  void release(KnownPod pod) {
+    String namespace = namespaceOf(pod);
+    quotas
+        .row(namespace)
+        .forEach(
+            (name, quota) -> charge(namespace, name, quota, pod.request(), BigDecimal::subtract));
   }
 
   private static String namespaceOf(KnownPod pod) {
@@ -87,10 +96,15 @@ final class ResourceQuotas {
         unused -> new HashMap<>(requireNonNullElse(quota.used, Quantities.NONE).amounts()));
   }
 
-  private void charge(String namespace, String name, Quota quota, Request pod) {
+  private void charge(
+      String namespace, String name, Quota quota, Request pod, BinaryOperator<BigDecimal> how) {
+    Map<String, BigDecimal> amounts = usedOf(namespace, name, quota);
     keysOf(quota)
         .forEach(
-            key -> usedOf(namespace, name, quota).merge(key, amountOf(key, pod), BigDecimal::add));
+            key ->
+                amounts.put(
+                    key,
+                    how.apply(amounts.getOrDefault(key, BigDecimal.ZERO), amountOf(key, pod))));
   }
 
   private static Stream<String> keysOf(Quota quota) {
@@ -137,7 +151,9 @@ final class ResourceQuotas {
                             + " has scopes, or limits on storage or on workloads, which are not judged")));
       }
     }
-    quotas.row(namespace).forEach((name, quota) -> charge(namespace, name, quota, pod.request()));
+    quotas
+        .row(namespace)
+        .forEach((name, quota) -> charge(namespace, name, quota, pod.request(), BigDecimal::add));
     return facts;
   }
 

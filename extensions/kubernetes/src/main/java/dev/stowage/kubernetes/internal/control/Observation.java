@@ -13,6 +13,8 @@ public sealed interface Observation {
   record OfNode(String name, @Nullable Machine machine) implements Observation {}
 
   /**
+   * A pod.
+   *
    * @param pod null once it needs no room: gone, finished, or deleted before it was bound
    * @param succeeded null unless it has finished and still counts towards a gang
    */

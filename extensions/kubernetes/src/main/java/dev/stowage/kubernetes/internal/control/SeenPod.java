@@ -49,7 +49,7 @@ public record SeenPod(
   public static @Nullable SeenPod of(JsonNode tree) {
     JsonNode metadata = tree.path("metadata");
     JsonNode spec = tree.path("spec");
-    Identity id = Identity.of("Pod", metadata);
+    Identity id = Identity.of("Pod", metadata, "default");
     Request request = null;
     List<Mount> mounts = List.of();
     Why obstacle;

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -28,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -165,6 +167,8 @@ final class ApiServer implements AutoCloseable {
         request(
             path + (path.contains("?") ? "&" : "?") + "timeout=" + timeout.toMillis() + "ms",
             timeout);
+    // A list shrinks tenfold, and to unpack it costs less than to decrypt it.
+    request.header("Accept-Encoding", "gzip");
     if (body != null) {
       String type =
           method.equals("PATCH") ? "application/strategic-merge-patch+json" : "application/json";
@@ -197,10 +201,16 @@ final class ApiServer implements AutoCloseable {
     return request;
   }
 
-  private static Response response(HttpResponse<?> response, byte @Nullable [] bytes) {
+  private static Response response(HttpResponse<?> response, byte @Nullable [] bytes)
+      throws IOException {
+    InputStream in = new ByteArrayInputStream(bytes == null ? new byte[0] : bytes);
     JsonNode body;
     try {
-      body = bytes == null ? MissingNode.getInstance() : JSON.readTree(bytes);
+      body =
+          JSON.readTree(
+              bytes != null && "gzip".equals(response.header("Content-Encoding"))
+                  ? new GZIPInputStream(in, 1 << 16)
+                  : in);
     } catch (JacksonException fromAProxyOrALimiter) {
       body = MissingNode.getInstance();
     }

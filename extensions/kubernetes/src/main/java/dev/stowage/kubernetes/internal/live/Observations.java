@@ -16,10 +16,20 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Turns watched objects, or null for those that have gone, into what a controller is told. */
 public final class Observations {
   private Observations() {}
+
+  /** Loads the model's many classes, which can be done while the first requests are made. */
+  static void warmUp() {
+    ObjectNode pod = ApiServer.JSON.createObjectNode();
+    pod.putObject("metadata").put("name", "p");
+    ofNode("n", pod, line -> {});
+    pod.putObject("spec").putArray("containers").addObject();
+    ofPod("p", pod);
+  }
 
   public static Observation ofPod(String name, @Nullable JsonNode pod) {
     if (pod == null) {

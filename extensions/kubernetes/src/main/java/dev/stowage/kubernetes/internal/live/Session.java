@@ -40,6 +40,7 @@ public final class Session {
   }
 
   public void run() throws InterruptedException {
+    threads.start("warm-up", Observations::warmUp);
     Path kubeconfig = setup.kubeconfig();
     Access access =
         kubeconfig == null

@@ -38,6 +38,10 @@ public record PodFacts(
         : facts.withWait(HELD_BACK, "it has the scheduling gate " + gates.get(0).getName());
   }
 
+  public boolean isYetToBeMade() {
+    return created.equals(Instant.MAX);
+  }
+
   public boolean hasClaims() {
     return mounts.stream().anyMatch(Mount.OfClaim.class::isInstance);
   }

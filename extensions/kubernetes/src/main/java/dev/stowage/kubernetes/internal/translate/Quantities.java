@@ -61,6 +61,15 @@ public record Quantities(Map<String, BigDecimal> amounts) {
     return amount.setScale(3, RoundingMode.CEILING);
   }
 
+  /** False if either is not a quantity. */
+  public static boolean areEqual(String one, String other) {
+    try {
+      return parse(one).compareTo(parse(other)) == 0;
+    } catch (IllegalArgumentException notAQuantity) {
+      return false;
+    }
+  }
+
   /** In bytes. */
   public static long storage(String field, @Nullable Map<String, Quantity> quantities) {
     return of(field, quantities).whole("storage");
@@ -92,6 +101,9 @@ public record Quantities(Map<String, BigDecimal> amounts) {
   }
 
   private Quantities merge(Quantities that, BinaryOperator<BigDecimal> operator) {
+    if (amounts.isEmpty() || that.amounts.isEmpty()) {
+      return amounts.isEmpty() ? that : this;
+    }
     Map<String, BigDecimal> merged = new HashMap<>(amounts);
     that.amounts.forEach((name, amount) -> merged.merge(name, amount, operator));
     return new Quantities(merged);

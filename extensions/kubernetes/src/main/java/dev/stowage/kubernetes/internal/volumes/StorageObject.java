@@ -25,7 +25,7 @@ public sealed interface StorageObject
         StorageObject.Attachment {
   /** A CSINode: how many disks of each driver may be attached. */
   record AttachLimits(Map<String, Integer> byDriver) implements StorageObject {
-    private record Fields(@Nullable Spec spec) {}
+    private record CsiNode(@Nullable Spec spec) {}
 
     private record Spec(@Nullable List<NodeDriver> drivers) {}
 
@@ -34,7 +34,7 @@ public sealed interface StorageObject
     private record Allocatable(@Nullable Integer count) {}
 
     private static AttachLimits of(JsonNode tree) {
-      Spec spec = Binder.bind(tree, Fields.class).spec;
+      Spec spec = Binder.bind(tree, CsiNode.class).spec;
       Map<String, Integer> limits = new HashMap<>();
       for (NodeDriver driver : Absent.orEmpty(spec == null ? null : spec.drivers)) {
         if (driver.allocatable != null && driver.allocatable.count != null) {
