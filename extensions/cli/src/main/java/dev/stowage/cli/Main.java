@@ -57,6 +57,11 @@ public final class Main {
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
     // What a policy prints must not end up among the results.
     System.setOut(System.err);
+    // With one worker, as on two cores, the JDK starts a thread for each answer to an HTTP request.
+    if (Runtime.getRuntime().availableProcessors() <= 2) {
+      System.getProperties()
+          .putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
+    }
     SqliteLibrary.keep();
     System.exit(run(new Streams(System.in, out, err, Streams.onTerminal()), args));
   }

@@ -138,6 +138,26 @@ class RolloutsTest {
     assertThat(outcomes(json("place"))).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"tolerations: [{operator: Exists}] | ''", "'' | n"})
+  void theStoredTemplateDecidesWhereTheDumpHasIt(String more, String expected) throws IOException {
+    node("n", 4);
+    running("ReplicaSet", "resized", spec(2, "", "nodeName: n"));
+    manifest(
+        "Deployment",
+        "replicas: 1",
+        spec(
+            1,
+            "imagePullPolicy: Always",
+            "dnsPolicy: ClusterFirst, tolerations: [{operator: Exists}]"));
+    objects.add(objects.remove(objects.size() - 1).replace("{name: web}", "{name: web, uid: u}"));
+    manifest("Deployment", "replicas: 1", spec(1, "", more));
+
+    assertThat(outcomes(json("place"))).isEqualTo(expected);
+  }
+
   @Test
   void anAnswerThatDependsOnWhichOldPodGoesSaysSo() throws IOException {
     node("large", 2);

@@ -200,6 +200,7 @@ final class Assembly {
   private List<KnownPod> expandWorkloads(Expander expander) {
     List<KnownPod> all = new ArrayList<>();
     List<String> toppedUp = new ArrayList<>();
+    List<String> unsure = new ArrayList<>();
     List<String> rolling = new ArrayList<>();
     List<String> nowhere = new ArrayList<>();
     for (Inventory.Located located : controllers()) {
@@ -211,6 +212,9 @@ final class Assembly {
         rolling.add(id.toString());
       } else if (!expander.podsOf(located.workload()).isEmpty()) {
         toppedUp.add(id.toString());
+        if (located.update() != null && !in.revisions.hasStored(id)) {
+          unsure.add(id.toString());
+        }
       } else if (made.isEmpty() && id.kind().equals("DaemonSet")) {
         nowhere.add(id.qualified());
       }
@@ -218,6 +222,9 @@ final class Assembly {
     warnBriefly(
         "workloads that have pods in the input, so only the missing ones are added", toppedUp);
     warnBriefly("workloads whose template has changed, so their pods are replaced", rolling);
+    warnBriefly(
+        "workloads that are not in the dump themselves, so a field that was only taken out of a template is not noticed",
+        unsure);
     warnBriefly("DaemonSets that no node suits", nowhere);
     return all;
   }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.kubernetes.internal.admission.NewPods;
+import dev.stowage.kubernetes.internal.gangs.GangSizes;
 import dev.stowage.kubernetes.internal.rollout.Revisions;
 import dev.stowage.kubernetes.internal.rollout.Rollout;
 import dev.stowage.kubernetes.internal.rollout.Update;
@@ -157,7 +158,13 @@ final class Expander {
       released = mayGo.size();
       turns.put(step.pod().name(), new PodTracker.Turn(rollout, pods.size()));
       KnownPod pod = make.apply(step.pod());
-      pods.add(pod);
+      pods.add(
+          GangSizes.gangOf(pod.request().labels()).isPresent()
+                  && pod.facts().namesAnotherScheduler()
+              ? pod.with(
+                  pod.facts()
+                      .withCaveat("gang", "in a rollout, its gang's members are judged one by one"))
+              : pod);
       if (pod.facts().obstacles().isEmpty()) {
         admitted++;
         step.after().forEach(admission::release);

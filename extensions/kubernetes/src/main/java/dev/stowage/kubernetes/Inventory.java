@@ -102,6 +102,16 @@ final class Inventory {
     }
   }
 
+  /** A live cluster's workloads make their own pods, so only their templates are kept. */
+  void addFromCluster(String server, JsonNode object) {
+    String kind = object.path("kind").asString("");
+    if (Workload.KINDS.containsKey(kind)) {
+      revisions.addStored(Identity.of(kind, object.path("metadata"), namespace()), object);
+    } else {
+      add(new Document(server, 0, object, ""));
+    }
+  }
+
   void add(Document document) {
     JsonNode tree = document.tree();
     String kind =
@@ -210,6 +220,9 @@ final class Inventory {
         Storage.readOldClassAnnotations(tree);
         HasMetadata object = Binder.bind(tree, requireNonNull(Workload.KINDS.get(id.kind())));
         Update update = KnownPod.isStored(object) ? null : Update.of(id, tree);
+        if (update == null) {
+          revisions.addStored(id, tree);
+        }
         Located earlier = workloads.remove(id);
         // To give a dump's workload again as a manifest is the usual way to ask about a change.
         noteRepeat(

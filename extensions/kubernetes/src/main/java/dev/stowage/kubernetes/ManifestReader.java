@@ -83,10 +83,7 @@ public final class ManifestReader {
       throws InterruptedException {
     ClusterDump dump = new ClusterDump(kubeconfigs, context);
     inventory.namespace = requireNonNullElse(inventory.namespace, dump.namespace());
-    inventory.gaps.addAll(
-        dump.read(
-            inventory.namespace(),
-            (server, object) -> inventory.add(new Documents.Document(server, 0, object, ""))));
+    inventory.gaps.addAll(dump.read(inventory.namespace(), inventory::addFromCluster));
     return this;
   }
 

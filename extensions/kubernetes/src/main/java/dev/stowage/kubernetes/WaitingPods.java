@@ -29,6 +29,7 @@ final class WaitingPods {
   private final Inventory in;
   private final VolumeState volumes;
   private final Function<Set<String>, VolumeState> volumesWithout;
+  private Map.Entry<Set<String>, VolumeState> lastWithout;
   private final boolean ownSchedulerRuns;
   private final Set<String> unboundClaims = new HashSet<>();
   private final @Nullable KnownPod highestNominated;
@@ -40,6 +41,7 @@ final class WaitingPods {
     this.in = in;
     this.volumesWithout = volumesWithout;
     volumes = volumesWithout.apply(Set.of());
+    lastWithout = Map.entry(Set.of(), volumes);
     ownSchedulerRuns =
         in.pods.values().stream()
             .anyMatch(
@@ -62,8 +64,7 @@ final class WaitingPods {
     List<Requirement> requirements = new ArrayList<>(facts.obstacles());
     if (requirements.isEmpty() && !facts.mounts().isEmpty()) {
       VolumeJudge.Judgement judgement =
-          new VolumeJudge(gone.isEmpty() ? volumes : volumesWithout.apply(gone))
-              .judge(facts.mounts());
+          new VolumeJudge(gone.isEmpty() ? volumes : without(gone)).judge(facts.mounts());
       requirements.addAll(judgement.requirements());
       own.addAll(judgement.caveats());
       mounts.put(name, facts.mounts());
@@ -91,6 +92,14 @@ final class WaitingPods {
     return requirements.isEmpty()
         ? pod.request()
         : pod.request().toBuilder().requirements(requirements).build();
+  }
+
+  /** The new pods of a Deployment come in a row, and ask for the same. */
+  private VolumeState without(Set<String> gone) {
+    if (!gone.equals(lastWithout.getKey())) {
+      lastWithout = Map.entry(gone, volumesWithout.apply(gone));
+    }
+    return lastWithout.getValue();
   }
 
   private static Caveat sharing(String claim) {
@@ -121,6 +130,7 @@ final class WaitingPods {
     boolean unseen = !gap.listedIn().equals(labels.get(Keys.NAMESPACE));
     return switch (gap.resource().kind()) {
       case "Node", "Pod" -> true;
+      case "Deployment", "StatefulSet", "DaemonSet" -> false;
       case "Namespace" -> !in.translator.namespaceKeys().isEmpty();
       case "LimitRange", "ResourceQuota" -> unseen && pod.facts().isYetToBeMade();
       case "PriorityClass" -> pod.facts().isYetToBeMade() && !pod.priority().className().isEmpty();

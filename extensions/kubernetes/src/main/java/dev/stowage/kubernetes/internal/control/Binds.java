@@ -52,7 +52,9 @@ final class Binds {
 
   void granted(PodState pod, String node) {
     bookings.granted(pod, node);
-    unsent.add(pod);
+    boolean blocked =
+        !blocking.isEmpty() && world.gangOf(pod).stream().anyMatch(blocking::contains);
+    (blocked ? parked : unsent).add(pod);
   }
 
   void disturb(String node) {
@@ -171,7 +173,9 @@ final class Binds {
       return;
     }
     if (reply.kind() == Reply.Kind.DONE && !reply.detail().isEmpty()) {
-      world.assume(pod, reply.detail());
+      if (!reply.detail().equals(pod.assumed)) {
+        world.assume(pod, reply.detail());
+      }
       disturb(reply.detail());
     } else if (reply.kind() == Reply.Kind.DONE || reply.kind() == Reply.Kind.GONE) {
       failed(pod, cause);

@@ -37,9 +37,7 @@ public final class Controller {
   /** Those of the round that is under way. */
   private final List<PodState> granted = new ArrayList<>();
 
-  /** Unless it is told of the storage objects, it binds no pod that has volumes. */
-  public Controller(
-      Rules rules, boolean seesStorage, Cluster cluster, InstantSource clock, Calls calls) {
+  public Controller(Rules rules, Cluster cluster, InstantSource clock, Calls calls) {
     schedulerName = rules.schedulerName();
     timers = new Timers(clock);
     scheduler = rules.scheduler(cluster, clock, this::decided);
@@ -48,11 +46,20 @@ public final class Controller {
     bookings = new Bookings(world, cluster, scheduler, intents, timers, reports::consider);
     binds = new Binds(world, bookings, timers, calls);
     evictions = new Evictions(world, intents, binds, timers, calls);
-    volumes = new Volumes(world, timers, seesStorage);
+    Detours detours = new Detours(world, timers);
+    volumes = new Volumes(world, timers);
     provisioning =
         new Provisioning(
-            world, volumes, bookings, binds, reports, timers, calls, rules.volumeTimeout());
-    nominations = new Nominations(world, scheduler, bookings, binds);
+            world,
+            volumes,
+            detours,
+            bookings,
+            binds,
+            reports,
+            timers,
+            calls,
+            rules.volumeTimeout());
+    nominations = new Nominations(world, scheduler, bookings, binds, detours);
   }
 
   /**
@@ -88,6 +95,8 @@ public final class Controller {
       if (volumes.see(storage.id(), storage.object())) {
         provisioning.disturb();
       }
+    } else if (observation instanceof Observation.OfStorageSight sight) {
+      volumes.setUnseen(sight.unseen());
     } else if (observation instanceof Observation.OfPodGroup group) {
       if (world.gangSizes.put(group.api(), group.gang(), group.size())) {
         world.members(group.gang()).forEach(world::touch);

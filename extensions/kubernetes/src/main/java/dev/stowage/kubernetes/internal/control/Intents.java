@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Request;
+import dev.stowage.core.Requirement;
 import dev.stowage.kubernetes.internal.translate.Pods;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says how each pod should be booked, given all that is known. */
@@ -61,12 +63,11 @@ final class Intents {
       return null;
     }
     SeenPod seen = pod.seen;
+    List<Requirement> rules =
+        Stream.concat(pod.volumeRules.stream(), pod.detours.stream()).toList();
     return new Booking(
         Pods.inNamespace(
-            pod.volumeRules.isEmpty()
-                ? request
-                : request.toBuilder().requirements(pod.volumeRules).build(),
-            namespace),
+            rules.isEmpty() ? request : request.toBuilder().requirements(rules).build(), namespace),
         "",
         new Booking.Terms(
             queueOf(seen), seen.priority(), true, seen.mayPreempt(), gangs.toStartWith(pod)));

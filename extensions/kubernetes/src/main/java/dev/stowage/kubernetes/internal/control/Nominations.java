@@ -21,11 +21,13 @@ final class Nominations {
   private final Scheduler scheduler;
   private final Bookings bookings;
   private final Binds binds;
+  private final Detours detours;
 
   /** Waiting pods that have not been tried on the nominated nodes. */
   private final Set<PodState> untried = new LinkedHashSet<>();
 
-  Nominations(World world, Scheduler scheduler, Bookings bookings, Binds binds) {
+  Nominations(World world, Scheduler scheduler, Bookings bookings, Binds binds, Detours detours) {
+    this.detours = detours;
     this.world = world;
 
     this.scheduler = scheduler;
@@ -73,8 +75,7 @@ final class Nominations {
     if (outranked.isEmpty()
         || !pod.waits()
         || booked == null
-        || requireNonNull(booked.terms()).gang() != null
-        || !bookings.fitsWithout(outranked, booked.request().named("-"), node)) {
+        || requireNonNull(booked.terms()).gang() != null) {
       return false;
     }
     if (scheduler
@@ -83,6 +84,9 @@ final class Nominations {
         .filter(wait -> wait.code().equals("not-tried"))
         .isPresent()) {
       untried.add(pod);
+      return false;
+    }
+    if (!bookings.fitsWithout(outranked, booked.request().named("-"), node)) {
       return false;
     }
     outranked.forEach(bookings::withdraw);
@@ -101,12 +105,12 @@ final class Nominations {
         absent.add(pod);
         if (!bookings.fitsWithout(absent, request, pod.assumed)
             && bookings.fitsWithout(List.of(pod), request, pod.assumed)) {
-          binds.revoke(pod);
-          bookings.setBack(
+          detours.avoid(
               pod,
-              new Why(
-                  "nomination",
-                  "its affinity or spread is met only by a pod that is nominated, and not yet bound"));
+              pod.assumed,
+              "nomination",
+              "meets its affinity or spread only by a pod that is nominated, and not yet bound");
+          binds.revoke(pod);
         }
       }
     }

@@ -23,6 +23,9 @@ public sealed interface Observation {
 
   record OfStorage(Identity id, @Nullable StorageObject object) implements Observation {}
 
+  /** With a cause, which ends a sentence about a volume, the storage objects cannot be seen. */
+  record OfStorageSight(@Nullable String unseen) implements Observation {}
+
   record OfPodGroup(PodGroupApi api, String gang, @Nullable Integer size) implements Observation {}
 
   /** Whether the API server has a kind of PodGroup, all of which have then been told. */

@@ -34,6 +34,8 @@ final class PodState {
   /** What its volumes ask of its node, while it waits. */
   List<Requirement> volumeRules = List.of();
 
+  List<Requirement> detours = List.of();
+
   @Nullable Why volumeObstacle;
 
   /** How its claims get their volumes on the node that it was granted. */

@@ -25,6 +25,7 @@ final class Provisioning {
 
   private final World world;
   private final Volumes volumes;
+  private final Detours detours;
   private final Bookings bookings;
   private final Binds binds;
   private final Reports reports;
@@ -43,6 +44,7 @@ final class Provisioning {
   Provisioning(
       World world,
       Volumes volumes,
+      Detours detours,
       Bookings bookings,
       Binds binds,
       Reports reports,
@@ -51,6 +53,7 @@ final class Provisioning {
       Duration timeout) {
     this.world = world;
     this.volumes = volumes;
+    this.detours = detours;
     this.bookings = bookings;
     this.binds = binds;
     this.reports = reports;
@@ -75,7 +78,7 @@ final class Provisioning {
     for (PodState pod : granted) {
       if (pod.isAssumed() && !pod.seen.mounts().isEmpty()) {
         Machine node = requireNonNull(world.nodes.get(pod.assumed));
-        if (volumes.obstacleTo(pod) == null && volumes.judgementOf(pod).allows(node)) {
+        if (volumes.allows(pod, node)) {
           pod.plan = volumes.state().plan(pod.seen.mounts(), node);
           planned.add(pod);
         } else {
@@ -86,8 +89,12 @@ final class Provisioning {
     refused.keySet().forEach(binds::revoke);
     refused.forEach(
         (pod, node) -> {
-          if (Gangs.nameOf(pod).isPresent() && volumes.judgementOf(pod).allows(node)) {
-            volumes.avoid(pod, node.id());
+          if (Gangs.nameOf(pod).isPresent() && volumes.allows(pod, node)) {
+            detours.avoid(
+                pod,
+                node.id(),
+                "volume-unavailable",
+                "has too few volumes for it and the rest of its gang");
           }
           volumes.judge(pod);
         });
@@ -146,6 +153,10 @@ final class Provisioning {
   }
 
   private void fail(PodState pod, String cause) {
+    Machine node = world.nodes.get(pod.assumed);
+    if (node != null) {
+      detours.avoidNodeThenZone(pod, node, Why.VOLUME_FAILED, "has just failed to get it a volume");
+    }
     binds.revoke(pod);
     bookings.setBack(pod, new Why(Why.VOLUME_FAILED, cause));
   }

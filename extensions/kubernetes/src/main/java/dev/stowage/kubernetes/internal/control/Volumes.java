@@ -1,9 +1,8 @@
 package dev.stowage.kubernetes.internal.control;
 
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static java.util.Objects.requireNonNull;
 
+import dev.stowage.core.Machine;
 import dev.stowage.core.Requirement;
 import dev.stowage.kubernetes.internal.translate.Identity;
 import dev.stowage.kubernetes.internal.translate.Mount;
@@ -13,16 +12,12 @@ import dev.stowage.kubernetes.internal.volumes.VolumeJudge;
 import dev.stowage.kubernetes.internal.volumes.VolumeState;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +31,11 @@ final class Volumes {
   /** Judging a pod can take a look at every node. */
   private static final int JUDGED_PER_TICK = 64;
 
-  private static final Duration AVOID_FOR = ofSeconds(30);
-
   final Storage storage = new Storage();
 
   private final World world;
   private final Timers timers;
-  private final boolean known;
+  private @Nullable String unseen;
 
   /** New pods, and those whose own claims have changed. */
   private final Set<PodState> urgent = new LinkedHashSet<>();
@@ -50,18 +43,13 @@ final class Volumes {
   private final Set<String> changedClaims = new HashSet<>();
   private final Deque<PodState> stale = new ArrayDeque<>();
 
-  /** For each member of a gang, the nodes on which other members took the volumes first. */
-  private final Map<PodState, Set<String>> avoided = new HashMap<>();
-
   private @Nullable VolumeState state;
   private boolean anyStale;
   private boolean ticking;
 
-  /** Unless the storage is known, pods with volumes are kept back. */
-  Volumes(World world, Timers timers, boolean known) {
+  Volumes(World world, Timers timers) {
     this.world = world;
     this.timers = timers;
-    this.known = known;
   }
 
   /** Says whether anything changed. */
@@ -146,13 +134,10 @@ final class Volumes {
       return;
     }
     Why obstacle = obstacleTo(pod);
-    List<Requirement> rules = new ArrayList<>();
-    if (obstacle == null) {
-      rules.addAll(judgementOf(pod).requirements());
-    }
-    if (avoided.containsKey(pod)) {
-      rules.add(VolumeJudge.takenByItsGang(requireNonNull(avoided.get(pod))));
-    }
+    List<Requirement> rules =
+        obstacle == null
+            ? new VolumeJudge(state()).judge(pod.seen.mounts()).requirements()
+            : List.of();
     if (!rules.equals(pod.volumeRules) || !Objects.equals(obstacle, pod.volumeObstacle)) {
       pod.volumeRules = rules;
       pod.volumeObstacle = obstacle;
@@ -160,17 +145,14 @@ final class Volumes {
     }
   }
 
-  VolumeJudge.Judgement judgementOf(PodState pod) {
-    return new VolumeJudge(state()).judge(pod.seen.mounts());
+  /** By the present state. */
+  boolean allows(PodState pod, Machine node) {
+    return obstacleTo(pod) == null && new VolumeJudge(state()).allows(pod.seen.mounts(), node);
   }
 
-  @Nullable Why obstacleTo(PodState pod) {
-    if (!known) {
-      return new Why(
-          Why.UNSUPPORTED,
-          "its "
-              + pod.seen.mounts().get(0)
-              + " needs permissions that the scheduler lacks; its log names them");
+  private @Nullable Why obstacleTo(PodState pod) {
+    if (unseen != null) {
+      return new Why(Why.UNSUPPORTED, "its " + pod.seen.mounts().get(0) + " " + unseen);
     }
     return storage
         .ephemeralClaimNotOf(pod.seen.uid(), pod.seen.mounts())
@@ -180,20 +162,9 @@ final class Volumes {
         .orElse(null);
   }
 
-  /**
-   * Has a member of a gang try other nodes for a while, since the scheduler would pick the same.
-   */
-  void avoid(PodState pod, String node) {
-    Set<String> nodes = avoided.computeIfAbsent(pod, unused -> new TreeSet<>());
-    nodes.add(node);
-    int count = nodes.size();
-    timers.after(
-        AVOID_FOR,
-        () -> {
-          if (nodes.size() == count) {
-            avoided.remove(pod);
-            anyStale = true;
-          }
-        });
+  /** With a cause, the storage cannot be seen, and pods with volumes are kept back. */
+  void setUnseen(@Nullable String cause) {
+    unseen = cause;
+    anyStale = true;
   }
 }

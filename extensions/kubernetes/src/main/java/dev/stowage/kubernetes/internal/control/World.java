@@ -113,7 +113,7 @@ final class World {
       volumeUseChanged |=
           withVolumes.contains(pod)
               && pod.seen.node().isEmpty()
-              && !seen.node().equals(pod.assumed);
+              && (pod.plan == null || !seen.node().equals(pod.assumed));
       setAssumed(pod, "");
     }
     pod.seen = seen;

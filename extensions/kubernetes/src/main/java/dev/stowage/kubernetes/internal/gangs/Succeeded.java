@@ -20,7 +20,8 @@ import tools.jackson.databind.JsonNode;
 public record Succeeded(String gang, String owner, Instant scheduled) {
   /** Null for any other pod. */
   public static @Nullable Succeeded of(Identity id, JsonNode pod) {
-    if (!pod.path("status").path("phase").asString("").equals("Succeeded")) {
+    if (!pod.path("status").path("phase").asString("").equals("Succeeded")
+        || pod.path("metadata").hasNonNull("deletionTimestamp")) {
       return null;
     }
     ObjectMeta metadata = Binder.bind(pod.path("metadata"), ObjectMeta.class);

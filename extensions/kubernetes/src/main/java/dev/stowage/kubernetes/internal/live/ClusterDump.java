@@ -18,6 +18,9 @@ public final class ClusterDump {
                   Resource.NODES,
                   Resource.PODS,
                   Resource.NAMESPACES,
+                  new Resource("Deployment", "apps", "v1", "deployments", true),
+                  new Resource("StatefulSet", "apps", "v1", "statefulsets", true),
+                  new Resource("DaemonSet", "apps", "v1", "daemonsets", true),
                   Resource.core("LimitRange", "limitranges", true),
                   Resource.core("ResourceQuota", "resourcequotas", true),
                   new Resource(

@@ -107,7 +107,7 @@ final class Permissions {
   }
 
   private static List<Need> needs(Setup setup, String leaseNamespace) {
-    List<Need> needs = toWatch(List.of(Resource.NODES, Resource.PODS, Resource.NAMESPACES));
+    List<Need> needs = toWatch(Resource.ESSENTIAL);
     if (setup.dryRun()) {
       return needs;
     }

@@ -14,6 +14,7 @@ public record Resource(
   public static final Resource NODES = core("Node", "nodes", false);
   public static final Resource PODS = core("Pod", "pods", true);
   public static final Resource NAMESPACES = core("Namespace", "namespaces", false);
+  static final List<Resource> ESSENTIAL = List.of(NODES, PODS, NAMESPACES);
   static final Resource VOLUMES = core("PersistentVolume", "persistentvolumes", false);
   static final Resource CLAIMS = core("PersistentVolumeClaim", "persistentvolumeclaims", true);
 

@@ -2,6 +2,7 @@ package dev.stowage.kubernetes.internal.live;
 
 import static java.time.Duration.ofSeconds;
 
+import com.google.common.collect.Maps;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.kubernetes.internal.control.Calls;
@@ -32,6 +33,10 @@ import tools.jackson.databind.JsonNode;
 final class Term {
   private static final Duration WATCH_TIME = ofSeconds(40);
   private static final Duration COUNT_EVERY = ofSeconds(2);
+
+  /** How long everything waits for a kind that only some pods need. */
+  private static final Duration PATIENCE = ofSeconds(10);
+
   private static final long LONGEST_SLEEP_MILLIS = 100;
 
   private final ApiServer api;
@@ -39,6 +44,8 @@ final class Term {
   private final Metrics metrics;
   private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
   private final Set<Resource> blindTo = new HashSet<>();
+  private final Map<Resource, Instant> giveUpAt = new HashMap<>();
+  private final Set<Resource> doneWithout = new HashSet<>();
   private final Sight sight;
   private List<QueueSpec> queues = List.of();
   private final Map<Resource, String> complaints = new HashMap<>();
@@ -67,6 +74,7 @@ final class Term {
       while (goingOn.getAsBoolean()) {
         metrics.beat();
         takeNews();
+        doWithoutWhatIsOverdue();
         if (blindTo.isEmpty()) {
           step(calls);
         }
@@ -80,6 +88,12 @@ final class Term {
 
   private List<Thread> watchAll(Threads threads) {
     List<Thread> watches = new ArrayList<>();
+    if (!sight.storage()) {
+      observe(
+          "storage",
+          new Observation.OfStorageSight(
+              "needs permissions that the scheduler lacks; its log names them"));
+    }
     // Those that have succeeded still count towards their gangs.
     watches.add(
         new Follower(Resource.PODS, Observations::ofPod).start(threads, "status.phase!=Failed"));
@@ -143,12 +157,7 @@ final class Term {
     Cluster cluster = setup.clusters().get().machines(machines).build();
     queues = setup.queues().get();
     Controller fresh =
-        new Controller(
-            setup.rules().withQueues(queues),
-            sight.storage(),
-            cluster,
-            InstantSource.system(),
-            calls);
+        new Controller(setup.rules().withQueues(queues), cluster, InstantSource.system(), calls);
     backlog.values().forEach(fresh::observe);
     backlog.clear();
     setup
@@ -174,16 +183,51 @@ final class Term {
   private void setSight(Resource resource, @Nullable String complaint) {
     if (complaint == null) {
       blindTo.remove(resource);
+      giveUpAt.remove(resource);
+      if (doneWithout.remove(resource)) {
+        tellOfStorage();
+      }
       if (complaints.remove(resource) != null) {
         setup.log().accept("watching " + resource + " again");
       }
-    } else {
+    } else if (!doneWithout.contains(resource)) {
       blindTo.add(resource);
+      if (!Resource.ESSENTIAL.contains(resource)) {
+        giveUpAt.putIfAbsent(resource, Instant.now().plus(PATIENCE));
+      }
       if (!complaint.equals(complaints.put(resource, complaint))) {
         setup.log().accept("pausing, as " + resource + " cannot be watched: " + complaint);
       }
     }
     metrics.setInSight(blindTo.isEmpty());
+  }
+
+  /** Pods with volumes then wait, and gangs go by the PodGroups as they were last seen. */
+  private void doWithoutWhatIsOverdue() {
+    for (Resource resource :
+        List.copyOf(Maps.filterValues(giveUpAt, Instant.now()::isAfter).keySet())) {
+      if (Resource.ESSENTIAL.stream().noneMatch(blindTo::contains)) {
+        giveUpAt.remove(resource);
+        blindTo.remove(resource);
+        doneWithout.add(resource);
+        tellOfStorage();
+        setup.log().accept("going on without " + resource);
+        metrics.setInSight(blindTo.isEmpty());
+      }
+    }
+  }
+
+  private void tellOfStorage() {
+    if (sight.storage()) {
+      observe(
+          "storage",
+          new Observation.OfStorageSight(
+              Resource.STORAGE.stream()
+                  .filter(doneWithout::contains)
+                  .findFirst()
+                  .map(each -> "cannot be judged, as " + each + " cannot be watched")
+                  .orElse(null)));
+    }
   }
 
   /** Passes what one watch sees to the controller's thread. */
@@ -220,6 +264,15 @@ final class Term {
     public void outOfSight(String cause) {
       execute(() -> setSight(resource, cause));
     }
+
+    @Override
+    public boolean notServed() {
+      boolean optional = !resource.group().isEmpty();
+      if (optional) {
+        execute(() -> setSight(resource, null));
+      }
+      return optional;
+    }
   }
 
   /** Its kind is a custom one, which may be installed or removed at any time. */
@@ -244,8 +297,7 @@ final class Term {
     @Override
     public boolean notServed() {
       tell("", new Observation.OfPodGroupApi(kind, false));
-      super.inSight();
-      return true;
+      return super.notServed();
     }
   }
 }

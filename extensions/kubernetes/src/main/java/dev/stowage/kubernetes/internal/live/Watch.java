@@ -31,6 +31,10 @@ final class Watch {
   private static final Duration TIMEOUT = ofSeconds(60);
   private static final Duration SHORTEST_PAUSE = ofMillis(250);
   private static final Duration LONGEST_PAUSE = ofSeconds(8);
+
+  /** How long a watch that was throttled is given to tell what it missed. */
+  private static final Duration CATCH_UP = ofSeconds(1);
+
   private static final Duration LOOK_AGAIN = ofSeconds(10);
 
   /** Told on the watch's thread. */
@@ -59,6 +63,8 @@ final class Watch {
 
   /** What has been told; null if it must be listed. */
   private @Nullable String version;
+
+  private boolean behind;
 
   /**
    * @param watchTime how long one request watches. Silence for half as long again is a break.
@@ -100,6 +106,7 @@ final class Watch {
     ApiServer.Refused refused = failure instanceof ApiServer.Refused each ? each : null;
     if (refused != null && refused.code == 429) {
       listener.outOfSight(ApiServer.describe(failure));
+      behind = version != null;
       return refused.retryAfter;
     }
     version = null;
@@ -133,7 +140,7 @@ final class Watch {
             + version;
     CompletableFuture<Void> ended = new CompletableFuture<>();
     try (InputStream stream = api.stream(path + query, TIMEOUT)) {
-      listener.inSight();
+      tellInSight(ended);
       closeIfOverdue(ended, stream);
       try (MappingIterator<JsonNode> events =
           ApiServer.JSON.readerFor(JsonNode.class).readValues(stream)) {
@@ -142,12 +149,31 @@ final class Watch {
         }
       }
     } finally {
-      ended.complete(null);
+      synchronized (this) {
+        ended.complete(null);
+      }
     }
     if (ended.isCompletedExceptionally() || System.nanoTime() - began < SHORTEST_PAUSE.toNanos()) {
       throw new IOException(
           "the watch " + (ended.isCompletedExceptionally() ? "fell silent" : "was closed at once"));
     }
+  }
+
+  private void tellInSight(CompletableFuture<Void> ended) {
+    if (!behind) {
+      listener.inSight();
+      return;
+    }
+    behind = false;
+    CompletableFuture.delayedExecutor(CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
+        .execute(
+            () -> {
+              synchronized (this) {
+                if (!ended.isDone()) {
+                  listener.inSight();
+                }
+              }
+            });
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The reader sees the result.

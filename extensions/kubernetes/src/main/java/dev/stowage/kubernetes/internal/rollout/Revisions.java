@@ -12,13 +12,14 @@ import dev.stowage.kubernetes.internal.translate.Quantities;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Tells which pods were made from another template than a manifest's. It keeps one pod of each
- * revision.
+ * Tells which pods were made from another template than a manifest's. It compares with the workload
+ * as the cluster has it, or else with one pod of each revision.
  */
 public final class Revisions {
   private static final JsonMapper JSON = new JsonMapper();
@@ -27,8 +28,47 @@ public final class Revisions {
   private static final List<String> PLACEMENT =
       List.of("nodeSelector", "affinity", "topologySpreadConstraints");
 
+  /** The fields of a template that an API server fills in. */
+  private static final Set<String> DEFAULTED =
+      Set.of(
+          "dnsPolicy",
+          "restartPolicy",
+          "schedulerName",
+          "serviceAccount",
+          "serviceAccountName",
+          "terminationGracePeriodSeconds",
+          "terminationMessagePath",
+          "terminationMessagePolicy",
+          "imagePullPolicy",
+          "protocol",
+          "scheme",
+          "path",
+          "timeoutSeconds",
+          "periodSeconds",
+          "successThreshold",
+          "failureThreshold",
+          "apiVersion",
+          "defaultMode",
+          "divisor",
+          "expirationSeconds",
+          "volumeMode");
+
   /** As text, which is several times smaller than a tree. */
   private final Table<Identity, String, String> samples = HashBasedTable.create();
+
+  private final Map<Identity, String> stored = new HashMap<>();
+
+  /** Takes in a workload from a cluster. */
+  public void addStored(Identity workload, JsonNode tree) {
+    if (Update.KINDS.contains(workload.kind())) {
+      stored.put(workload, tree.at("/spec/template").toString());
+    }
+  }
+
+  /** If not, a field that was only taken out of a template may go unnoticed. */
+  public boolean hasStored(Identity workload) {
+    return stored.containsKey(workload);
+  }
 
   private static String revisionOf(KnownPod pod) {
     Map<String, String> labels = pod.request().labels();
@@ -53,6 +93,11 @@ public final class Revisions {
   /** With {@code asBound}, a new pod as it would be with its defaults and a node. */
   public List<KnownPod> outdated(
       Identity workload, JsonNode template, Request asBound, List<KnownPod> pods) {
+    if (hasStored(workload)) {
+      return differsFromStored(template, JSON.readTree(requireNonNull(stored.get(workload))))
+          ? pods
+          : List.of();
+    }
     Map<String, Boolean> changed = new HashMap<>();
     return pods.stream()
         .filter(
@@ -66,6 +111,20 @@ public final class Revisions {
                                 template,
                                 JSON.readTree(requireNonNull(samples.get(workload, revision))))))
         .toList();
+  }
+
+  /** Annotations that the manifest lacks stay, as that of a restart does. */
+  private static boolean differsFromStored(JsonNode template, JsonNode stored) {
+    return !isWithin("", template, stored)
+        || !isWithin("", withoutDefaults(stored.path("spec")), template.path("spec"));
+  }
+
+  private static JsonNode withoutDefaults(JsonNode tree) {
+    if (tree instanceof ObjectNode object) {
+      object.remove(DEFAULTED);
+    }
+    tree.forEach(Revisions::withoutDefaults);
+    return tree;
   }
 
   /** A running pod may have containers that a webhook has added. */
@@ -115,18 +174,24 @@ public final class Revisions {
           : part.valueStream()
               .allMatch(item -> whole.valueStream().anyMatch(other -> isWithin(path, item, other)));
     }
-    String given = part.asString("");
-    String found = whole.isValueNode() ? whole.asString("") : "";
+    String given = plain(part);
+    String found = plain(whole);
     return given.isEmpty()
         || given.equals(found)
-        || (found.isEmpty() && given.matches("(?i)0|false|no|off"))
-        || (whole.isBoolean()
-            && given.matches(whole.asBoolean() ? "(?i)y|yes|on|true" : "(?i)n|no|off|false"))
-        || (whole.isNumber()
-            && given.matches("0o?[0-7]{1,4}")
-            && Integer.parseInt(given.replace("o", ""), 8) == whole.asInt(-1))
+        || (found.isEmpty() && !part.isString() && given.matches("0|false"))
         || (path.matches(".*\\.(resources\\..*|sizeLimit|divisor)")
             && Quantities.areEqual(given, found));
+  }
+
+  /** kubectl reads YAML 1.1, with its octal numbers and its words for true and false. */
+  private static String plain(JsonNode value) {
+    String text = value.isValueNode() ? value.asString("") : "";
+    if (text.matches("0o?[0-7]{1,4}")) {
+      return Integer.toString(Integer.parseInt(text.replace("o", ""), 8));
+    }
+    return text.matches("(?i)y|yes|on|true")
+        ? "true"
+        : text.matches("(?i)n|no|off|false") ? "false" : text;
   }
 
   private static List<String> texts(JsonNode list) {

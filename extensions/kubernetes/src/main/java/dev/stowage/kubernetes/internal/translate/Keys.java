@@ -24,7 +24,7 @@ public final class Keys {
 
   public static final String HOSTNAME = "kubernetes.io/hostname";
   public static final String GPU_MODEL = "nvidia.com/gpu.product";
-  static final String ZONE = "topology.kubernetes.io/zone";
+  public static final String ZONE = "topology.kubernetes.io/zone";
   public static final String TEMPLATE_HASH = "pod-template-hash";
   public static final String REVISION_HASH = "controller-revision-hash";
   public static final String NAMESPACE_NAME = "kubernetes.io/metadata.name";

@@ -133,6 +133,23 @@ record Claim(
         ownerUid);
   }
 
+  /** What it asks for, and nothing of who asks. */
+  Claim anonymous() {
+    return new Claim(
+        "",
+        className,
+        bytes,
+        modes,
+        volumeMode,
+        labels,
+        volume,
+        state,
+        stored,
+        node,
+        Revision.NONE,
+        "");
+  }
+
   boolean isForManyNodes() {
     return modes.contains("ReadWriteMany") || modes.contains("ReadOnlyMany");
   }

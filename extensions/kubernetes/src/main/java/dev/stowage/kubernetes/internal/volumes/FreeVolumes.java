@@ -27,10 +27,17 @@ final class FreeVolumes {
 
   private final Set<String> classes = new HashSet<>();
 
+  /** The claims for which some volume is kept. */
+  final Set<String> promised = new HashSet<>();
+
   FreeVolumes(Collection<StoredVolume> volumes, Map<String, Claim> claims) {
     Set<String> bound = claims.values().stream().map(Claim::volume).collect(toSet());
     for (StoredVolume volume : volumes) {
-      if (!bound.contains(volume.name())) {
+      Claim keptFor = claims.get(volume.claim());
+      boolean released =
+          !volume.claimUid().isEmpty() && (keptFor == null || !volume.isKeptFor(keptFor));
+      if (!bound.contains(volume.name()) && !released) {
+        promised.add(volume.claim());
         classes.add(volume.className());
         keysOf(volume).forEach(key -> free.put(key, volume));
       }

@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -48,6 +49,9 @@ public final class Storage {
 
   private final Map<String, StorageObject.Driver> drivers = new HashMap<>();
   private final Map<String, StorageObject.Capacity> capacities = new LinkedHashMap<>();
+
+  /** By class and size. Concurrent, as the trackers of one set of manifests share it. */
+  private final Map<Map.Entry<String, Long>, Selector> withCapacity = new ConcurrentHashMap<>();
 
   /** Whether some class is from a dump, so that one which is missing does not exist. */
   boolean hasClustersClasses;
@@ -87,8 +91,10 @@ public final class Storage {
       case "PersistentVolumeClaim" -> claims.compute(name, (key, old) -> (Claim) object);
       case "StorageClass" -> classes.compute(name, (key, old) -> (VolumeClass) object);
       case "CSIDriver" -> drivers.compute(name, (key, old) -> (StorageObject.Driver) object);
-      case "CSIStorageCapacity" ->
-          capacities.compute(name, (key, old) -> (StorageObject.Capacity) object);
+      case "CSIStorageCapacity" -> {
+        capacities.compute(name, (key, old) -> (StorageObject.Capacity) object);
+        withCapacity.clear();
+      }
       case "VolumeAttachment" ->
           attachments.compute(name, (key, old) -> (StorageObject.Attachment) object);
       default -> {
@@ -137,9 +143,14 @@ public final class Storage {
     StorageObject.Driver driver = drivers.get(of.driver());
     return driver == null || !driver.reportsCapacity()
         ? Selector.ALL
-        : capacities.values().stream()
-            .filter(each -> each.className().equals(of.name()) && each.bytes() >= claim.bytes())
-            .map(StorageObject.Capacity::nodes)
-            .reduce(Selector.NONE, Selector::or);
+        : withCapacity.computeIfAbsent(
+            Map.entry(of.name(), claim.bytes()),
+            key ->
+                StorageObject.Capacity.nodesOf(
+                    capacities.values().stream()
+                        .filter(
+                            each ->
+                                each.className().equals(of.name()) && each.bytes() >= claim.bytes())
+                        .toList()));
   }
 }

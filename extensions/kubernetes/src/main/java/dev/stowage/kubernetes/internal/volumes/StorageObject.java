@@ -1,5 +1,8 @@
 package dev.stowage.kubernetes.internal.volumes;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.Binder;
 import dev.stowage.kubernetes.internal.translate.Identity;
@@ -9,8 +12,10 @@ import dev.stowage.spi.Selector;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -63,6 +68,34 @@ public sealed interface StorageObject
           Absent.orEmpty(given.storageClassName),
           Selectors.of("nodeTopology", given.nodeTopology, key -> key),
           most == null ? -1 : Quantities.storage("capacity", Map.of("storage", most)));
+    }
+
+    /**
+     * A local driver has one for each node, so those that name one label's value become a single
+     * test.
+     */
+    static Selector nodesOf(List<Capacity> capacities) {
+      SetMultimap<String, String> values = LinkedHashMultimap.create();
+      Set<Selector> terms = new LinkedHashSet<>();
+      for (Capacity each : capacities) {
+        Map.Entry<String, Set<String>> only =
+            Iterables.getFirst(each.nodes.requiredValues().entrySet(), null);
+        if (only != null && each.nodes.equals(Selector.in(only.getKey(), only.getValue()))) {
+          values.putAll(only.getKey(), only.getValue());
+        } else {
+          terms.add(each.nodes);
+        }
+      }
+      values.asMap().forEach((key, all) -> terms.add(Selector.in(key, all)));
+      return anyOf(List.copyOf(terms));
+    }
+
+    /** By halves, as each {@code or} copies its terms. */
+    private static Selector anyOf(List<Selector> terms) {
+      int half = terms.size() / 2;
+      return half == 0
+          ? Iterables.getFirst(terms, Selector.NONE)
+          : anyOf(terms.subList(0, half)).or(anyOf(terms.subList(half, terms.size())));
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.stowage.core.Machine;
@@ -13,11 +14,11 @@ import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Says which nodes a pod's volumes allow. */
 public final class VolumeJudge {
@@ -26,11 +27,6 @@ public final class VolumeJudge {
 
   /** What a pod's volumes ask of its node, and what could not be judged of them. */
   public record Judgement(List<Requirement> requirements, List<Caveat> caveats) {
-    public boolean allows(Machine node) {
-      Map<String, String> labels = VolumeState.labelsOf(node);
-      return requirements.stream().allMatch(each -> each.machines().matches(labels));
-    }
-
     private void require(Selector nodes, String code, String message) {
       if (!nodes.equals(Selector.ALL)) {
         requirements.add(new Requirement(nodes, CODE_PREFIX + code, message, true));
@@ -60,15 +56,20 @@ public final class VolumeJudge {
     this.state = state;
   }
 
-  public static Requirement takenByItsGang(Collection<String> nodes) {
-    return new Requirement(
-        Selector.in(MachineView.ID_KEY, nodes).negate(),
-        CODE_PREFIX + "unavailable",
-        "has too few volumes for it and the rest of its gang",
-        false);
+  /** Without a look at the other nodes. */
+  public boolean allows(List<Mount> mounts, Machine node) {
+    Map<String, String> labels = VolumeState.labelsOf(node);
+    return judge(mounts, claims -> servedAmong(claims, Map.of(node.id(), labels)))
+        .requirements()
+        .stream()
+        .allMatch(each -> each.machines().matches(labels));
   }
 
   public Judgement judge(List<Mount> mounts) {
+    return judge(mounts, this::served);
+  }
+
+  private Judgement judge(List<Mount> mounts, Function<List<Claim>, Selector> served) {
     Judgement judgement = new Judgement(new ArrayList<>(), new ArrayList<>());
     List<Claim> waiting = new ArrayList<>();
     List<StoredVolume> taken = new ArrayList<>();
@@ -107,7 +108,7 @@ public final class VolumeJudge {
         }
       }
     }
-    judgeWaiting(waiting, judgement);
+    judgeWaiting(waiting, served, judgement);
     Multimaps.asMap(disks).forEach((driver, handles) -> judgeLimit(driver, handles, judgement));
     return judgement;
   }
@@ -174,7 +175,8 @@ public final class VolumeJudge {
   }
 
   /** The claims that get their volumes once the pod has a node. */
-  private void judgeWaiting(List<Claim> waiting, Judgement judgement) {
+  private void judgeWaiting(
+      List<Claim> waiting, Function<List<Claim>, Selector> served, Judgement judgement) {
     List<Claim> mayMatch = waiting.stream().filter(state::mayMatchAFreeVolume).toList();
     for (Claim claim : waiting) {
       VolumeClass of = requireNonNull(storage.classOf(claim));
@@ -202,30 +204,40 @@ public final class VolumeJudge {
       }
     }
     if (!mayMatch.isEmpty()) {
-      // By their labels, so that it holds for nodes that are yet to be bought too.
-      Selector served =
-          mayMatch.stream()
-              .flatMap(claim -> state.free.wideReaches(state.classNameOf(claim)))
-              .distinct()
-              .map(reach -> servedWithin(reach, mayMatch))
-              .reduce(
-                  mayMatch.stream().map(this::provisionable).reduce(Selector.ALL, Selector::and),
-                  Selector::or);
-      List<String> withVolumes =
-          state.nodes().entrySet().stream()
-              .filter(
-                  node -> !served.matches(node.getValue()) && isServed(mayMatch, node.getValue()))
-              .map(Map.Entry::getKey)
-              .toList();
       judgement.require(
-          served.equals(Selector.ALL)
-              ? served
-              : served.or(Selector.in(MachineView.ID_KEY, withVolumes)),
+          served.apply(mayMatch),
           "unavailable",
           "has no free volume for "
               + mayMatch.stream().map(Claim::name).collect(joining(" and "))
               + ", and none can be made there");
     }
+  }
+
+  private Selector served(List<Claim> claims) {
+    return claims.stream().map(Claim::name).anyMatch(state.free.promised::contains)
+        ? servedAmong(claims, state.nodes())
+        : state.serving.computeIfAbsent(
+            claims.stream().map(Claim::anonymous).toList(),
+            alike -> servedAmong(claims, state.nodes()));
+  }
+
+  /** The nodes on which each claim finds a free volume, or can have one made. */
+  private Selector servedAmong(List<Claim> claims, Map<String, Map<String, String>> nodes) {
+    Map<Claim, Selector> made = Maps.toMap(claims, this::provisionable);
+    // By their labels, so that it holds for nodes that are yet to be bought too.
+    Selector wide =
+        claims.stream()
+            .flatMap(claim -> state.free.wideReaches(state.classNameOf(claim)))
+            .distinct()
+            .map(reach -> servedWithin(reach, claims))
+            .reduce(made.values().stream().reduce(Selector.ALL, Selector::and), Selector::or);
+    return wide.equals(Selector.ALL)
+        ? wide
+        : wide.or(
+            Selector.in(
+                MachineView.ID_KEY,
+                Maps.filterValues(nodes, node -> !wide.matches(node) && isServed(made, node))
+                    .keySet()));
   }
 
   private Selector provisionable(Claim claim) {
@@ -247,10 +259,10 @@ public final class VolumeJudge {
     return served;
   }
 
-  private boolean isServed(List<Claim> some, Map<String, String> node) {
-    Map<Claim, StoredVolume> matched = state.match(some, node);
-    return some.stream()
-        .allMatch(claim -> matched.containsKey(claim) || provisionable(claim).matches(node));
+  private boolean isServed(Map<Claim, Selector> made, Map<String, String> node) {
+    Map<Claim, StoredVolume> matched = state.match(List.copyOf(made.keySet()), node);
+    return made.entrySet().stream()
+        .allMatch(each -> matched.containsKey(each.getKey()) || each.getValue().matches(node));
   }
 
   private void judgeLimit(String driver, Set<String> handles, Judgement judgement) {

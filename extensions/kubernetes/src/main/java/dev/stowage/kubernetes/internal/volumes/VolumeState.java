@@ -11,6 +11,7 @@ import com.google.common.collect.Streams;
 import dev.stowage.core.Machine;
 import dev.stowage.kubernetes.internal.translate.Mount;
 import dev.stowage.spi.MachineView;
+import dev.stowage.spi.Selector;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,6 +33,12 @@ public final class VolumeState {
   private final Map<String, Claim> claims;
   final FreeVolumes free;
   final AttachedDisks attached;
+
+  /**
+   * The nodes that can serve some claims, by what those ask for. It holds until a volume is taken.
+   */
+  final Map<List<Claim>, Selector> serving = new HashMap<>();
+
   final Set<String> claimsInUse = new HashSet<>();
 
   /** One that a bound pod has and the input lacks, so that its node's disks cannot be counted. */
@@ -182,7 +189,10 @@ public final class VolumeState {
                     volume.isKeptFor(seen)));
       }
     }
-    return new ClaimPlan(mounts, machine.id(), steps);
+    ClaimPlan plan = new ClaimPlan(mounts, machine.id(), steps);
+    // Even a claim for many nodes has one selected node until its volume is made.
+    assume(plan);
+    return plan;
   }
 
   /** Takes an earlier plan as carried out. */
@@ -204,6 +214,7 @@ public final class VolumeState {
   private void bind(Claim claim, StoredVolume volume) {
     claims.put(claim.name(), claim.boundTo(volume.name()));
     free.take(volume);
+    serving.clear();
   }
 
   /** Takes in a pod that has its node. */

@@ -82,7 +82,7 @@ final class FakeKube implements Calls {
   final List<String> writes = new ArrayList<>();
   final List<String> notes = new ArrayList<>();
   final FakeStorage storage = new FakeStorage(unseen::add);
-  boolean seesStorage = true;
+
   Instant now = Instant.EPOCH;
   Cluster cluster;
   Controller controller;
@@ -100,7 +100,6 @@ final class FakeKube implements Calls {
     controller =
         new Controller(
             new Rules("stowage", "binpack", List.of(), true, VOLUME_TIMEOUT),
-            seesStorage,
             cluster,
             () -> now,
             this);
@@ -116,7 +115,10 @@ final class FakeKube implements Calls {
     unseen.add(
         new Observation.OfNode(
             name,
-            Machine.builder(name, Resources.ofUnits(cpus, 0)).label(Keys.HOSTNAME, name).build()));
+            Machine.builder(name, Resources.ofUnits(cpus, 0))
+                .label(Keys.HOSTNAME, name)
+                .label(Keys.ZONE, name.substring(0, 1))
+                .build()));
   }
 
   void deleteNode(String name) {

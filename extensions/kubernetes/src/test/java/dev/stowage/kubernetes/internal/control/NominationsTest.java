@@ -79,11 +79,11 @@ class NominationsTest {
                 request ->
                     request.affinity(Affinity.with(Selector.is("app", "db"), Keys.HOSTNAME)));
     kube.pass(MOMENT);
-    assertThat(kube.fate("ours")).startsWith("nomination: ");
+    assertThat(kube.fate("ours")).contains("1 nomination");
 
     theirs.node = "n";
     kube.changed(theirs);
-    kube.pass(ofSeconds(2));
+    kube.pass(ofSeconds(11));
     assertThat(kube.fate("ours")).isEqualTo("n");
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stowage.kubernetes.internal.translate.Mount;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,6 +69,22 @@ class ProvisioningTest {
     kube.pass(ofSeconds(2));
     serveAll();
     assertThat(kube.fate("a")).isEqualTo("m");
+  }
+
+  @Test
+  void aZoneInWhichNoVolumeCanBeMadeIsLeftAndTriedAgainIfNothingElseWillDo() {
+    IntStream.range(0, 20).forEach(i -> kube.putNode("a" + i, 2));
+    kube.putNode("b", 8);
+    add("p", 1, "made");
+    List<String> tried = new ArrayList<>();
+    for (int second = 0; second < 120 && tried.size() < 4; second++) {
+      kube.pass(ofSeconds(1));
+      if (!storage.selectedNode("p").isEmpty()) {
+        tried.add(storage.selectedNode("p"));
+        storage.giveUp("p");
+      }
+    }
+    assertThat(tried).containsExactly("a0", "a1", "b", "a0");
   }
 
   @Test
@@ -162,6 +179,7 @@ class ProvisioningTest {
       kube.add(name, 1, pod -> pod.withClaim(name).inGang("g", 4));
     }
     kube.add("launcher", 1, pod -> pod.inGang("g", 4));
+    kube.add("spare", 1, pod -> pod.inGang("g", 4));
     kube.pass(MOMENT);
     assertThat(kube.writes).noneMatch(write -> write.startsWith("bind"));
 
@@ -195,8 +213,7 @@ class ProvisioningTest {
 
   @Test
   void withoutThePermissionsOnlyPodsWithVolumesWait() {
-    kube.seesStorage = false;
-    kube.restart();
+    kube.unseen.add(new Observation.OfStorageSight("needs permissions"));
     keepRoomForA();
     assertThat(kube.fate("a")).startsWith("unsupported: its volume claim a needs permissions");
     assertThat(kube.fate("b")).isEqualTo("n");

@@ -120,12 +120,12 @@ class WatchTest implements Watch.Listener {
               .start(
                   "watch", new Watch(server.api, Resource.NODES, "", ofSeconds(30), this)::follow);
       List<String> first = new ArrayList<>();
-      while (!first.contains("+p4")) {
+      while (!first.contains("+p5")) {
         first.add(requireNonNull(told.poll(30, TimeUnit.SECONDS), first.toString()));
       }
       thread.interrupt();
       thread.join();
-      assertThat(first).containsSubsequence("+a", "+p2", "blind", "in sight", "+p4");
+      assertThat(first).containsSubsequence("+a", "+p2", "blind", "+p4", "in sight");
       assertThat(asked).startsWith("list", "1", "2", "2");
     }
   }
