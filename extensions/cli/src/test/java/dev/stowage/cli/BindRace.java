@@ -95,7 +95,13 @@ final class BindRace {
 
   private static AutoCloseable stowage(ControlPlane plane, Path folder) throws Exception {
     plane.admin().call("POST", "/api/v1/namespaces", "{\"metadata\": {\"name\": \"stowage\"}}");
-    return new KubeProcess(Path.of(""), plane.adminKubeconfig(), "--qps=" + QPS);
+    Process process =
+        new ProcessBuilder(
+                "./stowage", "kube", "--kubeconfig=" + plane.adminKubeconfig(), "--qps=" + QPS)
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve("stowage.log").toFile())
+            .start();
+    return () -> process.destroyForcibly().onExit().join();
   }
 
   private static AutoCloseable kubeScheduler(ControlPlane plane, Path folder) throws IOException {

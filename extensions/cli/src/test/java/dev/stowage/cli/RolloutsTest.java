@@ -173,6 +173,18 @@ class RolloutsTest {
   }
 
   @Test
+  void aRolloutThatIsAlreadyStuckStaysSo() throws IOException {
+    node("n", 3);
+    running("ReplicaSet", 2, 1, "n");
+    running("ReplicaSet", "surge", spec(2, "", ""));
+    objects.add(
+        objects.remove(objects.size() - 1).replace("hash: h", "hash: i").replace("web-h", "web-i"));
+    manifest("Deployment", "replicas: 2", spec(2, "", ""));
+
+    assertThat(outcomes(json("place"))).isEqualTo("insufficient-cpu rollout-stalled");
+  }
+
+  @Test
   void theSurgeCountsAgainstAQuota() throws IOException {
     node("n", 10);
     objects.add("{kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 2}}}");

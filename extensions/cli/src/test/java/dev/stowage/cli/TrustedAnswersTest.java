@@ -315,6 +315,20 @@ class TrustedAnswersTest {
   }
 
   @Test
+  void aPodsOwnConditionIsShownAndTheNearestMissIsANodeThatItSelects() throws IOException {
+    String tainted =
+        "{kind: Node, metadata: {name: c, labels: {zone: c}}, spec: {taints: [{key: k, effect: NoSchedule}]}, status: {capacity: {cpu: 4, pods: 9}}}\n";
+    String told =
+        pod("p", "1", "nodeSelector: {zone: c}")
+            .replace(
+                "}\n",
+                ", status: {conditions: [{type: PodScheduled, message: 'ceiling: full'}]}}\n");
+
+    assertThat(run("why", tainted + told).out())
+        .contains("Its scheduler says: ceiling: full", "c (nearest miss)");
+  }
+
+  @Test
   void aPodGroupGivesItsGangsSize() throws IOException {
     String member =
         "{kind: Pod, metadata: {name: %s, labels: {scheduling.x-k8s.io/pod-group: g}}, spec: "

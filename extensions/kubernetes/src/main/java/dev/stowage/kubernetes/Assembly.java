@@ -127,6 +127,7 @@ final class Assembly {
             .toList(),
         Set.copyOf(in.movable.keySet()),
         judged.caveats,
+        judged.conditions,
         gangs.together,
         new PodTracker.Changes(states, judged.mounts, expander.turns),
         in.namespace(),

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Makes the pods that workloads lack, as their controllers would. */
 final class Expander {
@@ -139,24 +140,36 @@ final class Expander {
       }
     }
     List<KnownPod> old = outdated.stream().filter(pod -> !pod.node().isEmpty()).toList();
-    return update == null || old.isEmpty()
-        ? requests.stream().map(make).toList()
-        : rollOut(Rollout.of(update, requests, old, kept.size()), make);
+    if (update == null || old.isEmpty()) {
+      return requests.stream().map(make).toList();
+    }
+    // The new pods that already wait are the first steps of a rollout that is under way.
+    List<Request> made =
+        kept.stream().filter(pod -> pod.node().isEmpty()).map(KnownPod::request).toList();
+    List<Request> fresh = Stream.concat(made.stream(), requests.stream()).toList();
+    return rollOut(
+        Rollout.of(update, fresh, old, kept.size() - made.size()), Set.copyOf(made), make);
   }
 
   /**
    * Each new pod is held to the quotas as they would be once the old ones that may go have gone.
    */
-  private List<KnownPod> rollOut(Rollout rollout, Function<Request, KnownPod> make) {
+  private List<KnownPod> rollOut(
+      Rollout rollout, Set<Request> made, Function<Request, KnownPod> make) {
     List<KnownPod> pods = new ArrayList<>();
     int admitted = 0;
     int released = 0;
+    int index = 0;
     for (Rollout.Step step : rollout.steps()) {
       List<KnownPod> mayGo = rollout.mayGo(admitted);
       (rollout.pool().isEmpty() ? step.before() : mayGo.subList(released, mayGo.size()))
           .forEach(admission::release);
       released = mayGo.size();
-      turns.put(step.pod().name(), new PodTracker.Turn(rollout, pods.size()));
+      turns.put(step.pod().name(), new PodTracker.Turn(rollout, index++));
+      if (made.contains(step.pod())) {
+        admitted++;
+        continue;
+      }
       KnownPod pod = make.apply(step.pod());
       pods.add(
           GangSizes.gangOf(pod.request().labels()).isPresent()
@@ -170,7 +183,7 @@ final class Expander {
         step.after().forEach(admission::release);
       }
     }
-    if (admitted == pods.size()) {
+    if (admitted == index) {
       rollout.pool().subList(released, rollout.pool().size()).forEach(admission::release);
     }
     return pods;

@@ -29,6 +29,7 @@ public final class Manifests {
   private final Map<String, List<String>> gangs;
   private final PodTracker.Changes changes;
   private final String namespace;
+  private final Map<String, String> conditions;
   private final Map<String, String> policySettings;
 
   Manifests(
@@ -39,12 +40,14 @@ public final class Manifests {
       List<Daemon> daemons,
       Set<String> movable,
       Map<String, List<Caveat>> caveats,
+      Map<String, String> conditions,
       Map<String, List<String>> gangs,
       PodTracker.Changes changes,
       String namespace,
       Map<String, String> policySettings) {
     this.gangs = gangs;
     this.caveats = caveats;
+    this.conditions = conditions;
     this.changes = changes;
     this.namespace = namespace;
     this.policySettings = Map.copyOf(policySettings);
@@ -86,6 +89,11 @@ public final class Manifests {
   /** What could not be judged of a {@link #pending} pod. Empty if the answer for it is certain. */
   public List<Caveat> caveats(String pod) {
     return caveats.getOrDefault(pod, List.of());
+  }
+
+  /** Why a {@link #pending} pod's own scheduler says that it waits, if it has said. */
+  public Optional<String> condition(String pod) {
+    return Optional.ofNullable(conditions.get(pod));
   }
 
   /** Why a {@link #pending} pod is not to be scheduled yet, as when it has a scheduling gate. */

@@ -1,6 +1,6 @@
 package dev.stowage.kubernetes;
 
-import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.Request;
 import dev.stowage.core.Requirement;
@@ -9,6 +9,7 @@ import dev.stowage.kubernetes.internal.live.ClusterDump;
 import dev.stowage.kubernetes.internal.translate.Keys;
 import dev.stowage.kubernetes.internal.translate.KnownPod;
 import dev.stowage.kubernetes.internal.translate.Mount;
+import dev.stowage.kubernetes.internal.translate.Nodes;
 import dev.stowage.kubernetes.internal.translate.PodFacts;
 import dev.stowage.kubernetes.internal.translate.Unmodelled;
 import dev.stowage.kubernetes.internal.volumes.VolumeJudge;
@@ -20,11 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Gives each waiting pod the requirements and the caveats that depend on the rest of the input. */
 final class WaitingPods {
   private static final String OWN_SCHEDULER = "stowage";
+
+  private static final int NOMINEES_SHOWN = 3;
 
   private final Inventory in;
   private final VolumeState volumes;
@@ -32,9 +34,10 @@ final class WaitingPods {
   private Map.Entry<Set<String>, VolumeState> lastWithout;
   private final boolean ownSchedulerRuns;
   private final Set<String> unboundClaims = new HashSet<>();
-  private final @Nullable KnownPod highestNominated;
+  private final List<KnownPod> nominees;
 
   final Map<String, List<Caveat>> caveats = new HashMap<>();
+  final Map<String, String> conditions = new HashMap<>();
   final Map<String, List<Mount>> mounts = new HashMap<>();
 
   WaitingPods(Inventory in, Function<Set<String>, VolumeState> volumesWithout) {
@@ -46,14 +49,10 @@ final class WaitingPods {
         in.pods.values().stream()
             .anyMatch(
                 pod -> !pod.node().isEmpty() && pod.facts().scheduler().equals(OWN_SCHEDULER));
-    highestNominated =
+    nominees =
         in.pods.values().stream()
-            .filter(
-                pod ->
-                    pod.facts().caveats().stream()
-                        .anyMatch(each -> each.code().equals(Unmodelled.NOMINATION)))
-            .max(comparingInt(pod -> in.priorities.of(pod.priority())))
-            .orElse(null);
+            .filter(pod -> in.machines.containsKey(pod.facts().seen().nominated()))
+            .toList();
   }
 
   /** With the bound pods that will have gone before it. */
@@ -75,17 +74,23 @@ final class WaitingPods {
           .forEach(own::add);
     }
     own.addAll(ofScheduler(facts));
-    if (highestNominated != null
-        && !highestNominated.equals(pod)
-        && in.priorities.of(highestNominated.priority()) >= in.priorities.of(pod.priority())) {
-      own.add(
-          new Caveat(
-              Unmodelled.NOMINATION,
-              "room is kept for "
-                  + highestNominated.request().name()
-                  + " on the node for which it is nominated"));
-    }
+    nominees.stream()
+        .filter(other -> mayTakeTheRoomOf(pod, other))
+        .limit(NOMINEES_SHOWN)
+        .map(
+            other ->
+                new Caveat(
+                    Unmodelled.NOMINATION,
+                    "room is kept for "
+                        + other.request().name()
+                        + " on "
+                        + other.facts().seen().nominated()
+                        + ", for which it is nominated"))
+        .forEach(own::add);
     in.gaps.stream().filter(gap -> bearsOn(gap, pod)).map(WaitingPods::notListed).forEach(own::add);
+    if (!facts.seen().condition().isEmpty()) {
+      conditions.put(name, facts.seen().condition());
+    }
     if (!own.isEmpty()) {
       caveats.put(name, List.copyOf(own));
     }
@@ -100,6 +105,17 @@ final class WaitingPods {
       lastWithout = Map.entry(gone, volumesWithout.apply(gone));
     }
     return lastWithout.getValue();
+  }
+
+  private boolean mayTakeTheRoomOf(KnownPod pod, KnownPod nominee) {
+    return !nominee.request().name().equals(pod.request().name())
+        && pod.facts().obstacles().isEmpty()
+        && in.priorities.of(nominee.priority()) >= in.priorities.of(pod.priority())
+        && pod.request()
+            .machineSelector()
+            .matches(
+                Nodes.labelsOf(
+                    requireNonNull(in.machines.get(nominee.facts().seen().nominated()))));
   }
 
   private static Caveat sharing(String claim) {

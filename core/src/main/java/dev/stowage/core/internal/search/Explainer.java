@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.stowage.core.Explanation;
 import dev.stowage.core.Reason;
+import dev.stowage.core.ReasonCodes;
 import dev.stowage.core.Request;
 import dev.stowage.core.Verdict;
 import dev.stowage.core.internal.admission.Admission;
@@ -131,7 +132,14 @@ public final class Explainer {
         Comparator.comparing(Miss::lasting)
             .thenComparing(Miss::tooSmall)
             .thenComparingInt(Miss::others)
-            .thenComparingDouble(Miss::shortage);
+            .thenComparingDouble(Miss::shortage)
+            .thenComparing(Miss::isUnselected);
+
+    /** Of two that are as near, one that the request selects says more. */
+    boolean isUnselected() {
+      return verdict.reasons().stream()
+          .anyMatch(each -> each.code().equals(ReasonCodes.SELECTOR_MISMATCH));
+    }
 
     static Miss of(Verdict verdict) {
       boolean tooSmall = false;

@@ -29,7 +29,8 @@ record Answer(
     Explanation explanation,
     int copies,
     boolean copiesCapped,
-    List<Caveat> caveats) {
+    List<Caveat> caveats,
+    Optional<String> condition) {
   record Score(long total, Map<String, Long> parts) {}
 
   record Why(
@@ -46,7 +47,8 @@ record Answer(
       Optional<String> nearestMiss,
       int copies,
       boolean copiesCapped,
-      List<Caveat> caveats) {}
+      List<Caveat> caveats,
+      Optional<String> condition) {}
 
   ForJson forJson() {
     Map<String, Score> scores = new LinkedHashMap<>();
@@ -80,7 +82,8 @@ record Answer(
         explanation.nearestMiss().map(Verdict::machineId),
         copies,
         copiesCapped,
-        caveats);
+        caveats,
+        condition);
   }
 
   static void printCsv(Iterable<Answer> answers, Streams streams) throws IOException {
@@ -113,6 +116,9 @@ record Answer(
         "  "
             + held.map(why -> "Is held back: " + why + ".")
                 .orElseGet(() -> headline(feasible.size())));
+    if (condition.isPresent()) {
+      streams.print("  Its scheduler says: " + condition.get());
+    }
     for (Caveat caveat : caveats) {
       streams.print("  Caveat: " + caveat.message() + ".");
     }
@@ -124,6 +130,9 @@ record Answer(
 
   private String headline(int feasible) {
     String machines = Words.count(explanation.verdicts().size(), "machine");
+    if (explanation.verdicts().isEmpty() && !caveats.isEmpty()) {
+      return "Cannot tell, as no machine is known.";
+    }
     if (feasible == 0) {
       return "Fits on none of "
           + machines

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -109,6 +110,11 @@ final class Answers {
                 unused -> cluster.copiesThatFit(request, waiting.policy(), maxCopies));
     old.forEach(each -> cluster.adopt(each.request(), each.machineId(), each.devices()).orThrow());
     return new Answer(
-        request, explanation, copies, copies == maxCopies, input.caveats(request.name()));
+        request,
+        explanation,
+        copies,
+        copies == maxCopies,
+        input.caveats(request.name()),
+        Optional.ofNullable(manifests).flatMap(each -> each.condition(request.name())));
   }
 }

@@ -69,14 +69,19 @@ final class Binds {
     world.gangOf(pod).stream().filter(unsent::remove).forEach(parked::add);
   }
 
+  boolean isParked(PodState pod) {
+    return parked.contains(pod);
+  }
+
   /** Its gang is sent once no member blocks it. */
   void resume(PodState pod) {
     blocking.remove(pod);
-    pod.preparing = null;
+
     List<PodState> gang = world.gangOf(pod);
     if (gang.stream().noneMatch(blocking::contains)) {
       for (PodState each : gang) {
         if (parked.remove(each)) {
+          each.preparing = null;
           unsent.add(each);
           disturb(each.assumed);
         }

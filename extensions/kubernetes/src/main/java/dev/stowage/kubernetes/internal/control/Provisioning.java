@@ -113,11 +113,21 @@ final class Provisioning {
         QUIET,
         () -> {
           if (isUnderWay(pod, plan)) {
-            pod.preparing = new Why(Why.VOLUME_BINDING, progressOf(plan).message());
-            reports.consider(pod);
+            world.gangOf(pod).forEach(this::tell);
           }
         });
     timers.after(timeout, () -> giveUp(pod, plan));
+  }
+
+  private void tell(PodState pod) {
+    if (binds.isParked(pod)) {
+      ClaimPlan plan = underWay.get(pod);
+      pod.preparing =
+          new Why(
+              Why.VOLUME_BINDING,
+              plan != null ? progressOf(plan).message() : "the rest of its gang waits for volumes");
+      reports.consider(pod);
+    }
   }
 
   @SuppressWarnings("ReferenceEquality") // A later grant may have an equal plan.
@@ -203,6 +213,9 @@ final class Provisioning {
     } else if (progress != null && progress.state() == ClaimPlan.State.BOUND) {
       underWay.remove(pod);
       binds.resume(pod);
+      if (pod.preparing != null) {
+        tell(pod);
+      }
     }
   }
 }

@@ -93,10 +93,13 @@ public final class Revisions {
   /** With {@code asBound}, a new pod as it would be with its defaults and a node. */
   public List<KnownPod> outdated(
       Identity workload, JsonNode template, Request asBound, List<KnownPod> pods) {
-    if (hasStored(workload)) {
-      return differsFromStored(template, JSON.readTree(requireNonNull(stored.get(workload))))
-          ? pods
-          : List.of();
+    if (hasStored(workload)
+        && differsFromStored(template, JSON.readTree(requireNonNull(stored.get(workload))))) {
+      return pods;
+    }
+    // Pods of several revisions are those of a rollout that is under way.
+    if (hasStored(workload) && samples.row(workload).size() <= 1) {
+      return List.of();
     }
     Map<String, Boolean> changed = new HashMap<>();
     return pods.stream()
@@ -178,7 +181,7 @@ public final class Revisions {
     String found = plain(whole);
     return given.isEmpty()
         || given.equals(found)
-        || (found.isEmpty() && !part.isString() && given.matches("0|false"))
+        || (found.isEmpty() && part.asString("").matches("(?i)0|false|no|off"))
         || (path.matches(".*\\.(resources\\..*|sizeLimit|divisor)")
             && Quantities.areEqual(given, found));
   }

@@ -77,10 +77,7 @@ public record KnownPod(
                 translator.translate(id.qualified(), labels, spec, node.isEmpty() ? null : status));
     PodFacts facts =
         PodFacts.of(id, spec, node.isEmpty(), admitted)
-            .createdAt(
-                BadField.in(
-                    "metadata.creationTimestamp",
-                    () -> Absent.time(metadata.getCreationTimestamp(), Instant.MAX)))
+            .asSeen(seen(metadata, node.isEmpty() ? status : new PodStatus()))
             .withCaveats(node.isEmpty() ? UnknownFields.in(spec, isStored(pod)) : List.of());
     if (node.isEmpty() && !Absent.orEmpty(status.getNominatedNodeName()).isEmpty()) {
       facts =
@@ -96,6 +93,19 @@ public record KnownPod(
             : request;
     return Optional.of(
         new KnownPod(request, onceBound, node, owner, Priority.of(spec), order, facts));
+  }
+
+  private static PodFacts.Seen seen(ObjectMeta metadata, PodStatus status) {
+    return new PodFacts.Seen(
+        BadField.in(
+            "metadata.creationTimestamp",
+            () -> Absent.time(metadata.getCreationTimestamp(), Instant.MAX)),
+        Absent.orEmpty(status.getConditions()).stream()
+            .filter(each -> "PodScheduled".equals(each.getType()))
+            .map(each -> Absent.orEmpty(each.getMessage()))
+            .findAny()
+            .orElse(""),
+        Absent.orEmpty(status.getNominatedNodeName()));
   }
 
   /**

@@ -3,11 +3,13 @@ package dev.stowage.kubernetes.internal.translate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Machine;
+import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Taint;
 import io.fabric8.kubernetes.api.model.ContainerImage;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
+import java.util.HashMap;
 import java.util.Map;
 
 /** A node as a machine. Its conditions play no part, as in kube-scheduler; their taints do. */
@@ -60,5 +62,12 @@ public final class Nodes {
           throw new BadField(
               "effect", "'" + name + "' is not NoSchedule, PreferNoSchedule or NoExecute");
     };
+  }
+
+  /** As a selector sees them. */
+  public static Map<String, String> labelsOf(Machine machine) {
+    Map<String, String> labels = new HashMap<>(machine.labels());
+    labels.put(MachineView.ID_KEY, machine.id());
+    return labels;
   }
 }

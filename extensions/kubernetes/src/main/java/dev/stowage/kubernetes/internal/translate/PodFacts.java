@@ -12,23 +12,32 @@ import java.util.stream.Stream;
 /**
  * What bears on a pod's place beside its request.
  *
- * @param created the end of time for a pod that is yet to be made
  * @param obstacles what keeps it from every node, since it will not be made or is held back
  */
 public record PodFacts(
     String scheduler,
-    Instant created,
+    Seen seen,
     List<Mount> mounts,
     List<Caveat> caveats,
     List<Requirement> obstacles) {
   public static final String HELD_BACK = "held-back";
+
+  /**
+   * What a cluster has recorded of a pod.
+   *
+   * @param condition why its scheduler says that it waits, or empty
+   * @param nominated the node for which it is nominated while it waits, or empty
+   */
+  public record Seen(Instant created, String condition, String nominated) {
+    private static final Seen NOT_MADE = new Seen(Instant.MAX, "", "");
+  }
 
   /** With {@code admitted}, its runtime class has been applied. */
   public static PodFacts of(Identity pod, PodSpec spec, boolean waits, boolean admitted) {
     PodFacts facts =
         new PodFacts(
             Absent.orEmpty(spec.getSchedulerName()).intern(),
-            Instant.MAX,
+            Seen.NOT_MADE,
             Mount.allOf(pod, Absent.orEmpty(spec.getVolumes())),
             waits ? Unmodelled.in(spec, admitted) : List.of(),
             List.of());
@@ -38,8 +47,13 @@ public record PodFacts(
         : facts.withWait(HELD_BACK, "it has the scheduling gate " + gates.get(0).getName());
   }
 
+  /** The end of time for a pod that is yet to be made. */
+  public Instant created() {
+    return seen.created;
+  }
+
   public boolean isYetToBeMade() {
-    return created.equals(Instant.MAX);
+    return created().equals(Instant.MAX);
   }
 
   public boolean hasClaims() {
@@ -61,25 +75,25 @@ public record PodFacts(
   }
 
   private PodFacts with(Requirement obstacle) {
-    return new PodFacts(scheduler, created, mounts, caveats, both(obstacles, List.of(obstacle)));
+    return new PodFacts(scheduler, seen, mounts, caveats, both(obstacles, List.of(obstacle)));
   }
 
   public PodFacts withCaveats(List<Caveat> more) {
     return more.isEmpty()
         ? this
-        : new PodFacts(scheduler, created, mounts, both(caveats, more), obstacles);
+        : new PodFacts(scheduler, seen, mounts, both(caveats, more), obstacles);
   }
 
   public PodFacts withCaveat(String code, String message) {
     return withCaveats(List.of(new Caveat(code, message)));
   }
 
-  PodFacts createdAt(Instant time) {
-    return new PodFacts(scheduler, time, mounts, caveats, obstacles);
+  PodFacts asSeen(Seen now) {
+    return new PodFacts(scheduler, now, mounts, caveats, obstacles);
   }
 
   public PodFacts withMounts(List<Mount> others) {
-    return new PodFacts(scheduler, created, others, caveats, obstacles);
+    return new PodFacts(scheduler, seen, others, caveats, obstacles);
   }
 
   private static <T> List<T> both(List<T> some, List<T> more) {

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import dev.stowage.core.Machine;
 import dev.stowage.kubernetes.internal.translate.Mount;
+import dev.stowage.kubernetes.internal.translate.Nodes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,7 @@ public record ClaimPlan(List<Mount> mounts, String node, List<Step> steps) {
       if (volume == null) {
         return new Progress(State.UNDER_WAY, its + " is bound to a volume that has not been seen");
       }
-      return volume.reach().and(volume.zones()).matches(VolumeState.labelsOf(machine))
+      return volume.reach().and(volume.zones()).matches(Nodes.labelsOf(machine))
           ? Progress.BOUND
           : new Progress(
               State.FAILED, its + " was bound to a volume that " + node + " cannot reach");

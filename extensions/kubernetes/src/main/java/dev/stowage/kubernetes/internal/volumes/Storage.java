@@ -78,7 +78,6 @@ public final class Storage {
         && !later.stored())) {
       put(id, object);
     }
-    hasClustersClasses |= object instanceof VolumeClass && tree.path("metadata").has("uid");
   }
 
   /** With null the object has gone. Says whether anything changed. */
@@ -89,7 +88,10 @@ public final class Storage {
     switch (id.kind()) {
       case "PersistentVolume" -> volumes.compute(name, (key, old) -> (StoredVolume) object);
       case "PersistentVolumeClaim" -> claims.compute(name, (key, old) -> (Claim) object);
-      case "StorageClass" -> classes.compute(name, (key, old) -> (VolumeClass) object);
+      case "StorageClass" -> {
+        classes.compute(name, (key, old) -> (VolumeClass) object);
+        hasClustersClasses |= object instanceof VolumeClass of && of.stored();
+      }
       case "CSIDriver" -> drivers.compute(name, (key, old) -> (StorageObject.Driver) object);
       case "CSIStorageCapacity" -> {
         capacities.compute(name, (key, old) -> (StorageObject.Capacity) object);

@@ -19,7 +19,13 @@ import tools.jackson.databind.JsonNode;
  * @param reach the nodes for which it may make a volume
  */
 record VolumeClass(
-    String name, String driver, boolean waits, Selector reach, boolean isDefault, String created)
+    String name,
+    String driver,
+    boolean waits,
+    Selector reach,
+    boolean isDefault,
+    String created,
+    boolean stored)
     implements StorageObject {
   /** It sorts after any timestamp. */
   private static final String NOT_YET = "not yet";
@@ -48,7 +54,8 @@ record VolumeClass(
                         .path("storageclass." + stage + "kubernetes.io/is-default-class")
                         .asString("")
                         .equals("true")),
-        metadata.path("creationTimestamp").asString(NOT_YET));
+        metadata.path("creationTimestamp").asString(NOT_YET),
+        metadata.has("uid"));
   }
 
   private static Selector nodesOf(TopologySelectorTerm term) {

@@ -10,7 +10,9 @@ import com.google.common.collect.SetMultimap;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Requirement;
 import dev.stowage.kubernetes.Caveat;
+import dev.stowage.kubernetes.internal.translate.Absent;
 import dev.stowage.kubernetes.internal.translate.Mount;
+import dev.stowage.kubernetes.internal.translate.Nodes;
 import dev.stowage.spi.MachineView;
 import dev.stowage.spi.Selector;
 import java.util.ArrayList;
@@ -58,7 +60,7 @@ public final class VolumeJudge {
 
   /** Without a look at the other nodes. */
   public boolean allows(List<Mount> mounts, Machine node) {
-    Map<String, String> labels = VolumeState.labelsOf(node);
+    Map<String, String> labels = Nodes.labelsOf(node);
     return judge(mounts, claims -> servedAmong(claims, Map.of(node.id(), labels)))
         .requirements()
         .stream()
@@ -162,7 +164,14 @@ public final class VolumeJudge {
         judgement.forNowNot(
             Selector.ALL,
             "claim-unbound",
-            "the claim " + claim.name() + " must be bound first, and is not");
+            "the claim "
+                + claim.name()
+                + " must be bound first, and is not"
+                + (of == null
+                        && storage.hasClustersClasses
+                        && !Absent.orEmpty(claim.className()).isEmpty()
+                    ? "; there is no storage class " + claim.className()
+                    : ""));
       }
       if (classUnknown) {
         judgement.doubt(

@@ -10,7 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.stowage.core.Machine;
 import dev.stowage.kubernetes.internal.translate.Mount;
-import dev.stowage.spi.MachineView;
+import dev.stowage.kubernetes.internal.translate.Nodes;
 import dev.stowage.spi.Selector;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
 import java.util.ArrayList;
@@ -52,9 +52,7 @@ public final class VolumeState {
     attached = new AttachedDisks(storage.attachLimits);
     nodes =
         Suppliers.memoize(
-            () ->
-                new TreeMap<>(
-                    machines.stream().collect(toMap(Machine::id, VolumeState::labelsOf))));
+            () -> new TreeMap<>(machines.stream().collect(toMap(Machine::id, Nodes::labelsOf))));
     for (StorageObject.Attachment each : storage.attachments.values()) {
       Optional.ofNullable(storage.volumes.get(each.volume()))
           .map(StoredVolume::disk)
@@ -72,12 +70,6 @@ public final class VolumeState {
     claims.replaceAll(
         (name, claim) ->
             claim.node().isEmpty() || existing.contains(claim.node()) ? claim : claim.madeFor(""));
-  }
-
-  static Map<String, String> labelsOf(Machine machine) {
-    Map<String, String> labels = new HashMap<>(machine.labels());
-    labels.put(MachineView.ID_KEY, machine.id());
-    return labels;
   }
 
   @Nullable Claim claimOf(Mount.OfClaim mount) {
@@ -156,7 +148,7 @@ public final class VolumeState {
       }
     }
     Map<Claim, StoredVolume> matched =
-        match(waiting.stream().filter(this::mayMatchAFreeVolume).toList(), labelsOf(machine));
+        match(waiting.stream().filter(this::mayMatchAFreeVolume).toList(), Nodes.labelsOf(machine));
     waiting.stream()
         .filter(claim -> !claim.isForManyNodes())
         .forEach(claim -> claims.put(claim.name(), claim.madeFor(machine.id())));

@@ -180,8 +180,10 @@ class ProvisioningTest {
     }
     kube.add("launcher", 1, pod -> pod.inGang("g", 4));
     kube.add("spare", 1, pod -> pod.inGang("g", 4));
-    kube.pass(MOMENT);
+    kube.pass(ofSeconds(6));
     assertThat(kube.writes).noneMatch(write -> write.startsWith("bind"));
+    assertThat(kube.fate("launcher"))
+        .isEqualTo("volume-binding: the rest of its gang waits for volumes");
 
     serveAll();
     assertThat(Stream.of("a", "b", "c").map(kube::fate))
