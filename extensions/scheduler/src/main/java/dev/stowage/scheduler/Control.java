@@ -93,6 +93,34 @@ public interface Control {
    */
   boolean ceilingsAllowAnother(ContainerId container);
 
+  /**
+   * The first waiting job of each shape in each queue, among those that lack only room or are at a
+   * ceiling. Each list is one piece of work or a whole gang. It is far shorter than the {@link
+   * #demand}.
+   */
+  List<List<Work>> firstOfEachShape();
+
+  /** The queues under the root. */
+  List<QueueSpec> queues();
+
+  /** A copy of the queues, with what each uses once the present preemptions are over. */
+  QueueShares shares();
+
+  /** Keeps a note, in place of any with its key. With a store it outlives a restart. */
+  void putNote(Note note);
+
+  /** Forgets a note, if there is one with this key. */
+  void removeNote(String key);
+
+  /** The notes whose keys begin with a prefix, in the order of their keys. */
+  List<Note> notes(String prefix);
+
+  /**
+   * Makes several calls on the scheduler and its cluster one commit, if it has a store. Its
+   * listeners then hear nothing until the end. Without a store this only runs them.
+   */
+  void inOneCommit(Runnable calls);
+
   /** See {@link Scheduler.Builder#spotMachines}. */
   boolean hasSpotMachines();
 

@@ -142,6 +142,25 @@ public final class QueueSpec {
     return children;
   }
 
+  /** A builder that has its name, its terms and its children. */
+  public Builder toBuilder() {
+    Builder builder =
+        new Builder(name)
+            .guarantee(terms.guarantee)
+            .ceiling(terms.ceiling)
+            .weight(terms.weight)
+            .order(terms.order)
+            .maxContainer(terms.maxContainer)
+            .preemptible(terms.preemptible)
+            .soleTenant(terms.soleTenant)
+            .maxWaiting(terms.maxWaiting)
+            .maxShapes(terms.maxShapes)
+            .maxRunning(terms.maxRunning)
+            .protectedMayBorrow(terms.protectedMayBorrow)
+            .reclaim(terms.reclaim);
+    return builder.children(children);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof QueueSpec that
@@ -283,6 +302,13 @@ public final class QueueSpec {
     /** Adds a queue under it. */
     public Builder child(QueueSpec child) {
       children.add(requireNonNull(child, "child"));
+      return this;
+    }
+
+    /** The queues under it, in place of any that it has. */
+    public Builder children(List<QueueSpec> all) {
+      children.clear();
+      all.forEach(this::child);
       return this;
     }
 

@@ -12,6 +12,7 @@ import dev.stowage.scheduler.internal.model.Options;
 import dev.stowage.scheduler.internal.model.Phase;
 import dev.stowage.scheduler.internal.model.Reservation;
 import dev.stowage.scheduler.internal.persistence.Amendments;
+import dev.stowage.scheduler.internal.persistence.Notes;
 import dev.stowage.scheduler.internal.persistence.Recorder;
 import dev.stowage.scheduler.internal.persistence.Restoration;
 import dev.stowage.scheduler.internal.records.SavedRecords;
@@ -45,6 +46,7 @@ final class Engine {
   final Statuses statuses;
   final Listing listing;
   final Recorder recorder;
+  final Notes notes;
   private final PreemptionParts preempt;
   private final RevocableParts revocable;
   private final EndedWork ended;
@@ -105,6 +107,7 @@ final class Engine {
             s.records, s.tasks, s.applications, start.guard, s.bookings, preempt.displacements);
     amendments =
         new Amendments(s.tasks, s.admission, s.lifecycle, s.reservations, recorder, s.restorer);
+    notes = new Notes(s.records, saved);
     round = new Round(phases(), timer);
     lock = new CallLock(cluster, this::catchUp);
 

@@ -7,9 +7,13 @@ import dev.stowage.core.Subscription;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Event;
+import dev.stowage.scheduler.Note;
+import dev.stowage.scheduler.QueueShares;
+import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.internal.model.Task;
+import dev.stowage.scheduler.internal.queue.CopiedShares;
 import dev.stowage.spi.Resources;
 import java.time.InstantSource;
 import java.util.List;
@@ -81,6 +85,42 @@ final class LockedControl implements Control {
           Task task = engine.state.tasks.running(container);
           return task != null && engine.statuses.ceilingsAllowAnother(task);
         });
+  }
+
+  @Override
+  public List<List<Work>> firstOfEachShape() {
+    return engine.lock.ask(engine.statuses::firstOfEachShape);
+  }
+
+  @Override
+  public List<QueueSpec> queues() {
+    return engine.lock.ask(engine.state.queues::specs);
+  }
+
+  @Override
+  public QueueShares shares() {
+    return engine.lock.ask(() -> CopiedShares.of(engine.state.queues));
+  }
+
+  @Override
+  public void putNote(Note note) {
+    engine.lock.run(() -> engine.notes.put(note));
+  }
+
+  @Override
+  public void removeNote(String key) {
+    engine.lock.run(() -> engine.notes.remove(key));
+  }
+
+  @Override
+  public List<Note> notes(String prefix) {
+    return engine.lock.ask(() -> engine.notes.under(prefix));
+  }
+
+  /** A store makes each call a commit, this one included, and the calls within it join that. */
+  @Override
+  public void inOneCommit(Runnable calls) {
+    calls.run();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.stowage.core.Machine;
+import dev.stowage.scheduler.Note;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.scheduler.internal.records.EndedRecord;
 import dev.stowage.scheduler.internal.records.SchedulerRecords;
@@ -127,6 +128,19 @@ final class RecordJson {
                       SchedulerJson.window(json.required("window"), ledger),
                       Json.text(json, "queue"),
                       Json.list(json.path("machines"), JsonNode::stringValue))),
+          new Codec<>(
+              SchedulerRecords.KeptNote.class,
+              "note/",
+              (record, json) -> {
+                Json.putList(json, "words", record.note().words(), Json.NODES::stringNode);
+                Json.putList(json, "work", record.note().work(), SchedulerJson::write);
+              },
+              (name, json, ledger) ->
+                  new SchedulerRecords.KeptNote(
+                      new Note(
+                          name,
+                          Json.list(json.path("words"), JsonNode::stringValue),
+                          Json.list(json.path("work"), each -> SchedulerJson.work(each, ledger))))),
           new Codec<>(
               Applied.class,
               "workload/",

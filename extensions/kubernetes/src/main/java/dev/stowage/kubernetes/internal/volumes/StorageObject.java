@@ -94,7 +94,7 @@ public sealed interface StorageObject
     private static Selector anyOf(List<Selector> terms) {
       int half = terms.size() / 2;
       return half == 0
-          ? Iterables.getFirst(terms, Selector.NONE)
+          ? terms.stream().findAny().orElse(Selector.NONE)
           : anyOf(terms.subList(0, half)).or(anyOf(terms.subList(half, terms.size())));
     }
   }

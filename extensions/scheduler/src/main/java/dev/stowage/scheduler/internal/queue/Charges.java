@@ -72,6 +72,15 @@ public record Charges(SortedSet<String> named, boolean countsContainers, boolean
     return extra;
   }
 
+  /**
+   * The whole charge of some containers that may be evicted, and that have these amounts in all.
+   */
+  Resources of(Resources amounts, int containers) {
+    return countsContainers
+        ? sharedPartOf(amounts).with(CONTAINERS, containers)
+        : sharedPartOf(amounts);
+  }
+
   /** A ceiling that stops nothing. */
   Resources unlimited() {
     Resources most = Resources.NONE;

@@ -191,6 +191,10 @@ public final class QueueTree {
     resize(capacity);
   }
 
+  Charges charges() {
+    return charges;
+  }
+
   public List<QueueSpec> specs() {
     return specs;
   }

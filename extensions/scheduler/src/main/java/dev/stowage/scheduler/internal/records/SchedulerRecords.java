@@ -2,6 +2,7 @@ package dev.stowage.scheduler.internal.records;
 
 import dev.stowage.core.Machine;
 import dev.stowage.scheduler.Application;
+import dev.stowage.scheduler.Note;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Window;
 import dev.stowage.spi.Taint;
@@ -77,6 +78,14 @@ public final class SchedulerRecords {
     @Override
     public String name() {
       return window.name();
+    }
+  }
+
+  /** What a controller keeps. */
+  public record KeptNote(Note note) implements StateRecord {
+    @Override
+    public String name() {
+      return note.key();
     }
   }
 }

@@ -84,6 +84,14 @@ final class Demand {
     return wanted.stream().map(each -> workOf(each.job)).toList();
   }
 
+  List<List<Work>> firstOfEachShape() {
+    return buckets()
+        .map(ShapeBucket::head)
+        .sorted(WaitingJob.ORDER)
+        .map(each -> workOf(each.job))
+        .toList();
+  }
+
   Map<List<Work>, Resources> capacityForCeilings() {
     Map<List<Work>, Resources> needs = new LinkedHashMap<>();
     for (ShapeBucket bucket : buckets().filter(this::growsWithCluster).toList()) {

@@ -171,6 +171,10 @@ public final class Statuses {
         .toList();
   }
 
+  public List<List<Work>> firstOfEachShape() {
+    return demand.firstOfEachShape();
+  }
+
   public List<List<Work>> demand() {
     return demand.work();
   }
