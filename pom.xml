@@ -17,6 +17,8 @@
     <module>extensions/scheduler</module>
     <module>extensions/workloads</module>
     <module>extensions/store</module>
+    <module>extensions/offers</module>
+    <module>extensions/federation</module>
     <module>extensions/simulator</module>
     <module>extensions/formats</module>
     <module>extensions/reports</module>
@@ -102,6 +104,16 @@
       <dependency>
         <groupId>dev.stowage</groupId>
         <artifactId>stowage-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-offers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stowage</groupId>
+        <artifactId>stowage-federation</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -498,6 +510,9 @@
                       <include>dev.stowage.planner.Goal</include>
                       <include>dev.stowage.workloads.ContainerRuntime</include>
                       <include>dev.stowage.workloads.Provisioner</include>
+                      <include>dev.stowage.offers.Framework</include>
+                      <include>dev.stowage.federation.Cell</include>
+                      <include>dev.stowage.federation.CellRule</include>
                     </includes>
                   </parameter>
                 </configuration>

@@ -22,6 +22,14 @@
       <artifactId>stowage-reports</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-offers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-federation</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.service</groupId>
       <artifactId>auto-service-annotations</artifactId>
       <scope>provided</scope>

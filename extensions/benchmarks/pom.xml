@@ -18,6 +18,10 @@
       <artifactId>stowage-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-federation</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>

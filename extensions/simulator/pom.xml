@@ -17,5 +17,13 @@
       <groupId>dev.stowage</groupId>
       <artifactId>stowage-workloads</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-offers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-federation</artifactId>
+    </dependency>
   </dependencies>
 </project>

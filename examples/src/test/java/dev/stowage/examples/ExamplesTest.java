@@ -59,6 +59,18 @@ class ExamplesTest {
   }
 
   @Test
+  void theFrameworksAndTheCellsPrintWhatTheirCommentsSay() {
+    assertThat(printedBy(TwoFrameworks::main))
+        .containsExactly(
+            "2 frameworks",
+            "STARTED db on m1",
+            "STARTED task-0 on m2",
+            "STARTED task-1 on m3",
+            "STARTED task-2 on m2");
+    assertThat(printedBy(TwoCells::main)).containsExactly("west", "east");
+  }
+
+  @Test
   void theCalendarPrintsWhatItsCommentsSay() {
     assertThat(printedBy(InTime::main))
         .containsExactly(

@@ -27,6 +27,8 @@ class ArchitectureTest {
     "dev.stowage.planner..",
     "dev.stowage.scheduler..",
     "dev.stowage.workloads..",
+    "dev.stowage.offers..",
+    "dev.stowage.federation..",
     "dev.stowage.simulator..",
     "dev.stowage.kubernetes.internal.control"
   };
@@ -38,6 +40,8 @@ class ArchitectureTest {
     "dev.stowage.scheduler",
     "dev.stowage.workloads",
     "dev.stowage.store",
+    "dev.stowage.offers",
+    "dev.stowage.federation",
     "dev.stowage.simulator",
     "dev.stowage.formats",
     "dev.stowage.reports",
@@ -114,7 +118,29 @@ class ArchitectureTest {
           "dev.stowage.core",
           "dev.stowage.scheduler",
           "dev.stowage.*.internal.shared",
-          "dev.stowage.workloads");
+          "dev.stowage.workloads",
+          "dev.stowage.offers",
+          "dev.stowage.federation");
+
+  @ArchTest
+  static final ArchRule OFFERS_LAYER =
+      usesOnly(
+          "offers",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "com.google.common..",
+          "com.google.errorprone.annotations");
+
+  @ArchTest
+  static final ArchRule FEDERATION_LAYER =
+      usesOnly(
+          "federation",
+          "dev.stowage.spi",
+          "dev.stowage.core",
+          "dev.stowage.scheduler",
+          "com.google.common..",
+          "com.google.errorprone.annotations");
 
   @ArchTest
   static final ArchRule FORMATS_LAYER =

@@ -17,6 +17,25 @@ class SimulateCommandTest {
 
   @TempDir Path folder;
 
+  @Test
+  void workCanGoThroughOffersOrAFederationWithFiguresForEachCell() throws IOException {
+    Path machines =
+        Files.writeString(
+            folder.resolve("m.csv"), "id,cpu,memory_mb,labels\na,2,1,zone=x\nb,1,1,zone=y\n");
+    Path work =
+        Files.writeString(
+            folder.resolve("w.csv"),
+            "name,cpu,memory_mb,submit_s,duration_s\nlarge,2,0,0,10\nsmall,1,0,0,5\n");
+
+    assertThat(Run.of("simulate", "--machines", machines, "--workload", work, "--offers").out())
+        .contains("2 of 2 containers finished by 10 s");
+    assertThat(
+            Run.of("simulate", "--machines", machines, "--workload", work, "--federate", "zone")
+                .out()
+                .replaceAll(" +", " "))
+        .contains("2 of 2 containers finished by 10 s", "x 1 1 0 0 100 0 -", "y 1 1 0 0 50 0 -");
+  }
+
   private Object[] arguments(String rows, Object... more) throws IOException {
     Path machines = Files.writeString(folder.resolve("m.csv"), "m,4,100");
     Path workload = Files.writeString(folder.resolve("w.csv"), HEADER + rows);

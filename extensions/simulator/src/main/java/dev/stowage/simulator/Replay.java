@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.stowage.core.Change;
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
@@ -46,7 +47,11 @@ final class Replay {
   private final Map<String, Rejection> rejectedWindows = new LinkedHashMap<>();
   private final long begin;
   private final long until;
-  private final Scheduler scheduler;
+  private final Dispatch dispatch;
+
+  /** Null in a federation, which has no workloads and no calendar. */
+  private final @Nullable Scheduler scheduler;
+
   private final TimedJobs jobs;
   private final Cloud cloud;
   private final FleetOverTime fleet;
@@ -73,14 +78,17 @@ final class Replay {
     begin =
         scenario != null ? 0 : plan.work.isEmpty() ? Timeline.NEVER : plan.work.get(0).submitMillis;
     until = scenario == null ? plan.until : Math.min(plan.until, scenario.lengthMillis);
-    Scheduler.Builder builder =
-        Scheduler.builder(plan.cluster, () -> Instant.ofEpochMilli(origin + time.now));
-    builder
-        .keepEnded(0, Duration.ZERO)
-        .spotMachines(plan.machineTypes.stream().anyMatch(MachineType::isSpot));
-    plan.options.accept(builder);
-    scheduler = builder.build();
-    jobs = new TimedJobs(plan, scheduler, time, zero, this::log);
+    Simulation.Federation federation = plan.federation;
+    Dispatch.LateRejections late =
+        (name, code, why) -> time.at(time.now, () -> giveUp(name, code, why));
+    scheduler = federation == null ? schedulerOf(plan.cluster) : null;
+    dispatch =
+        federation != null
+            ? new FederatedDispatch(plan.cluster, federation, this::schedulerOf, time, late)
+            : plan.offers
+                ? new OfferDispatch(scheduler(), time, late)
+                : new Dispatch.Direct(scheduler());
+    jobs = new TimedJobs(plan, dispatch, time, zero, this::log);
     cloud = new Cloud(plan.cluster, plan.machineTypes, time, this::log);
     fleet = new FleetOverTime(plan.cluster, plan.figures, cloud::isLeased);
     actors =
@@ -108,9 +116,26 @@ final class Replay {
             ? null
             : new Sampler(
                 plan.sampler,
-                scheduler,
+                dispatch::figures,
                 Math.min(until, last) - begin,
                 2L * plan.work.size() + (scenario == null ? 0 : until / 60_000));
+  }
+
+  private Scheduler schedulerOf(Cluster cluster) {
+    Scheduler.Builder builder =
+        Scheduler.builder(cluster, () -> zero.instantOf(time.now))
+            .keepEnded(0, Duration.ZERO)
+            .spotMachines(plan.machineTypes.stream().anyMatch(MachineType::isSpot));
+    plan.options.accept(builder);
+    return builder.build();
+  }
+
+  private Scheduler scheduler() {
+    return requireNonNull(scheduler);
+  }
+
+  private void giveUp(String name, String code, String why) {
+    jobs.giveUp(name, code, why);
   }
 
   SimulationResult run() {
@@ -125,14 +150,14 @@ final class Replay {
         use.reportWhatIsDue();
       }
       if (workloads == null) {
-        scheduler.schedule();
+        dispatch.schedule();
       } else {
         workloads.reconcile();
       }
       if (plan.calendarWatcher != null) {
         plan.calendarWatcher.accept(
             Duration.ofMillis(time.now),
-            scheduler.calendar().stream().map(zero::fromClock).toList());
+            scheduler().calendar().stream().map(zero::fromClock).toList());
       }
       plan.progress.accept(jobs.finished + jobs.rejected.size() + jobs.timing.timedOut());
     }
@@ -159,14 +184,14 @@ final class Replay {
     }
     plan.cluster.addListener(changes -> changes.forEach(this::follow));
     plan.cluster.subscribeToMeasurements(ids -> ids.forEach(fleet::changed));
-    scheduler.control().subscribe(this::hear);
+    dispatch.subscribe(this::hear);
     plan.actions.forEach(
         action -> time.at(action.millis(), () -> action.change().accept(plan.cluster)));
     plan.windows.forEach(window -> time.at(0, () -> reserve(window)));
     if (plan.scenario == null && plan.machineTypes.isEmpty()) {
       return;
     }
-    Workloads.Builder builder = Workloads.builder(scheduler, actors);
+    Workloads.Builder builder = Workloads.builder(scheduler(), actors);
     if (!plan.machineTypes.isEmpty()) {
       builder.autoscaler(plan.machineTypes, cloud);
     }
@@ -183,7 +208,7 @@ final class Replay {
   }
 
   private void reserve(Window window) {
-    Optional<Rejection> rejection = scheduler.reserve(zero.onClock(window));
+    Optional<Rejection> rejection = scheduler().reserve(zero.onClock(window));
     rejection.ifPresent(why -> rejectedWindows.put(window.name(), why));
     log(
         rejection.isEmpty() ? LogEntry.Kind.RESERVED : LogEntry.Kind.REJECTED,
@@ -193,7 +218,7 @@ final class Replay {
   }
 
   private long next() {
-    Optional<Instant> wake = workloads == null ? scheduler.nextWake() : workloads.nextWake();
+    Optional<Instant> wake = workloads == null ? dispatch.nextWake() : workloads.nextWake();
     long next =
         Math.min(
             wake.map(each -> each.toEpochMilli() - origin).orElse(Timeline.NEVER),
@@ -225,7 +250,7 @@ final class Replay {
     }
     for (Meter meter : actors.meters.values()) {
       if (meter.last == null && next > time.now) {
-        meter.pass(next - time.now, scheduler, actors::speedOf);
+        meter.pass(next - time.now, scheduler(), actors::speedOf);
       }
     }
     if (time.now >= begin && next > time.now) {
@@ -237,7 +262,7 @@ final class Replay {
     time.passTo(next);
   }
 
-  private void hear(Event event) {
+  private void hear(Scheduler source, Event event) {
     if (event.kind() == Event.Kind.POLICY_FAILED) {
       throw new PolicyException(event.detail(), null);
     }
@@ -250,7 +275,7 @@ final class Replay {
     }
     if (event.kind() == Event.Kind.EVICTION_DUE) {
       // A simulated container stops at once.
-      scheduler.control().confirmEviction(ContainerId.of(run));
+      source.control().confirmEviction(ContainerId.of(run));
     }
     LogEntry.Kind kind =
         switch (event.kind()) {
@@ -366,7 +391,8 @@ final class Replay {
             .map(meter -> meter.result(requireNonNull(workloads)))
             .toList(),
         Optional.ofNullable(use).map(UseReplay::result),
-        scheduler.figures());
+        dispatch.cells(),
+        dispatch.figures());
   }
 
   private record Result(
@@ -384,6 +410,7 @@ final class Replay {
       Map<String, Integer> ordered,
       List<WorkloadResult> workloads,
       Optional<Lending> lending,
+      List<CellResult> cells,
       Figures figures)
       implements SimulationResult {
     @Override

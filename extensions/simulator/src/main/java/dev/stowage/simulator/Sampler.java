@@ -1,16 +1,16 @@
 package dev.stowage.simulator;
 
 import dev.stowage.scheduler.Figures;
-import dev.stowage.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** Takes a run's figures some hundreds of times: closest where most happens, with no long gap. */
 final class Sampler {
   private static final int SAMPLES = 200;
 
   private final BiConsumer<Duration, Figures> taker;
-  private final Scheduler scheduler;
+  private final Supplier<Figures> figures;
   private long sampledAt;
   private long instantsUnseen;
   private long stride;
@@ -21,9 +21,10 @@ final class Sampler {
    * @param length how long the run is expected to be, in milliseconds, and {@code instants} how
    *     eventful
    */
-  Sampler(BiConsumer<Duration, Figures> taker, Scheduler scheduler, long length, long instants) {
+  Sampler(
+      BiConsumer<Duration, Figures> taker, Supplier<Figures> figures, long length, long instants) {
     this.taker = taker;
-    this.scheduler = scheduler;
+    this.figures = figures;
     this.gap = 1 + Math.max(0, length) / SAMPLES;
     this.stride = 1 + instants / SAMPLES;
   }
@@ -44,7 +45,7 @@ final class Sampler {
   }
 
   void take(long now) {
-    taker.accept(Duration.ofMillis(now), scheduler.figures());
+    taker.accept(Duration.ofMillis(now), figures.get());
     sampledAt = now;
     instantsUnseen = 0;
   }

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,10 @@ public final class Simulation {
 
   record Use(long millis, String container, Resources use) {}
 
+  record Federation(String label, Supplier<Cluster.Builder> clusters) {}
+
+  boolean offers;
+  @Nullable Federation federation;
   final List<Use> uses = new ArrayList<>();
   final List<Price> prices = new ArrayList<>();
   final List<Window> windows = new ArrayList<>();
@@ -151,6 +156,27 @@ public final class Simulation {
     return this;
   }
 
+  /**
+   * Has work start through offers: each leaf queue is a framework that takes what fits, where the
+   * scheduler's policy prefers. It goes only with plain timed work.
+   */
+  public Simulation offers() {
+    offers = true;
+    return this;
+  }
+
+  /**
+   * Gives each value of a machine label a scheduler of its own, behind one router. It goes only
+   * with plain timed work.
+   *
+   * @param clusters gives each cell a builder with policies and settings, and no machines
+   */
+  public Simulation federate(String label, Supplier<Cluster.Builder> clusters) {
+    federation =
+        new Federation(requireNonNull(label, "label"), requireNonNull(clusters, "clusters"));
+    return this;
+  }
+
   /** Plays a scenario beside the timed work. The run ends with it. */
   public Simulation scenario(Scenario scenario) {
     this.scenario = requireNonNull(scenario, "scenario");
@@ -235,7 +261,31 @@ public final class Simulation {
             "there is a price for " + price.type + ", but no such machine type");
       }
     }
+    if (offers || federation != null) {
+      checkPlain();
+    }
     ran = true;
     return new Replay(this).run();
+  }
+
+  private void checkPlain() {
+    Map<String, Boolean> others = new LinkedHashMap<>();
+    others.put("offers", offers && federation != null);
+    others.put("a scenario", scenario != null);
+    others.put("machine types", !machineTypes.isEmpty());
+    others.put("reserved windows", !windows.isEmpty());
+    others.put("measured use or revocable work", measuresUse());
+    others.put(
+        "changes to the cluster or a calendar",
+        federation != null && (!actions.isEmpty() || calendarWatcher != null));
+    others.forEach(
+        (what, given) -> {
+          if (given) {
+            throw new IllegalArgumentException(
+                (federation != null ? "a federation" : "offers")
+                    + " cannot be simulated together with "
+                    + what);
+          }
+        });
   }
 }

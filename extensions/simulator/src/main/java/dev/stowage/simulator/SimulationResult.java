@@ -83,4 +83,7 @@ public interface SimulationResult {
 
   /** The scheduler's figures at the end. */
   Figures figures();
+
+  /** Each cell of a {@linkplain Simulation#federate federation}, by its id; otherwise empty. */
+  List<CellResult> cells();
 }

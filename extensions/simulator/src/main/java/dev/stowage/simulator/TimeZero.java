@@ -81,4 +81,8 @@ record TimeZero(long millis) {
   private Instant fromClock(Instant time) {
     return time.minusMillis(millis);
   }
+
+  Instant instantOf(long time) {
+    return Instant.ofEpochMilli(millis + time);
+  }
 }

@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Container;
-import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Rejection;
-import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkStatus;
 import dev.stowage.spi.Resources;
 import dev.stowage.workloads.internal.shared.TaskGraph;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -32,12 +29,7 @@ import java.util.function.BiConsumer;
 final class TimedJobs {
   private record End(long started, long millis, Container run) {}
 
-  private record Cancelled(String code, String subject, String message) implements Rejection {}
-
-  private record Blocked(String code, String message, int position, Instant since)
-      implements WorkStatus.Wait {}
-
-  private final Scheduler scheduler;
+  private final Dispatch dispatch;
   private final Timeline time;
   private final TimeZero zero;
   private final Log log;
@@ -57,7 +49,10 @@ final class TimedJobs {
 
   private final Map<String, End> running = new HashMap<>();
   private final NavigableSet<End> ends =
-      new TreeSet<>(comparingLong(End::millis).thenComparingLong(end -> end.run.incarnation()));
+      new TreeSet<>(
+          comparingLong(End::millis)
+              .thenComparingLong(end -> end.run.incarnation())
+              .thenComparing(end -> end.run.name()));
 
   final Map<String, Rejection> rejected = new LinkedHashMap<>();
   final TimingMeter timing = new TimingMeter();
@@ -68,9 +63,9 @@ final class TimedJobs {
 
   private final Map<String, Long> madeFirmAt = new HashMap<>();
 
-  TimedJobs(Simulation plan, Scheduler scheduler, Timeline time, TimeZero zero, Log log) {
+  TimedJobs(Simulation plan, Dispatch dispatch, Timeline time, TimeZero zero, Log log) {
     this.zero = zero;
-    this.scheduler = scheduler;
+    this.dispatch = dispatch;
     this.time = time;
     this.log = log;
     this.graph = plan.graph;
@@ -96,7 +91,7 @@ final class TimedJobs {
     while (!ends.isEmpty() && ends.first().millis == time.now) {
       Container run = ends.first().run;
       forget(run);
-      scheduler.finish(ContainerId.of(run));
+      dispatch.finish(run);
     }
   }
 
@@ -118,9 +113,9 @@ final class TimedJobs {
     String cause = cancelledBy.remove(name);
     Optional<Rejection> rejection =
         cause == null
-            ? scheduler.submit(zero.onClock(timed.work())).map(zero::fromClock)
+            ? dispatch.submit(zero.onClock(timed.work())).map(zero::fromClock)
             : Optional.of(
-                new Cancelled("dependency-failed", name, name + ": it depends on " + cause));
+                new Dispatch.Refused("dependency-failed", name, name + ": it depends on " + cause));
     if (rejection.isEmpty()) {
       live.put(name, timed);
       timing.accepted(timed.work(), time.now);
@@ -137,7 +132,7 @@ final class TimedJobs {
     timing.withdrawn(last);
     for (TimedWork member :
         live.values().stream().filter(each -> each.work().gang().equals(last.gang())).toList()) {
-      scheduler.cancel(member.work().name());
+      dispatch.cancel(member.work().name());
       live.remove(member.work().name());
       reject(member.work().name(), why);
     }
@@ -160,8 +155,8 @@ final class TimedJobs {
                 .toList()) {
       live.remove(member);
       Optional.ofNullable(running.remove(member)).ifPresent(ends::remove);
-      scheduler.cancel(member);
-      reject(member, new Cancelled(code, name, name + ": " + why));
+      dispatch.cancel(member);
+      reject(member, new Dispatch.Refused(code, name, name + ": " + why));
     }
   }
 
@@ -236,22 +231,18 @@ final class TimedJobs {
     Map<String, WorkStatus.Wait> left = new LinkedHashMap<>();
     for (String name : live.keySet()) {
       if (!running.containsKey(name)) {
-        scheduler.status(name).flatMap(WorkStatus::waiting).ifPresent(wait -> left.put(name, wait));
+        dispatch.waitOf(name).ifPresent(wait -> left.put(name, wait));
       }
     }
     blocked.forEach(
         (name, timed) ->
             left.put(
                 name,
-                new Blocked(
+                new Dispatch.Outside(
                     "after",
                     "not all of " + String.join(", ", timed.after()) + " finished",
                     left.size() + 1,
-                    scheduler
-                        .control()
-                        .clock()
-                        .instant()
-                        .minusMillis(time.now - timed.submitMillis))));
+                    zero.instantOf(timed.submitMillis))));
     return left;
   }
 }

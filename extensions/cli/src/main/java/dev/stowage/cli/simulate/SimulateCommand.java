@@ -177,6 +177,17 @@ public final class SimulateCommand implements Callable<Integer> {
       description = "How long it must have been so. Default: 600.")
   private double coolDown = 600;
 
+  @Option(
+      names = "--offers",
+      description = "Make each leaf queue a framework that takes what fits from offers.")
+  private boolean offers;
+
+  @Option(
+      names = "--federate",
+      paramLabel = "LABEL",
+      description = "Give each value of this machine label its own scheduler, behind one router.")
+  private @Nullable String federate;
+
   @Mixin private LendingOptions lending = new LendingOptions();
   @Mixin private Output output = new Output();
 
@@ -267,6 +278,7 @@ public final class SimulateCommand implements Callable<Integer> {
                   run(
                       policy,
                       lending.applyTo(builder.get(), streams).machines(machines).build(),
+                      builder,
                       input,
                       csv,
                       charts)));
@@ -370,7 +382,12 @@ public final class SimulateCommand implements Callable<Integer> {
   }
 
   private SimulationReport run(
-      String policy, Cluster cluster, Input input, @Nullable EventsCsv csv, SimulationPage page) {
+      String policy,
+      Cluster cluster,
+      Supplier<Cluster.Builder> cells,
+      Input input,
+      @Nullable EventsCsv csv,
+      SimulationPage page) {
     Simulation simulation =
         Simulation.of(cluster, input.work)
             .scheduler(scheduler -> configure(scheduler.policy(policy).queues(input.queues)))
@@ -383,6 +400,12 @@ public final class SimulateCommand implements Callable<Integer> {
         price -> simulation.price(price.time(), price.type(), price.pricePerHour()));
     input.usage.forEach(row -> simulation.use(row.time(), row.container(), row.use()));
     input.windows.forEach(simulation::reserve);
+    if (offers) {
+      simulation.offers();
+    }
+    if (federate != null) {
+      simulation.federate(federate, cells);
+    }
     if (input.scenario != null) {
       simulation.scenario(input.scenario);
     }

@@ -11,10 +11,12 @@ import dev.stowage.reports.internal.shared.LendingReport;
 import dev.stowage.reports.internal.shared.ScenarioReport;
 import dev.stowage.reports.internal.shared.SimulationReport;
 import dev.stowage.reports.internal.shared.Words;
+import dev.stowage.spi.Resources;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Prints simulated runs in each format. */
@@ -112,6 +114,7 @@ final class SimulationPrinter {
                 "GPU-S");
     run.queues().forEach(queue -> table.add(cells(queue)));
     table.print(streams, "");
+    printCells(run.cells(), streams);
     LendingReport lending = run.lending();
     if (lending != null) {
       LendingPrinter.print(lending, streams);
@@ -126,6 +129,33 @@ final class SimulationPrinter {
     printUnrun(streams, "Windows refused", run.rejectedWindows());
     printUnrun(streams, "Rejected", run.rejected());
     printUnrun(streams, "Left waiting", run.leftWaiting());
+  }
+
+  private static void printCells(List<SimulationReport.Cell> cells, Streams streams)
+      throws IOException {
+    if (cells.isEmpty()) {
+      return;
+    }
+    streams.print("");
+    TextTable table =
+        new TextTable()
+            .add("CELL", "MACHINES", "STARTS", "EVICTED", "MOVED IN", "CPU %", "MEMORY %", "GPU %");
+    for (SimulationReport.Cell cell : cells) {
+      Stream<Object> shares =
+          Stream.of(Resources.CPU, Resources.MEMORY, Resources.GPU)
+              .map(name -> Objects.toString(cell.allocated().get(name), "-"));
+      table.add(
+          Stream.concat(
+                  Stream.of(
+                      cell.cell(),
+                      cell.machines(),
+                      cell.starts(),
+                      cell.evictions(),
+                      cell.movedIn()),
+                  shares)
+              .toArray());
+    }
+    table.print(streams, "");
   }
 
   static void printShares(Streams streams, String title, Map<String, BigDecimal> shares)

@@ -2,9 +2,11 @@ package dev.stowage.reports.internal.shared;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.stowage.core.Machine;
 import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.internal.shared.Dimensions;
+import dev.stowage.simulator.CellResult;
 import dev.stowage.simulator.SimulationResult;
 import dev.stowage.simulator.Timing;
 import dev.stowage.spi.Resources;
@@ -40,7 +42,39 @@ public record SimulationReport(
     int promisesKept,
     int timedOut,
     List<Unrun> rejectedWindows,
-    @Nullable LendingReport lending) {
+    @Nullable LendingReport lending,
+    List<Cell> cells) {
+  /** One cell of a federation. */
+  public record Cell(
+      String cell,
+      int machines,
+      long starts,
+      long evictions,
+      long movedIn,
+      Map<String, BigDecimal> allocated) {
+    static Cell of(CellResult cell, SimulationResult result) {
+      QueueFigures all = cell.figures().queues().get(0);
+      return new Cell(
+          cell.id(),
+          cell.machines().size(),
+          all.starts(),
+          all.evictions(),
+          cell.movedIn(),
+          shares(resource -> allocated(cell.machines(), resource, result)));
+    }
+
+    private static OptionalDouble allocated(
+        List<Machine> machines, String resource, SimulationResult result) {
+      double had = 0;
+      double used = 0;
+      for (Machine machine : machines) {
+        had += (double) machine.capacity().get(resource);
+        used += result.allocatedOn(machine.id(), resource);
+      }
+      return had > 0 ? OptionalDouble.of(100 * used / had) : OptionalDouble.empty();
+    }
+  }
+
   public record Unrun(String container, String code, String message) {}
 
   public record Queue(
@@ -108,7 +142,8 @@ public record SimulationReport(
         timing.promisesKept(),
         timing.timedOut(),
         unrun(result.rejectedWindows()),
-        result.lending().map(lending -> LendingReport.of(lending, result.figures())).orElse(null));
+        result.lending().map(lending -> LendingReport.of(lending, result.figures())).orElse(null),
+        result.cells().stream().map(cell -> Cell.of(cell, result)).toList());
   }
 
   private static List<Unrun> unrun(Map<String, Rejection> rejected) {

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.stowage</groupId>
+    <artifactId>stowage-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>stowage-federation</artifactId>
+  <description>A router over several schedulers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-scheduler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stowage</groupId>
+      <artifactId>stowage-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

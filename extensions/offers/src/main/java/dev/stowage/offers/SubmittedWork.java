@@ -1,0 +1,106 @@
+package dev.stowage.offers;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.stowage.core.Accepted;
+import dev.stowage.core.Cluster;
+import dev.stowage.core.Container;
+import dev.stowage.core.ContainerState;
+import dev.stowage.core.Plan;
+import dev.stowage.core.PolicyException;
+import dev.stowage.scheduler.CalendarEntry;
+import dev.stowage.scheduler.Control;
+import dev.stowage.scheduler.QueueShares;
+import dev.stowage.scheduler.Scheduler;
+import dev.stowage.scheduler.Work;
+import dev.stowage.spi.Resources;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The scheduler's waiting work, as a rival of the frameworks. */
+final class SubmittedWork {
+  private final Scheduler scheduler;
+  private final Cluster cluster;
+  private final Control control;
+
+  SubmittedWork(Scheduler scheduler) {
+    this.scheduler = scheduler;
+    cluster = scheduler.cluster();
+    control = scheduler.control();
+  }
+
+  private String queueOf(List<Work> job) {
+    return control.requestOf(job.get(0)).terms().orElseThrow().queue();
+  }
+
+  /**
+   * What each queue would start now. One whose work cannot start must not win a turn for others.
+   */
+  Map<String, Resources> bids(QueueShares shares) {
+    Map<String, Resources> bids = new LinkedHashMap<>();
+    for (List<Work> job : control.firstOfEachShape()) {
+      String queue = queueOf(job);
+      if (!bids.containsKey(queue)
+          && shares.admits(queue, Amounts.sum(job), job.size())
+          && !machinesFor(job, List.of()).isEmpty()) {
+        bids.put(queue, Amounts.sum(job));
+      }
+    }
+    return bids;
+  }
+
+  /** Where a job would go without some offers; empty if it would not fit. */
+  private Set<String> machinesFor(List<Work> job, List<Offer> without) {
+    Plan.Builder plan = Plan.builder();
+    without.forEach(offer -> plan.release(offer.hold.name()));
+    job.forEach(
+        work ->
+            plan.place(
+                control.requestOf(work).named(work.name() + " on trial"),
+                work.policy().orElse(control.policy())));
+    try {
+      return cluster.trial(plan.build()).outcome() instanceof Accepted accepted
+          ? accepted.containers().stream()
+              .filter(each -> each.state() == ContainerState.RUNNING)
+              .map(Container::machineId)
+              .collect(toSet())
+          : Set.of();
+    } catch (PolicyException theSchedulerWillTell) {
+      return Set.of();
+    }
+  }
+
+  /** The offers that keep some waiting job from its queue's guarantee. */
+  List<Offer> offersInTheWay(QueueShares shares, Collection<Offer> offers) {
+    for (List<Work> job : offers.isEmpty() ? List.<List<Work>>of() : control.firstOfEachShape()) {
+      String queue = queueOf(job);
+      Resources amounts = Amounts.sum(job);
+      List<Offer> borrowed =
+          offers.stream()
+              .filter(offer -> shares.isOwedBy(queue, amounts, offer.owner.queue))
+              .toList();
+      if (!borrowed.isEmpty() && machinesFor(job, List.of()).isEmpty()) {
+        Set<String> needed = machinesFor(job, borrowed);
+        if (!needed.isEmpty()) {
+          return borrowed.stream().filter(offer -> needed.contains(offer.machine().id())).toList();
+        }
+      }
+    }
+    return List.of();
+  }
+
+  void startOne() {
+    scheduler.schedule(1);
+  }
+
+  /** Those on which room is booked for a deadline or a window. An offer's hold has no known end. */
+  Set<String> bookedMachines() {
+    return scheduler.calendar().stream()
+        .filter(entry -> entry.kind() != CalendarEntry.Kind.HOLD)
+        .flatMap(entry -> entry.machineIds().stream())
+        .collect(toSet());
+  }
+}
