@@ -2,6 +2,7 @@ package dev.stowage.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Lists;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
@@ -27,6 +28,7 @@ import java.util.stream.LongStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
@@ -46,19 +48,23 @@ import org.openjdk.jmh.infra.ThreadParams;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.Throughput)
 @OutputTimeUnit(TimeUnit.SECONDS)
-@Warmup(iterations = 5, time = 1)
+@Warmup(iterations = 4, time = 2)
+@Measurement(iterations = 5, time = 2)
 @Fork(
     value = 3,
-    jvmArgsAppend = {"-Xms4g", "-Xmx4g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC"})
+    jvmArgsAppend = {"-Xms8g", "-Xmx8g", "-Xmn6g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC"})
 public class FederationBenchmark extends Defaults {
   private static final int MACHINES = 5000;
   private static final int RUNNING_IN_A_CELL = 10_000;
-  private static final int BATCH = 500;
+  private static final int BATCH = 2000;
   private static final InstantSource CLOCK = InstantSource.fixed(Instant.EPOCH);
 
-  /** With 0 there is one scheduler, and no router. */
-  @Param({"0", "1", "20"})
+  @Param({"1", "20"})
   public int cells;
+
+  /** Without the router, each scheduler is given its share directly. */
+  @Param({"false", "true"})
+  public boolean routed;
 
   private static final class Site {
     final Deque<ContainerId> running = new ArrayDeque<>();
@@ -92,9 +98,9 @@ public class FederationBenchmark extends Defaults {
 
   @Setup
   public void fill() {
-    sites = IntStream.range(0, Math.max(1, cells)).mapToObj(Site::new).toList();
+    sites = IntStream.range(0, cells).mapToObj(Site::new).toList();
     router = Router.builder(Scheduler.builder(Cluster.of(List.of()), CLOCK).build()).build();
-    for (int i = 0; i < cells; i++) {
+    for (int i = 0; routed && i < cells; i++) {
       Site site = sites.get(i);
       LocalCell cell = new LocalCell(site.scheduler);
       router.join("c" + i, (orders, reply) -> site.mail.add(() -> cell.send(orders, reply)), 1);
@@ -137,13 +143,16 @@ public class FederationBenchmark extends Defaults {
             .mapToObj(
                 i -> Work.of(Request.of("w" + i, Resources.ofUnits(1 + i % 7, 2048 * (1 + i % 3)))))
             .toList();
-    if (cells == 0) {
-      own.get(0).scheduler.submit(work).ifPresent(Rejection::raise);
-      own.get(0).scheduler.schedule();
-    } else {
+    if (routed) {
       router.submit(work).ifPresent(Rejection::raise);
       router.route();
       own.forEach(Site::readMail);
+      return;
+    }
+    List<List<Work>> parts = Lists.partition(work, BATCH / own.size());
+    for (int i = 0; i < own.size(); i++) {
+      own.get(i).scheduler.submit(parts.get(i)).ifPresent(Rejection::raise);
+      own.get(i).scheduler.schedule();
     }
   }
 }

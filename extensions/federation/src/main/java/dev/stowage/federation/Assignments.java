@@ -29,7 +29,9 @@ final class Assignments {
     requireNonNull(job.cell).count(job, sign);
     gate.count(job, sign);
     changed = true;
-    if (job.stage == Job.Stage.WAITING) {
+    if (job.stage == Job.Stage.RUNNING) {
+      jobs.idle.setCount(job.queue, jobs.idle.count(job.queue) - sign * job.members().size());
+    } else if (job.stage == Job.Stage.WAITING) {
       if (sign > 0) {
         moves.add(job);
       } else {
@@ -54,12 +56,12 @@ final class Assignments {
   /** Takes in what a job's cell says of it. */
   void heard(Job job, CellReport.Standing standing) {
     count(job, -1);
-    boolean anyLeft = standing.ended().isEmpty() || jobs.end(job, standing.ended()::get, "");
+    boolean anyLeft = standing.ended().isEmpty() || jobs.end(job, standing.ended()::get);
     if (!anyLeft) {
       leave(job);
     } else if (standing.stage() == CellReport.Stage.REJECTED) {
       leave(job);
-      jobs.end(job, name -> WorkState.FAILED, standing.detail());
+      jobs.reject(job, standing.code(), standing.message());
     } else if (standing.stage() == CellReport.Stage.RETURNED) {
       returned(job);
     } else {
@@ -99,7 +101,7 @@ final class Assignments {
     CellState target = job.target;
     leave(job);
     if (job.cancelled) {
-      jobs.end(job, name -> WorkState.CANCELLED, "");
+      jobs.end(job, name -> WorkState.CANCELLED);
     } else if (target != null && target.takesWork() && gate.admits(job)) {
       job.moves++;
       target.movedIn++;

@@ -20,7 +20,7 @@ import java.util.List;
  */
 public record CellOrders(
     long number,
-    Instant birth,
+    String birth,
     long heard,
     Instant leaseEnd,
     List<QueueSpec> queues,

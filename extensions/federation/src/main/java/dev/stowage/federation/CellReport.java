@@ -12,7 +12,7 @@ import java.util.Optional;
  * only carries it.
  *
  * @param number that of the orders
- * @param birth when the cell began, which differs if it has lost its store
+ * @param birth a word for this life of the cell, which differs if it has lost its store
  * @param time by its own clock
  * @param machines all of them, if they have changed
  * @param room the answer to each probe, if those before it were given their room
@@ -20,7 +20,7 @@ import java.util.Optional;
  */
 public record CellReport(
     long number,
-    Instant birth,
+    String birth,
     Instant time,
     Optional<List<Machine>> machines,
     List<Standing> tickets,
@@ -42,6 +42,8 @@ public record CellReport(
    * One ticket.
    *
    * @param ended how each member that has ended did so, by its name
+   * @param code that of a rejection, with its message; otherwise both are empty
    */
-  public record Standing(long ticket, Stage stage, Map<String, WorkState> ended, String detail) {}
+  public record Standing(
+      long ticket, Stage stage, Map<String, WorkState> ended, String code, String message) {}
 }

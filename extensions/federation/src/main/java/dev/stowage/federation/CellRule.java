@@ -3,7 +3,9 @@ package dev.stowage.federation;
 import com.google.common.hash.Hashing;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
@@ -26,15 +28,20 @@ public interface CellRule {
   static CellRule load() {
     return (work, cells) -> {
       Resources more = Job.sum(work);
-      return least(
-          cells,
-          cell -> loadOf(cell.assigned().saturatedPlus(more), cell.capacity()) / cell.weight());
+      return least(cells, cell -> loadOf(cell.assigned(), more, cell.capacity()) / cell.weight());
     };
   }
 
-  /** Each cell in turn, as often as its weight says. */
+  /** Each cell in turn, as often as its weight says. Give each router its own. */
   static CellRule weight() {
-    return (work, cells) -> least(cells, cell -> (cell.given() + 0.5) / cell.weight());
+    Map<String, Double> credit = new HashMap<>();
+    return (work, cells) -> {
+      double all = cells.stream().mapToDouble(CellStatus::weight).sum();
+      cells.forEach(cell -> credit.merge(cell.id(), cell.weight() / all, Double::sum));
+      CellStatus chosen = least(cells, cell -> -credit.getOrDefault(cell.id(), 0.0));
+      credit.merge(chosen.id(), -1.0, Double::sum);
+      return chosen;
+    };
   }
 
   /**
@@ -86,9 +93,13 @@ public interface CellRule {
     return best;
   }
 
-  private static double loadOf(Resources part, Resources whole) {
-    double cpu = (double) part.milliCpu() / Math.max(1, whole.milliCpu());
-    double memory = (double) part.memoryBytes() / Math.max(1, whole.memoryBytes());
-    return Math.max(cpu, memory) + (double) part.milliGpu() / Math.max(1, whole.milliGpu());
+  private static double loadOf(Resources has, Resources more, Resources whole) {
+    double cpu = ((double) has.milliCpu() + more.milliCpu()) / Math.max(1, whole.milliCpu());
+    double memory =
+        ((double) has.memoryBytes() + more.memoryBytes()) / Math.max(1, whole.memoryBytes());
+    return Math.max(cpu, memory)
+        + (whole.milliGpu() == 0
+            ? 0
+            : ((double) has.milliGpu() + more.milliGpu()) / whole.milliGpu());
   }
 }

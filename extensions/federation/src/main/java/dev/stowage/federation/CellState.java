@@ -2,6 +2,7 @@ package dev.stowage.federation;
 
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.spi.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,16 @@ final class CellState implements CellStatus {
   /** Those that it has, or is being sent. */
   List<QueueSpec> queues = List.of();
 
-  Instant birth = Instant.MIN;
+  String birth = "";
+
+  /** The latest orders from before its birth was known. */
+  long metAt;
+
+  /** The longest that it may have, which a router before a restart may have granted. */
+  Duration lease = Duration.ZERO;
+
+  /** How many kinds the next probes pass over. */
+  int probeOffset;
 
   /** The number of its latest report, its own time then, and the router's when that came. */
   long heard;
@@ -80,10 +90,11 @@ final class CellState implements CellStatus {
     }
   }
 
+  /** Until it has reported after a restart, all that it was given may be running. */
   Resources runningUnder(String path) {
     return loads.entrySet().stream()
-        .filter(load -> load.getKey().equals(path) || load.getKey().startsWith(path + "."))
-        .map(load -> load.getValue().running)
+        .filter(load -> Gate.isUnder(load.getKey(), path))
+        .map(load -> state == State.JOINING ? load.getValue().assigned : load.getValue().running)
         .reduce(Resources.NONE, Resources::plus);
   }
 

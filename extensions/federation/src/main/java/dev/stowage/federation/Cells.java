@@ -2,7 +2,10 @@ package dev.stowage.federation;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.stowage.scheduler.Control;
+import dev.stowage.scheduler.Note;
 import dev.stowage.spi.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,11 +15,42 @@ import java.util.TreeMap;
 
 /** The cells of a router, and those where each kind of job could go. */
 final class Cells {
+  private static final String CELL = Jobs.PREFIX + "cell/";
   private static final int MOST_KINDS = 10_000;
 
   private final Map<String, CellState> all = new TreeMap<>();
   private final Map<Job.Kind, List<CellState>> fitting = new HashMap<>();
   private boolean changed = true;
+
+  private final Control books;
+
+  Cells(Control books) {
+    this.books = books;
+    for (Note note : books.notes(CELL)) {
+      CellState cell = getOrAdd(note.key().substring(CELL.length()), books.clock().instant());
+      cell.draining = Boolean.parseBoolean(note.words().get(0));
+      cell.lease = Duration.parse(note.words().get(1));
+    }
+  }
+
+  void setDraining(CellState cell, boolean draining) {
+    cell.draining = draining;
+    save(cell);
+    changed();
+  }
+
+  void setLease(CellState cell, Duration lease) {
+    cell.lease = lease;
+    save(cell);
+  }
+
+  private void save(CellState cell) {
+    books.putNote(
+        new Note(
+            CELL + cell.id,
+            List.of(Boolean.toString(cell.draining), cell.lease.toString()),
+            List.of()));
+  }
 
   Collection<CellState> all() {
     return all.values();
@@ -39,6 +73,7 @@ final class Cells {
 
   void remove(CellState cell) {
     all.remove(cell.id);
+    books.removeNote(CELL + cell.id);
     changed();
   }
 

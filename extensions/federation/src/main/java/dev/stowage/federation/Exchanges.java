@@ -55,7 +55,8 @@ final class Exchanges {
       }
     }
     for (CellState cell : cells.all()) {
-      if (cell.state != CellStatus.State.FAILED && !times.failover(cell.heardAt).isAfter(now)) {
+      if (cell.state != CellStatus.State.FAILED
+          && !times.failover(cell.heardAt, cell.lease).isAfter(now)) {
         fail(cell);
       } else if (cell.state == CellStatus.State.ACTIVE
           && cell.heard < cell.sent
@@ -80,7 +81,7 @@ final class Exchanges {
     List.copyOf(cell.tickets.values()).forEach(assignments::takeBack);
     cell.wishes.clear();
     cell.fleet = Fleet.NONE;
-    cell.birth = Instant.MIN;
+    cell.birth = "";
     // Only an answer to later orders shows that it lives.
     cell.heard = cell.sent;
     cell.hasNews = true;
@@ -103,6 +104,8 @@ final class Exchanges {
     List<Long> recalled = met ? cell.wishes.answered(report.number()) : List.of();
     if (!met) {
       meet(cell, report.birth());
+    } else if (report.number() > cell.metAt && !cell.lease.equals(times.lease())) {
+      cells.setLease(cell, times.lease());
     }
     for (CellReport.Standing standing : report.tickets()) {
       Job job = cell.tickets.get(standing.ticket());
@@ -123,14 +126,18 @@ final class Exchanges {
   private void kept(Job job) {
     Moves.settle(job);
     if (job.stage == Job.Stage.WAITING) {
-      job.moves++;
+
       moves.add(job);
       assignments.recallIfDraining(job);
     }
   }
 
   /** One side has restarted, or the cell has lost its store. What it already has it passes over. */
-  private void meet(CellState cell, Instant birth) {
+  private void meet(CellState cell, String birth) {
+    cell.metAt = cell.sent;
+    if (cell.lease.compareTo(times.lease()) < 0) {
+      cells.setLease(cell, times.lease());
+    }
     cell.birth = birth;
     cell.queues = List.of();
     cell.wishes.clear();
@@ -177,7 +184,7 @@ final class Exchanges {
         cell.sent,
         cell.birth,
         cell.heard,
-        cell.birth.equals(Instant.MIN) ? Instant.MIN : Times.after(cell.ownTime, times.lease()),
+        cell.birth.isEmpty() ? Instant.MIN : Times.after(cell.ownTime, times.lease()),
         wishes.containsKey(Wishes.Kind.QUEUES) ? cell.queues : List.of(),
         wishes.get(Wishes.Kind.ASSIGN).stream()
             .map(
@@ -202,7 +209,7 @@ final class Exchanges {
       next =
           cell.state == CellStatus.State.FAILED
               ? next
-              : Comparators.min(next, times.failover(cell.heardAt));
+              : Comparators.min(next, times.failover(cell.heardAt, cell.lease));
     }
     return next;
   }

@@ -2,6 +2,7 @@ package dev.stowage.federation;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import dev.stowage.scheduler.QueueShares;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Work;
@@ -17,6 +18,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps jobs at the router until their ceilings allow them. All that cells have been given counts,
@@ -111,17 +114,48 @@ final class Gate {
         }
         if (jobs.isEmpty()) {
           queues.remove();
-        } else if (admits(jobs.first())) {
+        } else {
           bids.put(jobs.first().queue, jobs.first().amounts());
         }
       }
-      due = !bids.isEmpty();
-      if (due) {
-        String queue = bids.size() == 1 ? bids.keySet().iterator().next() : shares.next(bids);
-        NavigableSet<Job> jobs = requireNonNull(held.get(queue));
-        send.accept(jobs.first());
-        jobs.pollFirst();
+      Job next = next(bids);
+      due = next != null;
+      if (next != null) {
+        requireNonNull(held.get(next.queue)).pollFirst();
+        send.accept(next);
       }
     }
+  }
+
+  /** A job whose turn it is keeps the room under the ceiling that it waits for. */
+  private @Nullable Job next(Map<String, Resources> bids) {
+    while (!bids.isEmpty()) {
+      Job job =
+          requireNonNull(
+                  held.get(bids.size() == 1 ? bids.keySet().iterator().next() : shares.next(bids)))
+              .first();
+      if (admits(job)) {
+        return job;
+      }
+      String full =
+          lineageOf(job.queue).stream()
+              .filter(path -> !shares.admits(path, job.amounts(), job.members().size()))
+              .findFirst()
+              .orElseThrow();
+      bids.keySet().removeIf(leaf -> isUnder(leaf, full));
+    }
+    return null;
+  }
+
+  /** From the top down. */
+  static List<String> lineageOf(String leaf) {
+    List<String> names = Splitter.on('.').splitToList(leaf);
+    return IntStream.rangeClosed(1, names.size())
+        .mapToObj(depth -> String.join(".", names.subList(0, depth)))
+        .toList();
+  }
+
+  static boolean isUnder(String leaf, String path) {
+    return leaf.equals(path) || leaf.startsWith(path + ".");
   }
 }

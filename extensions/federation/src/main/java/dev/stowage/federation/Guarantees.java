@@ -3,7 +3,6 @@ package dev.stowage.federation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
@@ -12,7 +11,6 @@ import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.spi.Resources;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,13 +123,9 @@ final class Guarantees {
    * @return the cell in which it has; empty if none
    */
   Optional<CellState> giveTo(Job job, Supplier<Stream<CellState>> possible) {
-    List<String> names = Splitter.on('.').splitToList(job.queue);
-    Resources ofBranch = covered(names.get(0), job);
-    Map<String, Resources> owed = new LinkedHashMap<>();
-    for (int depth = 1; depth <= names.size(); depth++) {
-      String path = String.join(".", names.subList(0, depth));
-      owed.put(path, covered(path, job));
-    }
+    List<String> lineage = Gate.lineageOf(job.queue);
+    Map<String, Resources> owed = Maps.toMap(lineage, path -> covered(path, job));
+    Resources ofBranch = covered(lineage.get(0), job);
     if (owed.values().stream().allMatch(Resources.NONE::equals)) {
       return Optional.empty();
     }
@@ -155,7 +149,7 @@ final class Guarantees {
     }
   }
 
-  /** The tree as one cell is to have it. Ceilings are the router's to keep. */
+  /** The tree as one cell is to have it. Ceilings and caps are the router's to keep. */
   List<QueueSpec> forCell(CellState cell) {
     return forCell(cell, queues, "");
   }
@@ -168,6 +162,8 @@ final class Guarantees {
                     .guarantee(Quota.of(partOf(prefix + queue.name(), cell)))
                     .ceiling(Quota.NONE)
                     .maxRunning(Integer.MAX_VALUE)
+                    .maxWaiting(Integer.MAX_VALUE)
+                    .maxShapes(Integer.MAX_VALUE)
                     .children(forCell(cell, queue.children(), prefix + queue.name() + "."))
                     .build())
         .toList();

@@ -1,9 +1,12 @@
 package dev.stowage.federation;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.stowage.core.RequestShape;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +33,10 @@ final class Job {
   }
 
   final long number;
+
+  /** That of its note. */
+  final String key;
+
   final String queue;
   final int priority;
 
@@ -54,6 +61,7 @@ final class Job {
 
   Job(long number, String queue, List<Work> members) {
     this.number = number;
+    key = Jobs.JOB + number;
     this.queue = queue;
     this.members = members;
     amounts = sum(members);
@@ -87,7 +95,7 @@ final class Job {
       Work first = members.get(0);
       kind =
           new Kind(
-              Lists.transform(members, each -> each.request().shape()).stream().toList(),
+              ImmutableList.copyOf(Lists.transform(members, each -> each.request().shape())),
               first.gangWithin(),
               first.policy());
     }
@@ -98,13 +106,12 @@ final class Job {
    * As a cell is to take it: in its leaf, and as a whole gang though some members may have ended.
    */
   List<Work> forACell() {
-    return members.stream()
-        .map(
-            each -> {
-              Work.Builder work = each.toBuilder(each.request()).queue(queue);
-              each.gang().ifPresent(gang -> work.gang(gang, members.size()));
-              return work.build();
-            })
-        .toList();
+    List<Work> all = new ArrayList<>(members.size());
+    for (Work each : members) {
+      Work.Builder work = each.toBuilder(each.request()).queue(queue);
+      each.gang().ifPresent(gang -> work.gang(gang, members.size()));
+      all.add(work.build());
+    }
+    return Collections.unmodifiableList(all);
   }
 }

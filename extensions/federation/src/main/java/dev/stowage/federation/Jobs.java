@@ -2,8 +2,12 @@ package dev.stowage.federation;
 
 import static java.util.Comparator.comparingLong;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Note;
+import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkState;
 import java.util.ArrayDeque;
@@ -24,11 +28,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Jobs {
   static final String PREFIX = "stowage.dev/router/";
-  private static final String JOB = PREFIX + "job/";
+  static final String JOB = PREFIX + "job/";
   private static final String TERM = PREFIX + "term";
 
-  record Status(Work work, WorkState state, Optional<String> cell, String detail)
+  record Status(
+      Work work,
+      WorkState state,
+      Optional<String> cell,
+      String detail,
+      Optional<Rejection> rejection)
       implements Routing {}
+
+  record Refused(String code, String subject, String message) implements Rejection {}
 
   /** An application's home lasts for as long as it has work. */
   private static final class Home {
@@ -42,6 +53,10 @@ final class Jobs {
   private final Map<String, Job> byName = new HashMap<>();
   private final Map<String, Job> byGang = new HashMap<>();
   private final Map<String, Home> homes = new HashMap<>();
+
+  /** By leaf, the containers that do not run. */
+  final Multiset<String> idle = HashMultiset.create();
+
   private long lastNumber;
 
   Jobs(Control control) {
@@ -91,7 +106,7 @@ final class Jobs {
             Long.toString(job.ticket),
             job.stage.name(),
             Boolean.toString(job.cancelled));
-    control.putNote(new Note(JOB + job.number, words, job.members()));
+    control.putNote(new Note(job.key, words, job.members()));
   }
 
   @Nullable Job named(String name) {
@@ -109,6 +124,7 @@ final class Jobs {
   void add(Job job) {
     Work first = job.members().get(0);
     job.members().forEach(each -> byName.put(each.name(), job));
+    idle.add(job.queue, job.members().size());
     first.gang().ifPresent(gang -> byGang.put(gang, job));
     first.application().ifPresent(id -> homes.computeIfAbsent(id, unused -> new Home()).jobs++);
   }
@@ -116,10 +132,25 @@ final class Jobs {
   void addMembers(Job job, List<Work> more) {
     job.setMembers(Stream.concat(job.members().stream(), more.stream()).toList());
     more.forEach(each -> byName.put(each.name(), job));
+    idle.add(job.queue, more.size());
+  }
+
+  void reject(Job job, String code, String message) {
+    end(
+        job,
+        name -> WorkState.FAILED,
+        Optional.of(new Refused(code, job.members().get(0).name(), message)));
   }
 
   /** Ends the members for which there is a state. Says whether any is left. */
-  boolean end(Job job, Function<String, @Nullable WorkState> stateOf, String detail) {
+  @CanIgnoreReturnValue
+  boolean end(Job job, Function<String, @Nullable WorkState> stateOf) {
+    return end(job, stateOf, Optional.empty());
+  }
+
+  @CanIgnoreReturnValue
+  private boolean end(
+      Job job, Function<String, @Nullable WorkState> stateOf, Optional<Rejection> rejection) {
     Work first = job.members().get(0);
     List<Work> left = new ArrayList<>();
     for (Work member : job.members()) {
@@ -128,7 +159,8 @@ final class Jobs {
         left.add(member);
       } else {
         byName.remove(member.name());
-        untold.add(new Status(member, state, cellOf(job), detail));
+        idle.remove(job.queue);
+        untold.add(new Status(member, state, cellOf(job), "", rejection));
       }
     }
     if (!left.isEmpty()) {
@@ -140,7 +172,7 @@ final class Jobs {
     first
         .application()
         .ifPresent(id -> homes.computeIfPresent(id, (key, home) -> --home.jobs == 0 ? null : home));
-    control.removeNote(JOB + job.number);
+    control.removeNote(job.key);
     return false;
   }
 
@@ -150,7 +182,8 @@ final class Jobs {
 
   void tell(Job job) {
     WorkState state = job.stage == Job.Stage.RUNNING ? WorkState.RUNNING : WorkState.WAITING;
-    job.members().forEach(each -> untold.add(new Status(each, state, cellOf(job), "")));
+    job.members()
+        .forEach(each -> untold.add(new Status(each, state, cellOf(job), "", Optional.empty())));
   }
 
   @Nullable CellState homeOf(Job job) {

@@ -1,6 +1,5 @@
 package dev.stowage.federation;
 
-import com.google.common.collect.Comparators;
 import dev.stowage.core.Change;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
@@ -8,6 +7,7 @@ import dev.stowage.core.Subscription;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Note;
+import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.spi.Selector;
 import java.time.Instant;
@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  *
  * <p>Build it before anything else calls the scheduler. Call {@link #schedule} in place of {@link
  * Scheduler#schedule}, and again by {@link #nextWake}, since it must stop the router's work when
- * its lease ends. The router sets the scheduler's queues. Thread-safe.
+ * its lease ends. The router sets the scheduler's queues. Thread-safe, but a listener of its
+ * scheduler or cluster must call neither it nor the router, except for {@link #hasNews}.
  */
 public final class LocalCell implements Cell, AutoCloseable {
   static final String PREFIX = "stowage.dev/cell/";
@@ -34,7 +35,9 @@ public final class LocalCell implements Cell, AutoCloseable {
   private final Control control;
   private final Tickets tickets;
   private final List<Subscription> subscriptions;
-  private final Instant birth;
+
+  /** Empty until its first orders, whose number with the time tells it from any earlier cell. */
+  private String birth = "";
 
   /**
    * With {@link #machinesChanged}, under a lock of its own, as listeners are called under the
@@ -49,6 +52,7 @@ public final class LocalCell implements Cell, AutoCloseable {
 
   private long lastOrders;
   private Instant leaseEnd = Instant.MIN;
+  private List<QueueSpec> queuesToTake = List.of();
   private String problem = "";
 
   /**
@@ -59,8 +63,8 @@ public final class LocalCell implements Cell, AutoCloseable {
     this.scheduler = scheduler;
     control = scheduler.control();
     List<String> kept = control.notes(STATE).stream().findAny().map(Note::words).orElse(List.of());
-    birth = kept.isEmpty() ? now() : Instant.parse(kept.get(0));
     if (!kept.isEmpty()) {
+      birth = kept.get(0);
       lastOrders = Long.parseLong(kept.get(1));
       leaseEnd = Instant.parse(kept.get(2));
     }
@@ -129,7 +133,7 @@ public final class LocalCell implements Cell, AutoCloseable {
    * Whether it has something to report, which its host may {@linkplain Router#poll tell the
    * router}.
    */
-  public synchronized boolean hasNews() {
+  public boolean hasNews() {
     synchronized (events) {
       return machinesChanged || tickets.anyUnreported();
     }
@@ -148,6 +152,7 @@ public final class LocalCell implements Cell, AutoCloseable {
     if (orders.number() <= lastOrders) {
       return Optional.empty();
     }
+    birth = birth.isEmpty() ? orders.number() + " at " + now() : birth;
     boolean forThisCell = orders.birth().equals(birth);
     run(0);
     keepToTheLease();
@@ -163,7 +168,7 @@ public final class LocalCell implements Cell, AutoCloseable {
           control.putNote(
               new Note(
                   STATE,
-                  List.of(birth.toString(), Long.toString(lastOrders), leaseEnd.toString()),
+                  List.of(birth, Long.toString(lastOrders), leaseEnd.toString()),
                   List.of()));
         });
     // The events of what was cancelled must not be taken for those of new work with its name.
@@ -185,14 +190,16 @@ public final class LocalCell implements Cell, AutoCloseable {
   }
 
   private void takeBack(CellOrders orders) {
-    leaseEnd = Comparators.max(leaseEnd, orders.leaseEnd());
+    leaseEnd = orders.leaseEnd();
     tickets.heard(orders.heard());
     machinesReportedIn = machinesReportedIn <= orders.heard() ? 0 : machinesReportedIn;
     orders.recalled().forEach(ticket -> tickets.giveBack(ticket, false));
     orders.cancelled().forEach(ticket -> tickets.giveBack(ticket, true));
-    if (!orders.queues().isEmpty()) {
+    queuesToTake = orders.queues().isEmpty() ? queuesToTake : orders.queues();
+    if (!queuesToTake.isEmpty()) {
       try {
-        scheduler.reconfigure(orders.queues());
+        scheduler.reconfigure(queuesToTake);
+        queuesToTake = List.of();
         problem = "";
       } catch (IllegalArgumentException e) {
         problem = "it keeps its old queues: " + e.getMessage();

@@ -87,6 +87,7 @@ final class Moves {
                     backlog ->
                         !backlog.cells.contains(cell)
                             && cells.couldTake(backlog.jobs.first()).contains(cell))
+                .skip(cell.probeOffset)
                 .limit(MOST_KINDS)
                 .toList();
     cell.probed = chosen.stream().map(backlog -> backlog.jobs.first().kind()).toList();
@@ -95,12 +96,18 @@ final class Moves {
         .map(
             backlog ->
                 new CellOrders.Probe(
-                    backlog.jobs.first().members(), Math.min(MOST_OF_A_KIND, backlog.jobs.size())))
+                    backlog.jobs.first().forACell(), Math.min(MOST_OF_A_KIND, backlog.jobs.size())))
         .toList();
   }
 
   /** Takes a cell's answers to its latest probes. */
   void answered(CellState cell, List<Integer> room) {
+    // Kinds that can start nowhere must not hide the rest. A cell with no backlog of its own goes
+    // through them at once.
+    boolean more = room.size() == MOST_KINDS && room.stream().allMatch(count -> count == 0);
+    cell.probeOffset = more ? cell.probeOffset + MOST_KINDS : 0;
+    cell.hasNews |=
+        more && waiting.values().stream().noneMatch(backlog -> backlog.cells.contains(cell));
     for (int i = 0; i < room.size() && cell.takesWork(); i++) {
       Backlog backlog = waiting.get(cell.probed.get(i));
       if (backlog != null && room.get(i) > 0) {

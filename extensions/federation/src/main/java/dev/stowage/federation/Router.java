@@ -68,8 +68,10 @@ public final class Router {
   }
 
   /**
-   * Forgets a cell, and sends its work elsewhere at once. Call it only for one that is drained, or
-   * is known to have stopped for good. If its id joins again, it must be with an empty store.
+   * Forgets a cell, and sends its work elsewhere at once. Call it only for one that is empty, or is
+   * known to have stopped for good. If its id joins again, it must be with an empty store.
+   *
+   * @throws IllegalStateException if it is active and has work
    */
   public void remove(String id) {
     change(() -> routes.remove(id));
@@ -97,9 +99,9 @@ public final class Router {
 
   /**
    * Takes all of the work or none. The same work again changes nothing until it has ended. A
-   * rejection's code is {@code unknown-queue}, {@code name-in-use}, {@code gang-full}, {@code
-   * gang-mismatch}, {@code overflow}, or {@code unsupported} for a deadline, a window or revocable
-   * work.
+   * rejection's code is {@code unknown-queue}, {@code name-in-use}, {@code queue-full}, {@code
+   * gang-full}, {@code gang-mismatch}, {@code overflow}, or {@code unsupported} for a deadline, a
+   * window or revocable work.
    */
   @CheckReturnValue
   public Optional<Rejection> submit(List<Work> work) {

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.stowage.scheduler.Control;
-import dev.stowage.scheduler.Note;
 import dev.stowage.scheduler.QueueShares;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Scheduler;
@@ -24,20 +23,18 @@ import java.util.stream.Stream;
 
 /** A router's decisions. Callers hold its lock. */
 final class Routes {
-  private static final String DRAINING = Jobs.PREFIX + "draining/";
-
   /** A cell works out its queues afresh whenever they change. */
   private static final Duration SPLIT_EVERY = Duration.ofSeconds(5);
 
   final Control control;
-  final Cells cells = new Cells();
+  final Cells cells;
   final Jobs jobs;
   final Submissions submissions;
 
   private final Scheduler books;
   private final CellRule rule;
   private final Gate gate;
-  private final Moves moves = new Moves(cells);
+  private final Moves moves;
   private final Assignments assignments;
   private final Exchanges exchanges;
   private List<QueueSpec> queues;
@@ -48,15 +45,13 @@ final class Routes {
     this.rule = rule;
     control = books.control();
     queues = control.queues();
+    cells = new Cells(control);
+    moves = new Moves(cells);
     jobs = new Jobs(control);
     gate = new Gate(queues);
-    submissions = new Submissions(jobs, gate);
+    submissions = new Submissions(jobs, gate, () -> queues);
     assignments = new Assignments(jobs, gate, moves);
     exchanges = new Exchanges(cells, jobs, moves, assignments, times);
-    control
-        .notes(DRAINING)
-        .forEach(
-            note -> cells.getOrAdd(note.key().substring(DRAINING.length()), now()).draining = true);
     for (Job job : jobs.restore(id -> cells.getOrAdd(id, now()))) {
       if (job.cell != null) {
         job.stage = Job.Stage.SENT;
@@ -86,28 +81,25 @@ final class Routes {
 
   void drain(String id, boolean draining) {
     CellState cell = cells.get(id);
-    cell.draining = draining;
+    cells.setDraining(cell, draining);
     cell.hasNews = true;
-    cells.changed();
-    if (draining) {
-      control.putNote(new Note(DRAINING + id, List.of(), List.of()));
-      cell.tickets.values().forEach(assignments::recallIfDraining);
-    } else {
-      control.removeNote(DRAINING + id);
-    }
+    cell.tickets.values().forEach(assignments::recallIfDraining);
   }
 
   void remove(String id) {
     CellState cell = cells.get(id);
+    checkState(
+        cell.state != CellStatus.State.ACTIVE || cell.tickets.isEmpty(),
+        "cell %s still has work; drain it, and wait for that to end",
+        id);
     exchanges.fail(cell);
     cells.remove(cell);
-    control.removeNote(DRAINING + id);
   }
 
   void cancel(Job job) {
     if (job.cell == null) {
       gate.drop(job);
-      jobs.end(job, name -> WorkState.CANCELLED, "");
+      jobs.end(job, name -> WorkState.CANCELLED);
     } else if (!job.cancelled) {
       job.cancelled = true;
       moves.remove(job);
@@ -124,7 +116,8 @@ final class Routes {
         Jobs.cellOf(job),
         job.stage == Job.Stage.GATHERING
             ? "gang-incomplete"
-            : job.stage == Job.Stage.HELD ? gate.whyHeld(job) : "");
+            : job.stage == Job.Stage.HELD ? gate.whyHeld(job) : "",
+        Optional.empty());
   }
 
   void reconfigure(List<QueueSpec> others) {
@@ -150,7 +143,7 @@ final class Routes {
       gate.reset(queues, cells.capacity(), cells.all());
       recallWhatIsOverACeiling();
     }
-    gate.release(job -> !cells.couldTake(job).isEmpty(), job -> assignments.send(job, choose(job)));
+    gate.release(job -> !cells.couldTake(job).isEmpty(), this::sendHome);
     if (otherCells || !splitTime().isAfter(now)) {
       splitGuarantees();
       nextSplit = now.plus(SPLIT_EVERY);
@@ -175,6 +168,18 @@ final class Routes {
     }
   }
 
+  /** A rule that throws must not keep the cells from hearing of their leases. */
+  private void sendHome(Job job) {
+    CellState cell;
+    try {
+      cell = choose(job);
+    } catch (RuntimeException broken) {
+      jobs.reject(job, "rule-failed", "the rule failed: " + broken);
+      return;
+    }
+    assignments.send(job, cell);
+  }
+
   private CellState choose(Job job) {
     List<CellState> possible = cells.couldTake(job);
     CellState home = jobs.homeOf(job);
@@ -192,9 +197,8 @@ final class Routes {
 
   private void splitGuarantees() {
     assignments.seen();
-    List<CellState> known =
-        cells.all().stream().filter(cell -> !cell.birth.equals(Instant.MIN)).toList();
-    Guarantees guarantees = new Guarantees(queues, gate.shares(), known);
+    List<CellState> known = cells.all().stream().filter(cell -> !cell.birth.isEmpty()).toList();
+    Guarantees guarantees = new Guarantees(queues, gate.shares(), List.copyOf(cells.all()));
     if (Guarantees.any(queues)) {
       known.stream()
           .flatMap(cell -> cell.tickets.values().stream())

@@ -1,5 +1,6 @@
 package dev.stowage.federation;
 
+import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkState;
 import java.util.Optional;
@@ -20,7 +21,13 @@ public interface Routing {
 
   /**
    * Why it waits at the router: {@code gang-incomplete}, {@code ceiling}, {@code no-cell} or {@code
-   * not-tried}. For rejected work, the cell's code and message. Otherwise empty.
+   * not-tried}. Otherwise empty.
    */
   String detail();
+
+  /**
+   * Why it has failed, if its cell would not take it, or with the code {@code rule-failed} if the
+   * rule threw.
+   */
+  Optional<Rejection> rejection();
 }

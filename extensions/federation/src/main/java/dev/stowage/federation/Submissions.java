@@ -3,15 +3,20 @@ package dev.stowage.federation;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
+import com.google.common.collect.Multisets;
+import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns submitted work into jobs. */
@@ -19,18 +24,19 @@ final class Submissions {
   private static final long MOST_COUNTED = 1L << 40;
   private static final long MOST_BYTES = 1L << 56;
 
-  private record Refused(String code, String subject, String message) implements Rejection {
-    Refused(String code, Work work, String why) {
-      this(code, work.name(), work.name() + ": " + why);
-    }
-  }
-
   private final Jobs jobs;
   private final Gate gate;
 
-  Submissions(Jobs jobs, Gate gate) {
+  private final Supplier<List<QueueSpec>> queues;
+
+  Submissions(Jobs jobs, Gate gate, Supplier<List<QueueSpec>> queues) {
+    this.queues = queues;
     this.jobs = jobs;
     this.gate = gate;
+  }
+
+  private static Rejection refused(String code, Work work, String why) {
+    return new Jobs.Refused(code, work.name(), work.name() + ": " + why);
   }
 
   Optional<Rejection> check(List<Work> work) {
@@ -44,7 +50,7 @@ final class Submissions {
             ? known.cancelled || !known.members().contains(each)
             : !each.equals(same)) {
           return Optional.of(
-              new Refused("name-in-use", each, "other work has this name, or is being cancelled"));
+              refused("name-in-use", each, "other work has this name, or is being cancelled"));
         }
         continue;
       }
@@ -53,27 +59,51 @@ final class Submissions {
         return Optional.of(rejection);
       }
     }
+    return overACap(
+        queues.get(), "", Maps.filterKeys(names, name -> jobs.named(name) == null).values());
+  }
+
+  private Optional<Rejection> overACap(
+      List<QueueSpec> siblings, String prefix, Collection<Work> fresh) {
+    for (QueueSpec queue : siblings) {
+      String path = prefix + queue.name();
+      List<Work> under =
+          queue.maxWaiting() == Integer.MAX_VALUE
+              ? List.of()
+              : fresh.stream().filter(each -> Gate.isUnder(gate.leafOf(each), path)).toList();
+      if (!under.isEmpty()
+          && under.size() + Multisets.filter(jobs.idle, leaf -> Gate.isUnder(leaf, path)).size()
+              > queue.maxWaiting()) {
+        return Optional.of(
+            refused(
+                "queue-full",
+                under.get(0),
+                "queue " + path + " may have only " + queue.maxWaiting() + " waiting"));
+      }
+      Optional<Rejection> below = overACap(queue.children(), path + ".", fresh);
+      if (below.isPresent()) {
+        return below;
+      }
+    }
     return Optional.empty();
   }
 
   private @Nullable Rejection faultOf(Work work, Map<String, List<Work>> gangs) {
     if (work.deadline().isPresent() || work.window().isPresent() || work.request().revocable()) {
-      return new Refused(
-          "unsupported",
-          work,
-          "deadlines, windows and revocable work need one scheduler; submit it to a cell's");
+      return refused(
+          "unsupported", work, "deadlines, windows and revocable work need a single scheduler");
     }
     String queue;
     try {
       queue = gate.leafOf(work);
     } catch (IllegalArgumentException unknown) {
-      return new Refused("unknown-queue", work, String.valueOf(unknown.getMessage()));
+      return refused("unknown-queue", work, String.valueOf(unknown.getMessage()));
     }
     Resources amounts = work.request().resources();
     if (amounts.milliCpu() > MOST_COUNTED
         || amounts.memoryBytes() > MOST_BYTES
         || amounts.others().values().stream().anyMatch(each -> each > MOST_BYTES)) {
-      return new Refused("overflow", work, "it is so large that sums could overflow");
+      return refused("overflow", work, "it is so large that sums could overflow");
     }
     String gang = work.gang().orElse(null);
     if (gang == null) {
@@ -86,12 +116,12 @@ final class Submissions {
     Work first = members.isEmpty() ? work : members.get(0);
     if ((known != null && known.stage != Job.Stage.GATHERING)
         || members.size() >= first.gangSize()) {
-      return new Refused("gang-full", work, "its gang has all of its members");
+      return refused("gang-full", work, "its gang has all of its members");
     }
     if (first.gangSize() != work.gangSize()
         || !first.application().equals(work.application())
         || !gate.leafOf(first).equals(queue)) {
-      return new Refused("gang-mismatch", work, "its gang has another size, application or queue");
+      return refused("gang-mismatch", work, "its gang has another size, application or queue");
     }
     members.add(work);
     return null;

@@ -2,7 +2,10 @@ package dev.stowage.federation;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.Control;
 import dev.stowage.scheduler.Event;
@@ -15,6 +18,7 @@ import dev.stowage.scheduler.WorkSummary;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,19 +34,36 @@ import java.util.Set;
 final class Tickets {
   private static final String TICKET = LocalCell.PREFIX + "ticket/";
 
+  private static final String APPLICATION = LocalCell.PREFIX + "application/";
+
   private static final class Ticket {
     final long number;
+    final String key;
     final List<String> names;
-    final Map<String, WorkState> ended = new HashMap<>(2);
+    Map<String, WorkState> ended = Map.of();
     CellReport.Stage stage = CellReport.Stage.WAITING;
-    String detail = "";
+    String code = "";
+    String message = "";
+    String application = "";
 
     /** The first report that had its present state. */
     long reportedIn;
 
     Ticket(long number, List<String> names) {
       this.number = number;
+      key = TICKET + number;
       this.names = names;
+    }
+
+    /** Reports share the map, so it is never changed. */
+    void end(String name, WorkState state) {
+      ended =
+          ended.isEmpty()
+              ? Map.of(name, state)
+              : ImmutableMap.<String, WorkState>builder()
+                  .putAll(ended)
+                  .put(name, state)
+                  .buildKeepingLast();
     }
 
     boolean isOver() {
@@ -59,30 +80,44 @@ final class Tickets {
   private final Map<Long, Ticket> all = new LinkedHashMap<>();
   private final Map<String, Ticket> byName = new HashMap<>();
   private final Set<Ticket> unheard = new LinkedHashSet<>();
-  private boolean anyUnreported;
+
+  /**
+   * Of each ticket. One that was registered here is unregistered with its last, or its queue could
+   * never go.
+   */
+  private final Multiset<String> applications = HashMultiset.create();
+
+  private final Set<String> registered = new HashSet<>();
+  private volatile boolean anyUnreported;
 
   Tickets(Scheduler scheduler) {
     this.scheduler = scheduler;
     control = scheduler.control();
+    control
+        .notes(APPLICATION)
+        .forEach(note -> registered.add(note.key().substring(APPLICATION.length())));
     control.notes(TICKET).forEach(this::restore);
   }
 
   /**
-   * A note is its stage, its detail, and each member's name and end. Work that has gone since has
-   * ended.
+   * A note is its stage, its rejection, its application, and each member's name and end. Work that
+   * has gone since has ended.
    */
   private void restore(Note note) {
     List<String> words = note.words();
-    List<List<String>> members = Lists.partition(words.subList(2, words.size()), 2);
+    List<List<String>> members = Lists.partition(words.subList(4, words.size()), 2);
     Ticket ticket =
         new Ticket(
             Long.parseLong(note.key().substring(TICKET.length())),
             members.stream().map(pair -> pair.get(0)).toList());
     ticket.stage = CellReport.Stage.valueOf(words.get(0));
-    ticket.detail = words.get(1);
+    ticket.code = words.get(1);
+    ticket.message = words.get(2);
+    ticket.application = words.get(3);
+    applications.add(ticket.application);
     members.stream()
         .filter(pair -> !pair.get(1).isEmpty())
-        .forEach(pair -> ticket.ended.put(pair.get(0), WorkState.valueOf(pair.get(1))));
+        .forEach(pair -> ticket.end(pair.get(0), WorkState.valueOf(pair.get(1))));
     all.put(ticket.number, ticket);
     changed(ticket);
     if (!ticket.isOver()) {
@@ -92,13 +127,15 @@ final class Tickets {
   }
 
   private void save(Ticket ticket) {
-    List<String> words = new ArrayList<>(List.of(ticket.stage.name(), ticket.detail));
+    List<String> words =
+        new ArrayList<>(
+            List.of(ticket.stage.name(), ticket.code, ticket.message, ticket.application));
     for (String name : ticket.names) {
       words.add(name);
       words.add(
           ticket.ended.containsKey(name) ? requireNonNull(ticket.ended.get(name)).name() : "");
     }
-    control.putNote(new Note(TICKET + ticket.number, words, List.of()));
+    control.putNote(new Note(ticket.key, words, List.of()));
   }
 
   /** Asks the scheduler, which may be ahead of its events. */
@@ -114,7 +151,7 @@ final class Tickets {
           state == WorkState.RUNNING ? CellReport.Stage.RUNNING : CellReport.Stage.WAITING;
     } else {
       byName.remove(name);
-      ticket.ended.put(name, state);
+      ticket.end(name, state);
       ticket.stage =
           ticket.ended.size() == ticket.names.size() ? CellReport.Stage.ENDED : ticket.stage;
       // Its name may be used again before the router has heard of the rest.
@@ -162,11 +199,15 @@ final class Tickets {
       return;
     }
     Ticket ticket =
-        new Ticket(assignment.ticket(), assignment.work().stream().map(Work::name).toList());
+        new Ticket(
+            assignment.ticket(), List.copyOf(Lists.transform(assignment.work(), Work::name)));
+    ticket.application = assignment.work().get(0).application().orElse("");
+    applications.add(ticket.application);
     Optional<Rejection> rejection = leased ? submit(assignment.work()) : Optional.empty();
     if (rejection.isPresent()) {
       ticket.stage = CellReport.Stage.REJECTED;
-      ticket.detail = rejection.get().code() + "; " + rejection.get().message();
+      ticket.code = rejection.get().code();
+      ticket.message = rejection.get().message();
     } else if (leased) {
       ticket.names.forEach(name -> byName.put(name, ticket));
     } else {
@@ -184,10 +225,11 @@ final class Tickets {
       return rejection;
     }
     Work first = work.get(0);
+    String id = first.application().orElseThrow();
+    registered.add(id);
+    control.putNote(new Note(APPLICATION + id, List.of(), List.of()));
     return scheduler
-        .register(
-            Application.of(first.application().orElseThrow(), first.queue().orElseThrow()),
-            event -> {})
+        .register(Application.of(id, first.queue().orElseThrow()), event -> {})
         .or(() -> scheduler.submit(work));
   }
 
@@ -231,7 +273,12 @@ final class Tickets {
         tickets.remove();
         if (ticket.isOver()) {
           all.remove(ticket.number);
-          control.removeNote(TICKET + ticket.number);
+          control.removeNote(ticket.key);
+          if (applications.remove(ticket.application, 1) == 1
+              && registered.remove(ticket.application)) {
+            scheduler.unregister(ticket.application);
+            control.removeNote(APPLICATION + ticket.application);
+          }
         }
       }
     }
@@ -252,7 +299,7 @@ final class Tickets {
       ticket.reportedIn = Math.min(ticket.reportedIn, number);
       standings.add(
           new CellReport.Standing(
-              ticket.number, ticket.stage, Map.copyOf(ticket.ended), ticket.detail));
+              ticket.number, ticket.stage, ticket.ended, ticket.code, ticket.message));
     }
     return Collections.unmodifiableList(standings);
   }

@@ -1,5 +1,6 @@
 package dev.stowage.federation;
 
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -12,7 +13,8 @@ record Times(Duration poll, Duration timeout, Duration lease) {
   }
 
   /** With a margin for clocks that run at other rates, and for a cell's host that wakes it late. */
-  Instant failover(Instant lastHeard) {
-    return after(lastHeard, lease.plus(lease.dividedBy(10)));
+  Instant failover(Instant lastHeard, Duration granted) {
+    Duration longest = Comparators.max(lease, granted);
+    return after(lastHeard, longest.plus(longest.dividedBy(10)));
   }
 }

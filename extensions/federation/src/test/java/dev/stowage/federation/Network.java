@@ -34,7 +34,6 @@ import java.util.stream.Stream;
 
 /** A router and its cells, with a clock that the test moves and messages that it may spoil. */
 final class Network implements AutoCloseable {
-  static final Duration LEASE = ofMinutes(1);
 
   /** A scheduler that can be restarted: from a store, or else with its notes left in memory. */
   private final class Durable {
@@ -138,6 +137,7 @@ final class Network implements AutoCloseable {
   final Map<String, Site> sites = new TreeMap<>();
   final List<Routing> news = new ArrayList<>();
   Router router;
+  Duration lease = ofMinutes(1);
 
   /** For each message, the delay of each copy that arrives. */
   Supplier<List<Duration>> delays = () -> List.of(Duration.ZERO);
@@ -174,7 +174,7 @@ final class Network implements AutoCloseable {
     router =
         Router.builder(books.scheduler)
             .rule(rule)
-            .lease(LEASE)
+            .lease(lease)
             .timeout(ofSeconds(5))
             .listener(news::add)
             .build();

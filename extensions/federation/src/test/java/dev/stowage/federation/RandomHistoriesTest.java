@@ -76,7 +76,9 @@ class RandomHistoriesTest {
             .as("with no failover, each runs to its end once")
             .doesNotHaveDuplicates();
       }
-      assertThat(network.books().control().notes("")).as("only its term is left").hasSize(1);
+      assertThat(network.books().control().notes(""))
+          .as("only its term and its cells are left")
+          .hasSize(4);
       assertThat(network.sites.values())
           .allSatisfy(site -> assertThat(site.scheduler().control().notes("")).hasSize(1));
     }

@@ -5,12 +5,15 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
+import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkState;
 import dev.stowage.spi.GpuRequest;
@@ -20,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -305,10 +309,109 @@ class RouterTest {
     assertThat(network.news)
         .filteredOn(each -> each.state() == WorkState.FAILED)
         .singleElement()
-        .extracting(Routing::detail)
-        .asString()
-        .startsWith("container-too-large; ");
+        .extracting(each -> each.rejection().orElseThrow().code())
+        .isEqualTo("container-too-large");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> network.router.reconfigure(List.of(QueueSpec.builder("other").build())));
+  }
+
+  @Test
+  void aShorterLeaseAfterARestartWaitsOutTheLongerOne() {
+    network.afterEachStep = network::running;
+    network.lease = ofMinutes(10);
+    network.restartRouter();
+    Network.Site first = network.add("a", 1, 4);
+    network.submit(List.of(Network.work("w", 1)));
+    network.pass(MOMENT);
+    network.add("b", 1, 4);
+    first.cutOff = true;
+    network.lease = ofMinutes(1);
+    network.restartRouter();
+    network.pass(ofMinutes(9));
+    assertThat(network.running()).containsEntry("w", "a");
+    network.pass(ofMinutes(3));
+    assertThat(network.running()).containsEntry("w", "b");
+  }
+
+  @Test
+  void aRuleThatThrowsFailsOnlyThatWork() {
+    network =
+        new Network(null, (work, cells) -> cells.get(work.get(0).name().equals("bad") ? 9 : 0));
+    network.add("a", 1, 4);
+    network.submit(List.of(Network.work("bad", 1), Network.work("good", 1)));
+    network.pass(MOMENT);
+    assertThat(network.running()).containsOnlyKeys("good");
+    assertThat(network.news)
+        .flatMap(each -> each.rejection().stream().map(Rejection::code).toList())
+        .containsExactly("rule-failed");
+    assertThatIllegalStateException().isThrownBy(() -> network.router.remove("a"));
+  }
+
+  @Test
+  void aQueueCanGoOnceItsApplicationsHaveNoWork() {
+    Network.Site site = network.add("a", 1, 4);
+    network.submit(ofApplication("app", "w", 1));
+    network.pass(MOMENT);
+    finishAll(site);
+    network.pass(MOMENT);
+    network.router.reconfigure(List.of(QueueSpec.builder("new").build()));
+    network.submit(inQueue("new", "later", 1));
+    network.pass(MOMENT);
+    assertThat(network.running()).containsOnlyKeys("later-0");
+  }
+
+  @Test
+  void theCapOnWaitingWorkIsTheRoutersSoThatAFailoverLosesNone() {
+    network = new Network(null, CellRule.load(), QueueSpec.builder("q").maxWaiting(2).build());
+    Network.Site first = network.add("a", 1, 4);
+    for (String name : List.of("x", "y")) {
+      network.submit(inQueue("q", name, 2));
+      network.pass(MOMENT);
+    }
+    assertThat(network.router.submit(inQueue("q", "z", 3)).map(Rejection::code))
+        .contains("queue-full");
+    network.add("b", 1, 4);
+    first.down = true;
+    network.pass(ofMinutes(2));
+    assertThat(network.running()).hasSize(4);
+  }
+
+  @Test
+  void aLargeJobGetsItsTurnUnderItsParentsCeiling() {
+    network =
+        new Network(
+            null,
+            CellRule.load(),
+            QueueSpec.builder("p")
+                .ceiling(Quota.of(Resources.ofUnits(4, 0)))
+                .child(QueueSpec.builder("small").build())
+                .child(QueueSpec.builder("large").build())
+                .build());
+    Network.Site site = network.add("a", 1, 16);
+    network.submit(inQueue("small", "s", 100));
+    network.pass(MOMENT);
+    network.submit(
+        List.of(Work.builder(Request.of("big", Resources.ofUnits(3, 0))).queue("large").build()));
+    for (int i = 0; i < 3; i++) {
+      site.scheduler().finish(ContainerId.of(site.running().get(0)));
+      network.pass(MOMENT);
+    }
+    assertThat(network.running()).containsKey("big");
+  }
+
+  @Test
+  void manyKindsThatCanStartNowhereDoNotHideOneThatCan() {
+    network.add("a", 1, 100);
+    network.submit(List.of(Network.work("filler", 100)));
+    IntStream.range(50, 99)
+        .forEach(cpus -> network.submit(List.of(Network.work("w" + cpus, cpus))));
+    network.submit(List.of(Network.work("small", 1)));
+    network.pass(MOMENT);
+    network.add("b", 0, 0);
+    Cluster other = network.sites.get("b").scheduler().cluster();
+    other.addMachine(Machine.of("m", Resources.ofUnits(100, 0))).orThrow();
+    other.placeOn(Request.of("theirs", Resources.ofUnits(90, 0)), "m").orThrow();
+    network.pass(MOMENT);
+    assertThat(network.running()).containsEntry("small", "b");
   }
 }

@@ -60,7 +60,7 @@ final class Allocator {
   /** The machines that may have something to offer. */
   private final Set<String> due = new LinkedHashSet<>();
 
-  /** Those that a ceiling or a booking kept from being offered whole. */
+  /** Those that a ceiling kept from being offered whole. */
   private final Set<String> keptBack = new LinkedHashSet<>();
 
   /**
@@ -71,6 +71,7 @@ final class Allocator {
 
   private final NavigableMap<Instant, Set<String>> pauseEnds = new TreeMap<>();
   private List<QueueSpec> queues;
+  private Set<String> bookedBefore = Set.of();
   private boolean stirred;
   private boolean closed;
 
@@ -125,6 +126,7 @@ final class Allocator {
     passed.values().removeIf(framework::equals);
     frameworks.remove(framework.id);
     framework.closed = true;
+    book.forgetNewsFor(framework);
   }
 
   void lookEverywhere() {
@@ -162,6 +164,7 @@ final class Allocator {
       share(now);
     } else {
       due.clear();
+      bookedBefore = Set.of();
       scheduler.schedule();
     }
     hearEvents(null);
@@ -171,6 +174,9 @@ final class Allocator {
 
   private void share(Instant now) {
     Set<String> booked = submitted.bookedMachines();
+    due.addAll(Sets.difference(bookedBefore, booked));
+    bookedBefore = booked;
+    List<Offer> earlier = List.copyOf(book.all());
     booked.stream().flatMap(machine -> book.on(machine).stream()).toList().forEach(book::rescind);
     QueueShares shares = shares();
     for (List<Offer> inTheWay = submitted.offersInTheWay(shares, book.all());
@@ -183,7 +189,7 @@ final class Allocator {
       hearEvents(shares);
     }
     gathering.step(shares, booked, now);
-    keptBack.addAll(Sets.intersection(due, booked));
+
     List<String> machines = due.stream().filter(machine -> !booked.contains(machine)).toList();
     due.clear();
     rivals = null;
@@ -201,7 +207,7 @@ final class Allocator {
       passed.removeAll(machine);
       offer(machine, afterwards, now);
     }
-    frameworks.values().forEach(each -> takeBackGuarantee(each, afterwards, now));
+    frameworks.values().forEach(each -> takeBackGuarantee(each, earlier, afterwards, now));
   }
 
   /** An outstanding offer counts as used. */
@@ -281,15 +287,22 @@ final class Allocator {
     return hasMore(ofSubmitted, framework.use(), shares) ? framework : null;
   }
 
-  /** A framework that got no offer takes those of borrowers, as far as its guarantee goes. */
-  private void takeBackGuarantee(FrameworkState framework, QueueShares shares, Instant now) {
+  /**
+   * A framework that got no offer takes those of borrowers, but only as far as its guarantee goes,
+   * so that none is taken back.
+   */
+  private void takeBackGuarantee(
+      FrameworkState framework, List<Offer> earlier, QueueShares shares, Instant now) {
     for (Offer offer :
-        framework.offers.isEmpty() && framework.takesOffers()
-            ? List.copyOf(book.all())
-            : List.<Offer>of()) {
+        framework.offers.isEmpty() && framework.takesOffers() ? earlier : List.<Offer>of()) {
       String id = offer.machine().id();
-      Resources room = shares.allowed(framework.queue, offer.resources());
-      if (shares.isOwedBy(framework.queue, framework.bidFor(room), offer.owner.queue)
+      Resources room =
+          shares.owed(
+              framework.queue,
+              shares.allowed(framework.queue, offer.resources()),
+              offer.owner.queue);
+      if (!room.equals(Resources.NONE)
+          && book.all().contains(offer)
           && !passed.containsEntry(id, framework)
           && cluster
               .machine(id)
@@ -338,7 +351,7 @@ final class Allocator {
                 .filter(each -> each.state() == ContainerState.RUNNING)
                 .map(each -> each.request().resources())
                 .orElse(null));
-        book.untold.add(() -> owner.framework.heard(event));
+        book.tell(owner, framework -> framework.heard(event));
       }
     }
     return started;
@@ -350,6 +363,9 @@ final class Allocator {
         machineChanged(each.after().or(each::before).orElseThrow().id());
       } else if (change instanceof Change.OfContainer each) {
         each.before().ifPresent(before -> roomFreed(before.machineId()));
+        each.before()
+            .filter(before -> before.state() == ContainerState.RUNNING)
+            .ifPresent(ended -> submitted.tryAllAgain());
         each.after()
             .filter(after -> after.state() == ContainerState.RUNNING)
             .ifPresent(after -> rescindIfSpoilt(after.machineId()));
@@ -370,6 +386,7 @@ final class Allocator {
 
   private void machineChanged(String id) {
     roomFreed(id);
+    submitted.tryAllAgain();
     frameworks.values().forEach(each -> each.pauses.remove(id));
     passed.removeAll(id);
     rescindIfSpoilt(id);
@@ -391,7 +408,11 @@ final class Allocator {
     if (closed) {
       return Optional.empty();
     }
-    if (stirred || !changes.isEmpty() || !events.isEmpty() || !book.untold.isEmpty()) {
+    if (stirred
+        || !changes.isEmpty()
+        || !events.isEmpty()
+        || book.anyUntold()
+        || (!bookedBefore.isEmpty() && !submitted.bookedMachines().containsAll(bookedBefore))) {
       return Optional.of(now());
     }
     return Stream.of(
@@ -408,7 +429,6 @@ final class Allocator {
       closed = true;
       subscriptions.forEach(Subscription::close);
       List.copyOf(frameworks.values()).forEach(this::unregister);
-      book.untold.clear();
     }
   }
 }

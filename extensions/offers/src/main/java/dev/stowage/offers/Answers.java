@@ -9,6 +9,7 @@ import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,12 +90,13 @@ final class Answers implements Registration {
       }
       tasks.put(framework.asTask(each.getKey()), each.getValue());
     }
-    offers.forEach(book::release);
-    Optional<Rejection> rejection =
-        tasks.isEmpty() ? Optional.empty() : allocator.scheduler.control().start(tasks);
-    if (rejection.isPresent()) {
-      offers.stream().filter(offer -> !book.holdAgain(offer)).toList().forEach(book::rescind);
-      return rejection;
+    List<Rejection> rejections = new ArrayList<>();
+    allocator
+        .scheduler
+        .control()
+        .inOneCommit(() -> start(offers, tasks).ifPresent(rejections::add));
+    if (!rejections.isEmpty()) {
+      return Optional.of(rejections.get(0));
     }
     Set<String> used = Set.copyOf(tasks.values());
     for (Offer offer : offers) {
@@ -110,6 +112,22 @@ final class Answers implements Registration {
       allocator.gathering.reset(framework);
     }
     return Optional.empty();
+  }
+
+  /** Unless the tasks start, the offers are held again. */
+  private Optional<Rejection> start(List<Offer> offers, Map<Work, String> tasks) {
+    offers.forEach(book::release);
+    boolean started = false;
+    try {
+      Optional<Rejection> rejection =
+          tasks.isEmpty() ? Optional.empty() : allocator.scheduler.control().start(tasks);
+      started = rejection.isEmpty();
+      return rejection;
+    } finally {
+      if (!started) {
+        offers.stream().filter(offer -> !book.holdAgain(offer)).toList().forEach(book::rescind);
+      }
+    }
   }
 
   private void answered(Offer offer) {

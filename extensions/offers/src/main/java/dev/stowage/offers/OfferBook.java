@@ -23,15 +23,17 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The outstanding offers. Each is a hold in the ledger, so that nothing else takes its room. */
 final class OfferBook {
   private static final String LABEL = "stowage.dev/offer";
 
-  /** What the frameworks are yet to be told. */
-  final Deque<Runnable> untold = new ArrayDeque<>();
+  private record News(FrameworkState owner, Consumer<Framework> call) {}
 
+  private final Deque<News> untold = new ArrayDeque<>();
   private final Cluster cluster;
   private final Control control;
   private final Duration timeout;
@@ -114,12 +116,29 @@ final class OfferBook {
     return true;
   }
 
+  void tell(FrameworkState owner, Consumer<Framework> call) {
+    untold.add(new News(owner, call));
+  }
+
+  boolean anyUntold() {
+    return !untold.isEmpty();
+  }
+
+  @Nullable Runnable nextNews() {
+    News next = untold.poll();
+    return next == null ? null : () -> next.call.accept(next.owner.framework);
+  }
+
+  void forgetNewsFor(FrameworkState owner) {
+    untold.removeIf(news -> news.owner.equals(owner));
+  }
+
   void tellOfFresh() {
     Multimaps.asMap(fresh)
         .forEach(
             (owner, made) -> {
               List<Offer> offers = List.copyOf(made);
-              untold.add(() -> owner.framework.offered(offers));
+              tell(owner, framework -> framework.offered(offers));
             });
     fresh.clear();
   }
@@ -152,7 +171,7 @@ final class OfferBook {
     release(offer);
     forget(offer);
     if (!fresh.remove(offer.owner, offer)) {
-      untold.add(() -> offer.owner.framework.rescinded(offer));
+      tell(offer.owner, framework -> framework.rescinded(offer));
     }
   }
 

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Its host drives it: call {@link #allocate} in place of {@link Scheduler#schedule}, and again
  * by {@link #nextWake}. It starts no threads and reads only the scheduler's clock. Thread-safe. A
- * cluster may have one.
+ * framework may call it, but a listener of the scheduler or the cluster must not. A cluster may
+ * have one.
  */
 public final class Offers implements AutoCloseable {
   private final Allocator allocator;
@@ -31,10 +32,10 @@ public final class Offers implements AutoCloseable {
   }
 
   /**
-   * Adds a framework, as an application of the scheduler. After a restart, register it again to
-   * have it count the tasks that still run.
+   * Adds a framework, as an application of the scheduler, in place of any application with its id.
+   * After a restart, register it again to have it count the tasks that still run.
    *
-   * @throws IllegalArgumentException if its id is taken, or its queue is unknown
+   * @throws IllegalArgumentException if another framework has its id, or its queue is unknown
    */
   public Registration register(Application application, Framework framework) {
     synchronized (allocator) {
@@ -58,7 +59,7 @@ public final class Offers implements AutoCloseable {
 
   private @Nullable Runnable nextNews() {
     synchronized (allocator) {
-      return allocator.book.untold.poll();
+      return allocator.book.nextNews();
     }
   }
 

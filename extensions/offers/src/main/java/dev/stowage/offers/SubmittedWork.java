@@ -15,6 +15,7 @@ import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,12 @@ final class SubmittedWork {
   private final Scheduler scheduler;
   private final Cluster cluster;
   private final Control control;
+
+  /**
+   * Jobs for which offers were rescinded. If one still waits, something else keeps it, such as its
+   * gang's domain.
+   */
+  private final Set<String> tried = new HashSet<>();
 
   SubmittedWork(Scheduler scheduler) {
     this.scheduler = scheduler;
@@ -80,16 +87,25 @@ final class SubmittedWork {
       Resources amounts = Amounts.sum(job);
       List<Offer> borrowed =
           offers.stream()
-              .filter(offer -> shares.isOwedBy(queue, amounts, offer.owner.queue))
+              .filter(offer -> shares.owed(queue, amounts, offer.owner.queue).equals(amounts))
               .toList();
-      if (!borrowed.isEmpty() && machinesFor(job, List.of()).isEmpty()) {
+      if (!borrowed.isEmpty()
+          && shares.admits(queue, amounts, job.size())
+          && !tried.contains(job.get(0).name())
+          && machinesFor(job, List.of()).isEmpty()) {
         Set<String> needed = machinesFor(job, borrowed);
         if (!needed.isEmpty()) {
+          tried.add(job.get(0).name());
           return borrowed.stream().filter(offer -> needed.contains(offer.machine().id())).toList();
         }
       }
     }
     return List.of();
+  }
+
+  /** Work has ended, or a machine has changed. */
+  void tryAllAgain() {
+    tried.clear();
   }
 
   void startOne() {

@@ -14,6 +14,7 @@ import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Quota;
 import dev.stowage.scheduler.Rejection;
+import dev.stowage.scheduler.Window;
 import dev.stowage.scheduler.Work;
 import dev.stowage.scheduler.WorkQuery;
 import dev.stowage.scheduler.WorkState;
@@ -21,12 +22,14 @@ import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -173,6 +176,64 @@ class OffersTest {
 
     assertThat(borrower.rescinded).hasSize(2);
     assertThat(host.scheduler.figures().queue("owner").orElseThrow().running()).isEqualTo(2);
+  }
+
+  @Test
+  void twoGuaranteesSplitOneMachineAndDoNotTakeItFromEachOther() {
+    Host host =
+        new Host(
+            Stream.of("a", "b")
+                .map(name -> QueueSpec.builder(name).guarantee(Quota.percent(50)).build())
+                .toList(),
+            1,
+            8,
+            8);
+    List<Host.Player> players = List.of(hoarder(host, "one", "a"), hoarder(host, "other", "b"));
+    host.pass(MOMENT);
+    assertThat(players)
+        .allSatisfy(
+            each ->
+                assertThat(each.registration.offers())
+                    .extracting(Offer::resources)
+                    .containsExactly(Host.size(4, 4)));
+  }
+
+  @Test
+  void workThatItsGuaranteeCannotStartRescindsOffersOnlyOnce() {
+    Host host = new Host(withGuarantee("owner", "b"), 4, 4, 4);
+    Host.Player borrower = hoarder(host, "borrower", "b");
+    host.pass(MOMENT);
+    host.scheduler
+        .submit(
+            Work.builder(Request.of("g", Host.size(1, 1)))
+                .queue("owner")
+                .gang("g", 2)
+                .gangWithin("rack")
+                .build()
+                .copies(2))
+        .ifPresent(Rejection::raise);
+    host.pass(ofSeconds(10));
+    assertThat(borrower.rescinded).hasSizeLessThan(3);
+  }
+
+  @Test
+  void aMachineIsOfferedOnceItsWindowIsCancelled() {
+    Host host = new Host(Host.queues("a"), 1, 4, 4);
+    host.scheduler
+        .reserve(
+            Window.of(
+                Request.of("w", Host.size(4, 4)),
+                1,
+                "a",
+                Instant.EPOCH.plus(ofHours(1)),
+                Instant.EPOCH.plus(ofHours(2))))
+        .ifPresent(Rejection::raise);
+    Host.Player player = hoarder(host, "p", "a");
+    host.pass(MOMENT);
+    assertThat(player.got).isEmpty();
+    host.scheduler.cancelWindow("w");
+    host.pass(MOMENT);
+    assertThat(player.got).hasSize(1);
   }
 
   @Test

@@ -46,19 +46,20 @@ public interface QueueShares {
   Resources ceiling(String queue);
 
   /**
-   * Whether some more use keeps a leaf, and the queues above it, within ceilings and {@code
+   * Whether some more use keeps a queue, and those above it, within ceilings and {@code
    * max_running}.
    */
-  boolean admits(String leaf, Resources amounts, int containers);
+  boolean admits(String queue, Resources amounts, int containers);
 
   /** As much of some amounts as those ceilings leave room for. */
   Resources allowed(String leaf, Resources amounts);
 
   /**
-   * Whether a leaf's guarantee would let it take some amounts from another: its branch stays within
-   * its guarantee, and the other's is above its own.
+   * As much of some amounts as a leaf's guarantee would let it take from another: what keeps its
+   * branch within its guarantee, if the other's is above its own. A resource that is not guaranteed
+   * is not cut.
    */
-  boolean isOwedBy(String leaf, Resources amounts, String other);
+  Resources owed(String leaf, Resources amounts, String other);
 
   /**
    * Whose turn it is among some leaves, given what each would take next. Of those that are level,

@@ -19,7 +19,6 @@ import dev.stowage.scheduler.QueueShares;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
-import dev.stowage.scheduler.WorkState;
 import dev.stowage.scheduler.WorkStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -89,14 +88,10 @@ final class FederatedDispatch implements Dispatch {
   }
 
   private static void tellIfRejected(Routing news, LateRejections rejections) {
-    int split = news.detail().indexOf("; ");
-    if (news.state() == WorkState.FAILED && split > 0) {
-      String name = news.work().name();
-      rejections.rejected(
-          name,
-          news.detail().substring(0, split),
-          news.detail().substring(split + 2).replace(name + ": ", ""));
-    }
+    String name = news.work().name();
+    news.rejection()
+        .ifPresent(
+            why -> rejections.rejected(name, why.code(), why.message().replace(name + ": ", "")));
   }
 
   private void join(

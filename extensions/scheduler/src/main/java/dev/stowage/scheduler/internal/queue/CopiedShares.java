@@ -105,8 +105,8 @@ public final class CopiedShares implements QueueShares {
   }
 
   @Override
-  public boolean admits(String leaf, Resources amounts, int containers) {
-    for (Account account : queue(leaf).accounts) {
+  public boolean admits(String queue, Resources amounts, int containers) {
+    for (Account account : queue(queue).accounts) {
       if (account.limited && !Dimension.fits(charge(amounts, containers), account.room())) {
         return false;
       }
@@ -129,13 +129,24 @@ public final class CopiedShares implements QueueShares {
   }
 
   @Override
-  public boolean isOwedBy(String leaf, Resources amounts, String other) {
+  public Resources owed(String leaf, Resources amounts, String other) {
     QueueNode own = queue(leaf).branchApartFrom(queue(other));
     QueueNode theirs = queue(other).branchApartFrom(queue(leaf));
-    Resources charge = charge(amounts, 0);
+    Resources owed = amounts;
+    for (String resource : own.guarantee.names()) {
+      owed =
+          owed.with(
+              resource,
+              Math.min(
+                  owed.get(resource),
+                  Math.max(0, own.guarantee.minus(own.account.use).get(resource))));
+    }
+    Resources charge = charge(owed, 0);
     return own != theirs
-        && own.covers(charge, own.account.use.plus(charge))
-        && !theirs.covers(charge, theirs.account.use);
+            && Dimension.overlap(own.guarantee, charge)
+            && !theirs.covers(charge, theirs.account.use)
+        ? owed
+        : Resources.NONE;
   }
 
   @Override
