@@ -28,7 +28,7 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
-  # Not needed with --no-pod-groups.
+  # Needed only with --pod-groups.
   - {apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh], resources: [podgroups], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

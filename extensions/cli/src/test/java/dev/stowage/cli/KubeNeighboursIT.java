@@ -69,11 +69,16 @@ class KubeNeighboursIT extends KubeFixture {
                           .statusCode())
                   .isEqualTo(201));
     }
+    admin().add(pod("alone", 0, "scheduling.x-k8s.io/pod-group", "missing"));
+    KubeProcess withoutTheFlag = schedule();
+    expect("alone", "n");
+    withoutTheFlag.close();
+
     String[] train = {"scheduling.x-k8s.io/pod-group", "train"};
     ObjectNode driver = pod("driver", 100);
     driver.withObject("/metadata/annotations").put("scheduling.k8s.io/group-name", "spark");
     Stream.of(driver, pod("w0", 1000, train)).forEach(admin()::add);
-    schedule();
+    schedule("--pod-groups");
     expect("driver", "Waiting gang-incomplete: gang default/spark has 1 of its 2");
     expect("w0", "Waiting gang-incomplete: gang default/train has 1 of its 2");
 

@@ -192,7 +192,8 @@ class KubeVolumesIT extends KubeFixture {
     KubeProcess scheduler =
         scheduleWith(
             plane.kubeconfig(
-                plane.url(), plane.kubectl("create", "token", "old", "--namespace=stowage")));
+                plane.url(), plane.kubectl("create", "token", "old", "--namespace=stowage")),
+            "--pod-groups");
 
     expect("plain", "n");
     expect("stateful", "Waiting unsupported: its volume claim stateful needs permissions");

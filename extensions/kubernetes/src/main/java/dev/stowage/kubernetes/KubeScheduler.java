@@ -92,7 +92,7 @@ public final class KubeScheduler {
     private Supplier<Cluster.Builder> clusters = Cluster::builder;
     private List<QueueSpec> queues = List.of();
     private boolean preemption = true;
-    private boolean podGroups = true;
+    private boolean podGroups;
     private Duration volumeTimeout = ofMinutes(10);
     private boolean dryRun;
     private double requestsPerSecond = 200;
@@ -155,7 +155,7 @@ public final class KubeScheduler {
       return this;
     }
 
-    /** Whether PodGroup objects declare gangs, where it may watch them; true unless set. */
+    /** Whether PodGroup objects declare gangs, so that their pods wait; false unless set. */
     public Builder podGroups(boolean enabled) {
       podGroups = enabled;
       return this;

@@ -60,8 +60,8 @@ public final class KubeCommand implements Callable<Integer> {
   @Option(names = "--no-preemption", description = "Never evict a pod.")
   private boolean noPreemption;
 
-  @Option(names = "--no-pod-groups", description = "Take no gangs from PodGroup objects.")
-  private boolean noPodGroups;
+  @Option(names = "--pod-groups", description = "Take gangs from PodGroup objects.")
+  private boolean podGroups;
 
   @Option(
       names = "--volume-timeout",
@@ -121,7 +121,7 @@ public final class KubeCommand implements Callable<Integer> {
     KubeScheduler.Builder builder =
         KubeScheduler.builder(schedulerName)
             .preemption(!noPreemption)
-            .podGroups(!noPodGroups)
+            .podGroups(podGroups)
             .volumeTimeout(ofSeconds(volumeSeconds))
             .dryRun(dryRun)
             .requestsPerSecond(qps)
