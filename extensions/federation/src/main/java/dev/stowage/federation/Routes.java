@@ -90,7 +90,7 @@ final class Routes {
     CellState cell = cells.get(id);
     checkState(
         cell.state != CellStatus.State.ACTIVE || cell.tickets.isEmpty(),
-        "cell %s still has work; drain it, and wait for that to end",
+        "cell %s still has work; it can be removed once it is drained and that work has ended",
         id);
     exchanges.fail(cell);
     cells.remove(cell);

@@ -196,6 +196,43 @@ class RouterTest {
     assertThat(runningOf("borrowed")).isEqualTo(30 - guaranteed);
   }
 
+  @ParameterizedTest
+  @CsvSource({"x, y", "p.x, p.y", "p.x, y"})
+  void aJobLargerThanItsQueuesPartOfAnyCellStillGetsItsGuarantee(String borrower, String owner) {
+    Quota half = Quota.percent(50);
+    QueueSpec x = QueueSpec.builder("x").guarantee(half).build();
+    QueueSpec y = QueueSpec.builder("y").guarantee(half).build();
+    QueueSpec[] queues =
+        owner.startsWith("p")
+            ? new QueueSpec[] {
+              QueueSpec.builder("p").guarantee(Quota.percent(100)).children(List.of(x, y)).build()
+            }
+            : new QueueSpec[] {
+              borrower.startsWith("p")
+                  ? QueueSpec.builder("p")
+                      .guarantee(half)
+                      .children(List.of(x.toBuilder().guarantee(Quota.percent(100)).build()))
+                      .build()
+                  : x,
+              y
+            };
+    network = new Network(null, CellRule.load(), queues);
+    Stream.of("a", "b", "c")
+        .forEach(id -> network.add(id, List.of(Machine.of(id, Resources.ofUnits(4, 100)))));
+    network.submit(
+        Work.builder(Request.of("borrowed", Resources.ofUnits(1, 1)))
+            .queue(borrower)
+            .build()
+            .copies(12));
+    network.pass(ofMinutes(1));
+    network.submit(
+        List.of(Work.builder(Request.of("own", Resources.ofUnits(4, 1))).queue(owner).build()));
+    network.pass(ofMinutes(5));
+
+    assertThat(runningOf("own")).isOne();
+    assertThat(runningOf("borrowed")).isEqualTo(8);
+  }
+
   @Test
   void aDrainingCellKeepsOnlyWhatRuns() {
     network.add("a", 1, 2);
