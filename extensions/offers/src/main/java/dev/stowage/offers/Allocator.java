@@ -250,10 +250,14 @@ final class Allocator {
       if (firstInQueue.isEmpty()) {
         return anyPassed;
       }
-      FrameworkState winner = whoseTurn(firstInQueue, free, shares);
+      rivals = rivals != null ? rivals : submitted.bids(shares);
+      FrameworkState winner = whoseTurn(firstInQueue, rivals, free, shares);
       if (winner == null) {
         submitted.startOne();
         rivals = hearEvents(shares) ? null : Map.of();
+      } else if (submitted.holdForOneThatWins(
+          bid -> whoseTurn(Map.of(winner.queue, winner), bid, free, shares) == null)) {
+        rivals = null;
       } else if (!book.make(winner, machine, shares.allowed(winner.queue, free), shares)) {
         refused.add(winner);
       } else if (!requireNonNull(rivals).isEmpty()) {
@@ -270,8 +274,10 @@ final class Allocator {
 
   /** Null for submitted work. Within a queue, that counts as one more framework. */
   private @Nullable FrameworkState whoseTurn(
-      Map<String, FrameworkState> firstInQueue, Resources free, QueueShares shares) {
-    rivals = rivals != null ? rivals : submitted.bids(shares);
+      Map<String, FrameworkState> firstInQueue,
+      Map<String, Resources> rivals,
+      Resources free,
+      QueueShares shares) {
     Map<String, Resources> bids = new LinkedHashMap<>(rivals);
     firstInQueue.forEach((queue, framework) -> bids.putIfAbsent(queue, framework.bidFor(free)));
     String queue = shares.next(bids);

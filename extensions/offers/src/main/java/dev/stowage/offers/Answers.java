@@ -82,11 +82,17 @@ final class Answers implements Registration {
       Resources rest = left.computeIfPresent(each.getValue(), (id, room) -> room.minus(amounts));
       if (rest == null || rest.anyNegative()) {
         String name = each.getKey().name();
-        return Optional.of(
-            new Refused(
-                "beyond-offer",
-                name,
-                name + ": the offers do not have its room on " + each.getValue()));
+        String cause =
+            rest == null
+                ? "none of the offers is of " + each.getValue()
+                : "it needs "
+                    + amounts
+                    + ", and the offers of "
+                    + each.getValue()
+                    + " have "
+                    + rest.plus(amounts)
+                    + " left";
+        return Optional.of(new Refused("beyond-offer", name, name + ": " + cause));
       }
       tasks.put(framework.asTask(each.getKey()), each.getValue());
     }

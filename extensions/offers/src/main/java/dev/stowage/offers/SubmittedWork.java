@@ -14,12 +14,15 @@ import dev.stowage.scheduler.QueueShares;
 import dev.stowage.scheduler.Scheduler;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The scheduler's waiting work, as a rival of the frameworks. */
 final class SubmittedWork {
@@ -32,6 +35,9 @@ final class SubmittedWork {
    * gang's domain.
    */
   private final Set<String> tried = new HashSet<>();
+
+  /** The jobs that only lacked room when the bids were last taken. */
+  private final List<List<Work>> lackingRoom = new ArrayList<>();
 
   SubmittedWork(Scheduler scheduler) {
     this.scheduler = scheduler;
@@ -48,15 +54,36 @@ final class SubmittedWork {
    */
   Map<String, Resources> bids(QueueShares shares) {
     Map<String, Resources> bids = new LinkedHashMap<>();
+    lackingRoom.clear();
     for (List<Work> job : control.firstOfEachShape()) {
       String queue = queueOf(job);
-      if (!bids.containsKey(queue)
-          && shares.admits(queue, Amounts.sum(job), job.size())
-          && !machinesFor(job, List.of()).isEmpty()) {
-        bids.put(queue, Amounts.sum(job));
+      if (!bids.containsKey(queue) && shares.admits(queue, Amounts.sum(job), job.size())) {
+        if (machinesFor(job, List.of()).isEmpty()) {
+          lackingRoom.add(job);
+        } else {
+          bids.put(queue, Amounts.sum(job));
+        }
       }
     }
     return bids;
+  }
+
+  /**
+   * Has room held for a job that lacks it, if its bid comes first. The scheduler would not by
+   * itself, as it does not see the frameworks pass it.
+   */
+  boolean holdForOneThatWins(Predicate<Map<String, Resources>> wins) {
+    for (Iterator<List<Work>> jobs = lackingRoom.iterator(); jobs.hasNext(); ) {
+      List<Work> job = jobs.next();
+      if (wins.test(Map.of(queueOf(job), Amounts.sum(job)))) {
+        jobs.remove();
+        if (control.hold(job.get(0).name())) {
+          lackingRoom.clear();
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Where a job would go without some offers; empty if it would not fit. */

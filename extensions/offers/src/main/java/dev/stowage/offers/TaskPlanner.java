@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Lets a policy choose among offers, in a what-if. */
 final class TaskPlanner {
@@ -111,13 +112,18 @@ final class TaskPlanner {
           machines.stream()
               .filter(id -> Amounts.fit(request.resources(), roomOn.apply(id)))
               .toList();
-      if (roomy.isEmpty()
-          || !(whatIf.placeAmong(request, task.policy().orElse(policy), roomy)
-              instanceof Accepted accepted)) {
+      String id =
+          Stream.of(roomy.stream().filter(task.preferredMachines()::contains).toList(), roomy)
+              .filter(among -> !among.isEmpty())
+              .map(among -> whatIf.placeAmong(request, task.policy().orElse(policy), among))
+              .filter(Accepted.class::isInstance)
+              .map(accepted -> ((Accepted) accepted).container().machineId())
+              .findFirst()
+              .orElse(null);
+      if (id == null) {
         whatIf.rollBackTo(before);
         return false;
       }
-      String id = accepted.container().machineId();
       left.put(id, roomOn.apply(id).minus(request.resources()));
       placed.put(task, id);
     }

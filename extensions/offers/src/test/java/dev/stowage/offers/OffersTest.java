@@ -305,6 +305,25 @@ class OffersTest {
     assertThat(large.tasks).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"small", "large"})
+  void largeSubmittedWorkGetsItsRoomThoughAFrameworkTakesAllThatFrees(String queue) {
+    Host host = new Host(Host.queues("small", "large"), 1, 8, 8);
+    host.taskTime = ofSeconds(20);
+    Host.Player player = host.add("s", "small");
+    // Their ends are apart, so the machine is never empty by chance.
+    for (int i = 0; i < 8; i++) {
+      player.wants(i < 7 ? 1 : 500, 1, 1).registration.revive();
+      host.pass(ofSeconds(2));
+    }
+    host.scheduler
+        .submit(Work.builder(Request.of("w", Host.size(8, 8))).queue(queue).build())
+        .ifPresent(Rejection::raise);
+    host.pass(ofSeconds(25));
+
+    assertThat(host.scheduler.status("w").orElseThrow().state()).isEqualTo(WorkState.RUNNING);
+  }
+
   @Test
   void offeredAndSubmittedWorkShareOneTreeFairly() {
     Host host = new Host(Host.queues("offered", "submitted", "stuck"), 12, 1, 1);
@@ -333,6 +352,21 @@ class OffersTest {
     assertThat(String.join(" ", player.registration.plan(player.got, tasks, policy).values()))
         .isEqualTo(machines);
     assertThat(host.cluster.free("m0")).contains(Resources.NONE);
+  }
+
+  @Test
+  void aPlanUsesAPreferredMachineWhileItsOfferHasRoom() {
+    Host host = new Host(Host.queues("a"), 2, 4, 4);
+    Host.Player player = hoarder(host, "p", "a");
+    host.pass(MOMENT);
+    List<Work> tasks =
+        Work.builder(Request.of("t", Host.size(2, 1)))
+            .preferMachines(List.of("m1"))
+            .build()
+            .copies(3);
+
+    assertThat(player.registration.plan(player.got, tasks, "spread").values())
+        .containsExactly("m1", "m1", "m0");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.stowage.scheduler;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CheckReturnValue;
 import dev.stowage.core.Request;
 import dev.stowage.core.Subscription;
@@ -99,6 +100,15 @@ public interface Control {
    * #demand}.
    */
   List<List<Work>> firstOfEachShape();
+
+  /**
+   * Gives waiting work, with its gang, the hold that it would get if other waiting work were about
+   * to pass it. Call it before you give away room that such work should have first.
+   *
+   * @return false if some work has the hold already, holds are off, or no room can be held for it
+   */
+  @CanIgnoreReturnValue
+  boolean hold(String name);
 
   /** The queues under the root. */
   List<QueueSpec> queues();

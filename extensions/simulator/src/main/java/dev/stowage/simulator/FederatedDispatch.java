@@ -166,7 +166,7 @@ final class FederatedDispatch implements Dispatch {
 
   private static String wordsFor(String code) {
     return switch (code) {
-      case "no-cell" -> "no cell could take it even when empty";
+      case "no-cell" -> "no cell could take it, or all of its gang, even when empty";
       case "ceiling" -> "it would take its queue over its ceiling";
       case "gang-incomplete" -> "not all of its gang has been submitted";
       default -> "it waits at the router";

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
-/** Each leaf queue is a framework, whose work starts only through offers. */
+/** Each leaf queue is a framework, whose work starts through offers, except for its gangs. */
 final class OfferDispatch implements Dispatch {
   private static final String CODE = "no-offer";
 
@@ -67,6 +67,12 @@ final class OfferDispatch implements Dispatch {
           new Refused("unknown-queue", work.name(), work.name() + ": " + unknown.getMessage()));
     }
     waits.begin(work.name(), leaf);
+    if (work.gang().isPresent()) {
+      // Offers gather room on one machine, and only the scheduler does so on several.
+      Optional<Rejection> rejection = direct.submit(work);
+      rejection.ifPresent(unused -> waits.drop(work.name()));
+      return rejection;
+    }
     requireNonNull(frameworks.get(leaf)).add(work);
     return Optional.empty();
   }
@@ -86,32 +92,15 @@ final class OfferDispatch implements Dispatch {
   public Optional<WorkStatus.Wait> waitOf(String name) {
     return direct
         .waitOf(name)
-        .or(
-            () ->
-                Optional.of(
-                    frameworks.values().stream().anyMatch(each -> each.isGathering(name))
-                        ? waits.outside(
-                            name, "gang-incomplete", "not all of its gang has been submitted")
-                        : waits.outside(name, CODE, "no offer could take it")));
+        .or(() -> Optional.of(waits.outside(name, CODE, "no offer could take it")));
   }
 
-  /**
-   * All revive together for a fair order, and then each alone, so that a gang sees all that is
-   * left.
-   */
   @Override
   public void schedule() {
     scheduler.schedule(0);
     do {
       frameworks.values().forEach(QueueFramework::revive);
       settle();
-      for (QueueFramework framework : frameworks.values()) {
-        if (framework.hasAGang()) {
-          framework.somethingEnded();
-          framework.revive();
-          settle();
-        }
-      }
     } while (frameworks.values().stream().anyMatch(QueueFramework::needsOffers));
   }
 

@@ -1,6 +1,7 @@
 package dev.stowage.simulator;
 
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 
 import dev.stowage.core.RequestShape;
 import dev.stowage.offers.Framework;
@@ -11,10 +12,10 @@ import dev.stowage.scheduler.Application;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
 import dev.stowage.spi.Resources;
+import dev.stowage.spi.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,21 +33,20 @@ final class QueueFramework implements Framework {
       Set.of(
           "no-room", "ceiling", "max-running", "protected-limit", "masters-share", "beyond-offer");
 
-  private record Job(long arrival, List<Work> members) {
+  private record Job(long arrival, Work work) {
     static final Comparator<Job> ORDER =
-        comparingInt((Job job) -> -job.members.get(0).priority()).thenComparingLong(Job::arrival);
+        comparingInt((Job job) -> -job.work.priority()).thenComparingLong(Job::arrival);
 
     /** What one refusal stands for. */
-    List<RequestShape> kind() {
-      return members.stream().map(each -> each.request().shape()).toList();
+    RequestShape kind() {
+      return work.request().shape();
     }
   }
 
   private final Registration registration;
   private final String policy;
   private final Dispatch.LateRejections rejections;
-  private final Map<List<RequestShape>, NavigableSet<Job>> waiting = new LinkedHashMap<>();
-  private final Map<String, List<Work>> gathering = new HashMap<>();
+  private final Map<RequestShape, NavigableSet<Job>> waiting = new LinkedHashMap<>();
   private long arrivals;
   private boolean needsOffers;
 
@@ -58,39 +58,17 @@ final class QueueFramework implements Framework {
   }
 
   void add(Work work) {
-    List<Work> members =
-        work.gang()
-            .map(gang -> gathering.computeIfAbsent(gang, unused -> new ArrayList<>()))
-            .orElseGet(ArrayList::new);
-    members.add(work);
-    if (members.size() >= work.gangSize()) {
-      work.gang().ifPresent(gathering::remove);
-      Job job = new Job(arrivals++, members);
-      needsOffers |= !waiting.containsKey(job.kind()) || isGang(job.kind());
-      waiting.computeIfAbsent(job.kind(), unused -> new TreeSet<>(Job.ORDER)).add(job);
-    }
-  }
-
-  private static boolean isGang(List<RequestShape> kind) {
-    return kind.size() > 1;
-  }
-
-  boolean isGathering(String name) {
-    return gathering.values().stream()
-        .flatMap(List::stream)
-        .anyMatch(each -> each.name().equals(name));
+    Job job = new Job(arrivals++, work);
+    needsOffers |= !waiting.containsKey(job.kind());
+    waiting.computeIfAbsent(job.kind(), unused -> new TreeSet<>(Job.ORDER)).add(job);
   }
 
   /**
-   * More room on one machine is offered unasked, but a gang, an affinity or a cap may need what it
-   * has declined.
+   * More room on one machine is offered unasked, but an affinity or a cap may need what it has
+   * declined.
    */
   void somethingEnded() {
     needsOffers |= !waiting.isEmpty();
-  }
-
-  boolean hasAGang() {
-    return waiting.keySet().stream().anyMatch(QueueFramework::isGang);
   }
 
   boolean needsOffers() {
@@ -99,9 +77,26 @@ final class QueueFramework implements Framework {
 
   void revive() {
     if (needsOffers()) {
+      askForEnough();
       registration.revive();
     }
     needsOffers = false;
+  }
+
+  /** With a least size, room is gathered for it if other queues' small tasks keep taking it. */
+  private void askForEnough() {
+    waiting.values().stream()
+        .map(jobs -> jobs.first().work.request().resources())
+        .reduce(QueueFramework::leastOf)
+        .ifPresent(least -> registration.filter(Selector.ALL, least));
+  }
+
+  private static Resources leastOf(Resources one, Resources other) {
+    Resources least = Resources.NONE;
+    for (String name : one.names()) {
+      least = least.with(name, Math.min(one.get(name), other.get(name)));
+    }
+    return least;
   }
 
   @Override
@@ -109,10 +104,8 @@ final class QueueFramework implements Framework {
     List<Offer> offers = registration.offers();
     List<Job> candidates = candidatesFor(offers);
     Map<Work, String> plan =
-        registration.plan(
-            offers, candidates.stream().flatMap(job -> job.members.stream()).toList(), policy);
-    List<Job> planned =
-        candidates.stream().filter(job -> plan.containsKey(job.members.get(0))).toList();
+        registration.plan(offers, candidates.stream().map(Job::work).toList(), policy);
+    List<Job> planned = candidates.stream().filter(job -> plan.containsKey(job.work)).toList();
     if (registration.accept(offers, plan, UNTIL_REVIVED).isEmpty()) {
       planned.forEach(this::remove);
     } else {
@@ -121,13 +114,13 @@ final class QueueFramework implements Framework {
     if (waiting.isEmpty()) {
       registration.suppress();
     }
+    askForEnough();
   }
 
   /** To find which job a rejection was for. */
   private void acceptOne(List<Offer> offers, List<Job> planned, Map<Work, String> plan) {
     for (Job job : planned) {
-      Map<Work, String> own = new LinkedHashMap<>(plan);
-      own.keySet().retainAll(Set.copyOf(job.members));
+      Map<Work, String> own = Map.of(job.work, requireNonNull(plan.get(job.work)));
       Rejection rejection = registration.accept(offers, own, Duration.ZERO).orElse(null);
       if (rejection == null || !PASSING.contains(rejection.code())) {
         remove(job);
@@ -135,7 +128,7 @@ final class QueueFramework implements Framework {
         if (rejection == null) {
           return;
         }
-        String name = job.members.get(0).name();
+        String name = job.work.name();
         rejections.rejected(name, rejection.code(), rejection.message().replace(name + ": ", ""));
       }
     }
@@ -146,7 +139,7 @@ final class QueueFramework implements Framework {
   private List<Job> candidatesFor(List<Offer> offers) {
     List<Job> candidates = new ArrayList<>();
     for (NavigableSet<Job> jobs : waiting.values()) {
-      Resources size = jobs.first().members.get(0).request().resources();
+      Resources size = jobs.first().work.request().resources();
       long most = 0;
       for (Offer offer : offers) {
         most +=

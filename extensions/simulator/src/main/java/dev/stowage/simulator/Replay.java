@@ -157,7 +157,9 @@ final class Replay {
       if (plan.calendarWatcher != null) {
         plan.calendarWatcher.accept(
             Duration.ofMillis(time.now),
-            scheduler().calendar().stream().map(zero::fromClock).toList());
+            scheduler == null
+                ? List.of()
+                : scheduler.calendar().stream().map(zero::fromClock).toList());
       }
       plan.progress.accept(jobs.finished + jobs.rejected.size() + jobs.timing.timedOut());
     }

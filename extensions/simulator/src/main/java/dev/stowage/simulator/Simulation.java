@@ -275,9 +275,7 @@ public final class Simulation {
     others.put("machine types", !machineTypes.isEmpty());
     others.put("reserved windows", !windows.isEmpty());
     others.put("measured use or revocable work", measuresUse());
-    others.put(
-        "changes to the cluster or a calendar",
-        federation != null && (!actions.isEmpty() || calendarWatcher != null));
+    others.put("changes to the cluster", federation != null && !actions.isEmpty());
     others.forEach(
         (what, given) -> {
           if (given) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.scheduler.CalendarEntry;
 import dev.stowage.scheduler.QueueSpec;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
@@ -76,7 +77,7 @@ class DispatchTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
-  void eachFinishesASaturatingWorkloadWithinFivePercentOfOneScheduler(int seed) {
+  void eachFinishesASaturatingWorkloadAboutAsSoonAsOneScheduler(int seed) {
     List<TimedWork> work = saturating(seed);
     SimulationResult one = run("one", work, QUEUES);
     assertThat(one.allocatedWhileWaiting(Resources.CPU).orElseThrow()).isGreaterThan(80);
@@ -85,9 +86,10 @@ class DispatchTest {
       SimulationResult result = run(how, work, QUEUES);
 
       assertThat(result.finished()).as(how).isEqualTo(work.size());
+      // Room that is gathered for a framework's large task is not lent meanwhile.
       assertThat(result.endTime())
           .as(how)
-          .isLessThan(one.endTime().multipliedBy(105).dividedBy(100));
+          .isLessThan(one.endTime().multipliedBy(how.equals("cells") ? 105 : 110).dividedBy(100));
       assertThat(result.figures().queue("a").orElseThrow().waitTime(100))
           .as(how)
           .isGreaterThan(ofMinutes(10));
@@ -137,6 +139,41 @@ class DispatchTest {
             .toList();
 
     assertThat(run("offers", work, QUEUES).endTime()).hasSeconds(20);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 32", "8, 16"})
+  void aLargeJobOrAGangIsNotStarvedOfOffersBySmallJobs(int members, int cpus) {
+    Random random = new Random(1);
+    List<TimedWork> work = new ArrayList<>();
+    Work.builder(Request.of("small", Resources.ofUnits(4, 1)))
+        .queue("a")
+        .build()
+        .copies(4000)
+        .forEach(
+            each ->
+                work.add(TimedWork.of(each, Duration.ZERO, ofSeconds(100 + random.nextInt(100)))));
+    Work.Builder large = Work.builder(Request.of("large", Resources.ofUnits(cpus, 1))).queue("b");
+    (members > 1 ? large.gang("g", members) : large)
+        .build()
+        .copies(members)
+        .forEach(each -> work.add(TimedWork.of(each, ofSeconds(10), ofSeconds(10))));
+
+    SimulationResult result = run("offers", work, QUEUES);
+    assertThat(result.finished()).isEqualTo(work.size());
+    assertThat(result.endTime()).isGreaterThan(ofMinutes(30));
+    assertThat(result.figures().queue("b").orElseThrow().waitTime(100)).isLessThan(ofMinutes(6));
+  }
+
+  @Test
+  void aFederationsCalendarCanBeWatchedAsAReportDoes() {
+    List<List<CalendarEntry>> seen = new ArrayList<>();
+    Work work = Work.of(Request.of("w", Resources.ofUnits(1, 1)));
+    Simulation.of(cluster(), List.of(TimedWork.of(work, Duration.ZERO, ofSeconds(1))))
+        .federate("cell", Cluster::builder)
+        .watchCalendar((time, calendar) -> seen.add(calendar))
+        .run();
+    assertThat(seen).isNotEmpty().allMatch(List::isEmpty);
   }
 
   @Test

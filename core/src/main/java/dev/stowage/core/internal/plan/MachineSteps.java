@@ -75,9 +75,9 @@ final class MachineSteps {
             () ->
                 "still has "
                     + last.containers().get(0).name()
-                    + " and "
-                    + (last.containerCount() - 1)
-                    + " more");
+                    + (last.containerCount() > 1
+                        ? " and " + (last.containerCount() - 1) + " more"
+                        : ""));
       }
       if (!evenIfInUse) {
         last.revocable()

@@ -93,6 +93,15 @@ final class LockedControl implements Control {
   }
 
   @Override
+  public boolean hold(String name) {
+    return engine.lock.decide(
+        () -> {
+          Task task = engine.state.tasks.find(name);
+          return task != null && engine.start.guard.holdFor(task.job);
+        });
+  }
+
+  @Override
   public List<QueueSpec> queues() {
     return engine.lock.ask(engine.state.queues::specs);
   }

@@ -119,6 +119,23 @@ public final class StarvationGuard implements Phase {
     return next != null;
   }
 
+  /** For a job that a controller, and no other waiting job, is about to pass. */
+  public boolean holdFor(Job job) {
+    if (!enabled
+        || reservations.hold() != null
+        || job.state() != JobState.WAITING
+        || job.isRevocable()
+        || job.reservation() != null) {
+      return false;
+    }
+    ShapeBucket bucket = backlog.bucketOf(job);
+    if (!contends(bucket) || holds.hasFailed(bucket.shape) || parked.parkIfAtCeiling(bucket)) {
+      return false;
+    }
+    holds.make(job);
+    return job.reservation() != null || job.isRunning();
+  }
+
   private boolean mayMakeHold() {
     return enabled && reservations.hold() == null && blocked.anyRefused();
   }
