@@ -181,6 +181,8 @@ class ArchitectureTest {
           "dev.stowage.*.internal.shared",
           "io.micrometer..",
           "com.sun.net.httpserver",
+          "javax.net.ssl",
+          "com.google.errorprone.annotations",
           "com.google.common..",
           "io.fabric8..",
           "tools.jackson..",

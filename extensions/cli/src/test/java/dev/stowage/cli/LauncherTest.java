@@ -207,8 +207,14 @@ class LauncherTest {
     assertThat(launch(command).out()).contains("-jar").doesNotContain(QUICK_COMPILER);
   }
 
+  @Test
+  void theLiveSchedulerStartsQuicklyWhateverItsArguments() throws Exception {
+    assertThat(launch("kube --policy-path policy.jar").out())
+        .contains(ARCHIVE, QUICK_COMPILER, "-XX:+UseSerialGC");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"simulate", "kube", "compare", "verify"})
+  @ValueSource(strings = {"simulate", "compare", "verify"})
   void longCommandsGetNoOptions(String command) throws Exception {
     launch("policies");
 

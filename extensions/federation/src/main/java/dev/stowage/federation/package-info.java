@@ -1,4 +1,7 @@
-/** Several schedulers, called cells, behind one router. Start at {@link dev.stowage.federation.Router}. */
+/**
+ * Several schedulers, called cells, behind one router. Start at {@link
+ * dev.stowage.federation.Router}.
+ */
 @NullMarked
 package dev.stowage.federation;
 
