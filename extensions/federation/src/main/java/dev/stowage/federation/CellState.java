@@ -77,7 +77,7 @@ final class CellState implements CellStatus {
   }
 
   void count(Job job, int sign) {
-    Resources amounts = sign > 0 ? job.amounts() : Resources.NONE.minus(job.amounts());
+    Resources amounts = job.amounts(sign);
     Load load = loads.computeIfAbsent(job.queue, unused -> new Load());
     assigned = assigned.plus(amounts);
     load.assigned = load.assigned.plus(amounts);

@@ -61,10 +61,7 @@ final class Gate {
   }
 
   void count(Job job, int sign) {
-    shares.add(
-        job.queue,
-        sign > 0 ? job.amounts() : Resources.NONE.minus(job.amounts()),
-        sign * job.members().size());
+    shares.add(job.queue, job.amounts(sign), sign * job.members().size());
     due |= sign < 0 && !held.isEmpty();
   }
 

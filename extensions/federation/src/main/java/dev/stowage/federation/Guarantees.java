@@ -46,7 +46,7 @@ final class Guarantees {
     this.queues = queues;
     this.shares = shares;
     this.cells = cells;
-    giveToWhatRuns(queues, "");
+    giveToWhatRuns(queues, ROOT);
   }
 
   static boolean any(List<QueueSpec> queues) {
@@ -54,12 +54,12 @@ final class Guarantees {
         .anyMatch(queue -> !queue.guarantee().equals(Quota.NONE) || any(queue.children()));
   }
 
-  private void giveToWhatRuns(List<QueueSpec> siblings, String prefix) {
+  private void giveToWhatRuns(List<QueueSpec> siblings, String parent) {
     for (QueueSpec queue : siblings) {
-      String path = prefix + queue.name();
+      String path = pathOf(parent, queue);
       rest.put(path, shares.guarantee(path));
       split(path, cell -> cell.runningUnder(path), 1);
-      giveToWhatRuns(queue.children(), path + ".");
+      giveToWhatRuns(queue.children(), path);
     }
   }
 
@@ -134,7 +134,7 @@ final class Guarantees {
   Optional<CellState> giveTo(Job job, Supplier<Stream<CellState>> possible) {
     List<String> lineage = Gate.lineageOf(job.queue);
     Map<String, Resources> owed = Maps.toMap(lineage, path -> covered(path, job));
-    Resources ofBranch = covered(lineage.get(0), job);
+    Resources ofBranch = requireNonNull(owed.get(lineage.get(0)));
     if (owed.values().stream().allMatch(Resources.NONE::equals)
         || unplaced.containsEntry(job.queue, job.kind())) {
       return Optional.empty();
@@ -276,15 +276,15 @@ final class Guarantees {
 
   /** The tree as one cell is to have it. Ceilings and caps are the router's to keep. */
   List<QueueSpec> forCell(CellState cell) {
-    return forCell(cell, queues, "", false);
+    return forCell(cell, queues, ROOT, false);
   }
 
   private List<QueueSpec> forCell(
-      CellState cell, List<QueueSpec> siblings, String prefix, boolean parentHasNone) {
+      CellState cell, List<QueueSpec> siblings, String parent, boolean parentHasNone) {
     return siblings.stream()
         .map(
             queue -> {
-              String path = prefix + queue.name();
+              String path = pathOf(parent, queue);
               boolean none = parentHasNone || isCrowdedOut(path, cell);
               return queue.toBuilder()
                   .guarantee(none ? Quota.NONE : Quota.of(partOf(path, cell)))
@@ -292,7 +292,7 @@ final class Guarantees {
                   .maxRunning(Integer.MAX_VALUE)
                   .maxWaiting(Integer.MAX_VALUE)
                   .maxShapes(Integer.MAX_VALUE)
-                  .children(forCell(cell, queue.children(), path + ".", none))
+                  .children(forCell(cell, queue.children(), path, none))
                   .build();
             })
         .toList();

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.stowage.core.RequestShape;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkState;
 import dev.stowage.spi.Resources;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,6 +89,15 @@ final class Job {
 
   Resources amounts() {
     return amounts;
+  }
+
+  /** For counting it in, with 1, or out, with -1. */
+  Resources amounts(int sign) {
+    return sign > 0 ? amounts : Resources.NONE.minus(amounts);
+  }
+
+  WorkState state() {
+    return stage == Stage.RUNNING ? WorkState.RUNNING : WorkState.WAITING;
   }
 
   Kind kind() {

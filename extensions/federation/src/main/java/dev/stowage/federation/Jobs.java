@@ -181,9 +181,9 @@ final class Jobs {
   }
 
   void tell(Job job) {
-    WorkState state = job.stage == Job.Stage.RUNNING ? WorkState.RUNNING : WorkState.WAITING;
     job.members()
-        .forEach(each -> untold.add(new Status(each, state, cellOf(job), "", Optional.empty())));
+        .forEach(
+            each -> untold.add(new Status(each, job.state(), cellOf(job), "", Optional.empty())));
   }
 
   @Nullable CellState homeOf(Job job) {

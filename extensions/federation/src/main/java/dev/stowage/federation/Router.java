@@ -207,8 +207,8 @@ public final class Router {
     }
 
     /**
-     * Is told when work is sent to a cell, starts, waits again or ends. What a restart interrupts
-     * is not told again.
+     * Is told when work is sent to a cell, starts, waits again or ends. After a restart it hears
+     * again of what runs, and may miss an end.
      */
     public Builder listener(Consumer<Routing> listener) {
       this.listener = requireNonNull(listener, "listener");

@@ -112,7 +112,7 @@ final class Routes {
   Routing statusOf(Job job, String name) {
     return new Jobs.Status(
         job.members().stream().filter(each -> each.name().equals(name)).findAny().orElseThrow(),
-        job.stage == Job.Stage.RUNNING ? WorkState.RUNNING : WorkState.WAITING,
+        job.state(),
         Jobs.cellOf(job),
         job.stage == Job.Stage.GATHERING
             ? "gang-incomplete"

@@ -40,10 +40,6 @@ final class Wishes {
     anyUnsent = true;
   }
 
-  boolean has(long ticket) {
-    return wishes.containsKey(ticket);
-  }
-
   void remove(long ticket) {
     wishes.remove(ticket);
   }

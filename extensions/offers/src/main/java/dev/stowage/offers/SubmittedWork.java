@@ -57,11 +57,12 @@ final class SubmittedWork {
     lackingRoom.clear();
     for (List<Work> job : control.firstOfEachShape()) {
       String queue = queueOf(job);
-      if (!bids.containsKey(queue) && shares.admits(queue, Amounts.sum(job), job.size())) {
+      Resources amounts = Amounts.sum(job);
+      if (!bids.containsKey(queue) && shares.admits(queue, amounts, job.size())) {
         if (machinesFor(job, List.of()).isEmpty()) {
           lackingRoom.add(job);
         } else {
-          bids.put(queue, Amounts.sum(job));
+          bids.put(queue, amounts);
         }
       }
     }

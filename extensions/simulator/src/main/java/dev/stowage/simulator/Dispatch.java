@@ -39,6 +39,10 @@ interface Dispatch {
   /** Told of work that is turned away after it was taken. */
   interface LateRejections {
     void rejected(String name, String code, String why);
+
+    default void rejected(String name, Rejection why) {
+      rejected(name, why.code(), why.message().replace(name + ": ", ""));
+    }
   }
 
   /** A rejection of the simulator's own. */

@@ -11,7 +11,6 @@ import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Plan;
 import dev.stowage.federation.LocalCell;
 import dev.stowage.federation.Router;
-import dev.stowage.federation.Routing;
 import dev.stowage.scheduler.ContainerId;
 import dev.stowage.scheduler.Event;
 import dev.stowage.scheduler.Figures;
@@ -69,7 +68,9 @@ final class FederatedDispatch implements Dispatch {
         Router.builder(books)
             .pollEvery(NEVER)
             .lease(NEVER)
-            .listener(news -> tellIfRejected(news, rejections))
+            .listener(
+                news ->
+                    news.rejection().ifPresent(why -> rejections.rejected(news.work().name(), why)))
             .build();
     Map<String, List<MachineStatus>> byCell = new TreeMap<>();
     for (MachineStatus machine : whole.snapshot().machines()) {
@@ -85,13 +86,6 @@ final class FederatedDispatch implements Dispatch {
     }
     byCell.forEach((id, machines) -> join(id, machines, plan.clusters().get(), schedulers));
     schedule();
-  }
-
-  private static void tellIfRejected(Routing news, LateRejections rejections) {
-    String name = news.work().name();
-    news.rejection()
-        .ifPresent(
-            why -> rejections.rejected(name, why.code(), why.message().replace(name + ": ", "")));
   }
 
   private void join(

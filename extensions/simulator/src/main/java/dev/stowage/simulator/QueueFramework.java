@@ -128,8 +128,7 @@ final class QueueFramework implements Framework {
         if (rejection == null) {
           return;
         }
-        String name = job.work.name();
-        rejections.rejected(name, rejection.code(), rejection.message().replace(name + ": ", ""));
+        rejections.rejected(job.work.name(), rejection);
       }
     }
     offers.forEach(offer -> registration.decline(offer, UNTIL_REVIVED));

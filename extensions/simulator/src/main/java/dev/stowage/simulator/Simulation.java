@@ -158,7 +158,8 @@ public final class Simulation {
 
   /**
    * Has work start through offers: each leaf queue is a framework that takes what fits, where the
-   * scheduler's policy prefers. It goes only with plain timed work.
+   * scheduler's policy prefers. Gangs are submitted to the scheduler. It goes only with plain timed
+   * work.
    */
   public Simulation offers() {
     offers = true;
