@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import dev.stowage.cli.compare.CompareCommand;
 import dev.stowage.cli.explain.ExplainCommand;
 import dev.stowage.cli.explain.WhyCommand;
+import dev.stowage.cli.input.ColumnOption;
 import dev.stowage.cli.kube.KubeCommand;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Streams;
@@ -104,6 +105,11 @@ public final class Main {
         .setExpandAtFiles(false)
         .setUnmatchedOptionsAllowedAsOptionParameters(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionStrategy(
+            parsed -> {
+              parsed.subcommands().forEach(ColumnOption::check);
+              return new CommandLine.RunLast().execute(parsed);
+            })
         .setParameterExceptionHandler((e, given) -> badUsage(streams, e))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(streams, e));
   }
@@ -128,8 +134,11 @@ public final class Main {
   }
 
   private static int failed(Streams streams, Exception e) throws Exception {
-    if (e instanceof InputException
-        || e instanceof ManifestException
+    if (e instanceof InputException input) {
+      input.problems().forEach(streams::fail);
+      return ExitStatus.BAD_INPUT;
+    }
+    if (e instanceof ManifestException
         || e instanceof KubeException
         || e instanceof StoreException
         || e instanceof PolicyException

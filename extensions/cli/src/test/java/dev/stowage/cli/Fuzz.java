@@ -1,6 +1,7 @@
 package dev.stowage.cli;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.formats.ColumnMapping;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
@@ -35,9 +36,9 @@ public final class Fuzz {
           "workload",
           file -> WorkloadFile.read(file, Fuzz::ignore),
           "reservations",
-          file -> WindowFile.read(file, Fuzz::ignore),
+          file -> WindowFile.read(file, ColumnMapping.none(), Fuzz::ignore),
           "usage",
-          file -> UsageFile.read(file, Set.of("web"), Fuzz::ignore),
+          file -> UsageFile.read(file, Set.of("web"), ColumnMapping.none(), Fuzz::ignore),
           "queues",
           file -> QueueFile.read(file, Fuzz::ignore),
           "scenario",

@@ -43,6 +43,8 @@ final class BatchLog {
       SwfLog.read(file, text, log);
     } else if (SacctLog.is(text)) {
       SacctLog.read(file, text, log);
+    } else if (AlignedSacct.is(text)) {
+      SacctLog.read(file, AlignedSacct.withBars(file, text), log);
     } else {
       return Optional.empty();
     }

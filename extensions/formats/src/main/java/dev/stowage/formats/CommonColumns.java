@@ -1,5 +1,7 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.Resources;
 import java.util.List;
 import java.util.Locale;
@@ -7,47 +9,57 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The columns that machines and containers share. */
+/** The columns that several kinds of file share. */
 final class CommonColumns {
-  private static final Column CPU =
-      Column.decimal("cpu", "cpus", "vcpu", "vcpus", "cpu_units", "total_cpu_units");
-  private static final Column CPU_MILLI = Column.whole("cpu_milli");
-  private static final Column MEMORY =
-      Column.whole("memory_mb", "memory_mib", "mem_mb", "total_memory_in_mb");
+  static final Column CPU =
+      Column.amount(
+              Dimension.CPU,
+              Unit.ONE,
+              "cpu",
+              "cpus",
+              "vcpu",
+              "vcpus",
+              "cpu_units",
+              "total_cpu_units")
+          .alsoIn(Unit.MILLI, "cpu_milli")
+          .or(
+              "cpu cpus vcpu vcpus cores vcores ncpus num_cpus number_of_cores guest_cpus cpu_request cpu_requests cpu_req cpu_allocatable allocatable_cpu cpu_capacity");
+  static final Column MEMORY =
+      Column.amount(
+              Dimension.MEMORY, Unit.MB, "memory_mb", "memory_mib", "mem_mb", "total_memory_in_mb")
+          .alsoIn(Unit.GB, "memory_gb", "memory_gib")
+          .or(
+              "memory mem ram instance_memory total_memory memory_size ram_size memory_request memory_requests mem_request mem_req memory_allocatable allocatable_memory memory_capacity");
 
-  private static final Column MEMORY_GB = Column.decimal("memory_gb", "memory_gib");
+  /** Comes before the name, as in a list of the pods of all namespaces. */
+  static final Column NAMESPACE = Column.foreign("namespace");
 
-  private static final Column.Family RESOURCE = new Column.Family("resource", Column.Kind.WHOLE);
+  static final Column TIME = Column.seconds("time_s").or("time");
+
+  private static final Column.Family RESOURCE = new Column.Family("resource", Unit.WHOLE);
   private static final Set<String> WITH_OWN_COLUMNS =
       Set.of(Resources.CPU, Resources.MEMORY, Resources.GPU);
 
   private CommonColumns() {}
 
   static Layout layout(
-      String rows,
-      Column key,
-      List<Column> optional,
-      List<Column.Family> families,
-      boolean headerOptional) {
+      String flag, Column key, List<Column> optional, List<Column.Family> families) {
     return new Layout(
-        rows,
-        List.of(List.of(key), List.of(CPU, CPU_MILLI), List.of(MEMORY, MEMORY_GB)),
+        flag,
+        List.of(key, CPU, MEMORY),
         1,
         optional,
-        Stream.concat(Stream.of(RESOURCE), families.stream()).toList(),
-        headerOptional);
+        Stream.concat(Stream.of(RESOURCE), families.stream()).toList());
+  }
+
+  static Resources cpuAndMemory(Row row, Column cpu, Column memory) {
+    return Resources.of(row.scaled(cpu, 1000), row.scaled(memory, 1));
   }
 
   static Resources resources(Row row) {
-    Column cpu = row.has(CPU) ? CPU : CPU_MILLI;
-    row.required(cpu);
-    row.required(row.has(MEMORY) ? MEMORY : MEMORY_GB);
-    Resources resources =
-        Resources.of(
-            row.scaled(cpu, row.has(CPU) ? 1000 : 1),
-            row.has(MEMORY)
-                ? row.scaled(MEMORY, Resources.MB)
-                : row.rounded(MEMORY_GB, 1024 * Resources.MB));
+    row.required(CPU);
+    row.required(MEMORY);
+    Resources resources = cpuAndMemory(row, CPU, MEMORY);
     for (Map.Entry<String, Column> named : row.given(RESOURCE).entrySet()) {
       if (WITH_OWN_COLUMNS.contains(named.getKey().toLowerCase(Locale.ROOT))) {
         throw row.error(named.getValue(), "belongs in a column of its own: cpu, memory_mb or gpu");

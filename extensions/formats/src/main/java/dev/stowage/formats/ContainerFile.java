@@ -1,8 +1,9 @@
 package dev.stowage.formats;
 
 import dev.stowage.core.Request;
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.GpuRequest;
-import dev.stowage.spi.Resources;
 import dev.stowage.spi.Selector;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,18 +12,24 @@ import java.util.function.Consumer;
 
 /** Reads a file of containers. */
 public final class ContainerFile {
-  private static final Column NAME = Column.text("name", "container", "container_name");
+  private static final Column NAME =
+      Column.text("name", "container", "container_name")
+          .or("name container_name container names pod pod_name job_id job job_name task");
   private static final Column IMAGE = Column.text("image", "image_url");
   private static final Column POLICY = Column.text("policy", "criteria");
   private static final Column PORTS = Column.text("ports", "port", "host_ports");
-  private static final Column GPU = Column.decimal("gpu", "gpus", "num_gpu");
+  private static final Column GPU =
+      Column.amount(Dimension.GPU, Unit.ONE, "gpu", "gpus", "num_gpu").or("gpu num_gpus");
   private static final Column GPU_MILLI = Column.whole("gpu_milli");
   private static final Column GPU_MODEL = Column.text("gpu_model", "gpu_spec");
   private static final Column SELECTOR = Column.text("selector", "selectors", "node_selector");
   private static final Column LABELS = Column.text("labels", "label");
 
-  private static final Column CPU_LIMIT = Column.decimal("cpu_limit");
-  private static final Column MEMORY_LIMIT = Column.whole("memory_limit_mb");
+  private static final Column CPU_LIMIT =
+      Column.amount(Dimension.CPU, Unit.ONE, "cpu_limit").or("cpu_limit cpu_limits");
+  private static final Column MEMORY_LIMIT =
+      Column.amount(Dimension.MEMORY, Unit.MB, "memory_limit_mb")
+          .or("memory_limit memory_limits mem_limit");
   static final Column REVOCABLE = Column.text("revocable");
 
   /** The optional columns that say where a container can go. */
@@ -42,11 +49,11 @@ public final class ContainerFile {
               SELECTOR,
               LABELS,
               CPU_LIMIT,
-              MEMORY_LIMIT),
-          List.of(),
-          false);
+              MEMORY_LIMIT,
+              CommonColumns.NAMESPACE),
+          List.of());
 
-  private static final Column MACHINE = Column.text("machine");
+  private static final Column MACHINE = Column.text("machine").or("machine node");
   private static final Column MOVABLE = Column.text("movable");
 
   /** One row of the file. */
@@ -84,19 +91,20 @@ public final class ContainerFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Entry> read(Path file, Consumer<String> warnings) {
-    return Table.read(
-        file,
-        LAYOUT.with("containers", List.of(), List.of(MACHINE, MOVABLE)),
-        warnings,
-        ContainerFile::entry);
+    return read(file, ColumnMapping.none(), warnings);
+  }
+
+  /** The same, for a table whose columns need mapping. */
+  public static List<Entry> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
+    Layout layout = LAYOUT.with("containers", List.of(), List.of(MACHINE, MOVABLE));
+    return new Table(file, layout, columns, warnings).read(ContainerFile::entry);
   }
 
   /** From whichever of the columns of a container a file has. */
   static Request request(String name, Row row) {
     Request.Builder request =
         Request.builder(name, CommonColumns.resources(row))
-            .limits(
-                Resources.of(row.scaled(CPU_LIMIT, 1000), row.scaled(MEMORY_LIMIT, Resources.MB)))
+            .limits(CommonColumns.cpuAndMemory(row, CPU_LIMIT, MEMORY_LIMIT))
             .revocable(row.truth(REVOCABLE, false))
             .gpus(gpus(row))
             .labels(row.pairs(LABELS));
@@ -110,8 +118,9 @@ public final class ContainerFile {
   }
 
   static Entry entry(Row row) {
+    String namespace = row.text(CommonColumns.NAMESPACE);
     return new Parsed(
-        request(row.required(NAME), row),
+        request((namespace.isEmpty() ? "" : namespace + "/") + row.required(NAME), row),
         Optional.of(withoutZeroFraction(row.text(POLICY))).filter(policy -> !policy.isEmpty()),
         Optional.of(row.text(MACHINE)).filter(id -> !id.isEmpty()),
         row.truth(MOVABLE, true),

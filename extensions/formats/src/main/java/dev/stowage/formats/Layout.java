@@ -2,69 +2,70 @@ package dev.stowage.formats;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * The columns of one kind of file.
  *
- * @param rows what a row is, in the plural
- * @param required each a choice of columns, of which a file has one; the first identifies the row
- * @param keys how many of the first required columns it takes to do so
- * @param headerOptional whether the required columns may come in order, with no header
+ * @param flag the name of the command's flag that takes such a file
+ * @param required the first identifies the row, and the last is an amount
+ * @param keys how many of the first required columns it takes to identify a row
  */
 record Layout(
-    String rows,
-    List<List<Column>> required,
+    String flag,
+    List<Column> required,
     int keys,
     List<Column> optional,
-    List<Column.Family> families,
-    boolean headerOptional) {
+    List<Column.Family> families) {
+
   Column key() {
-    return required.get(0).get(0);
+    return required.get(0);
   }
 
-  List<String> identityOf(Row row) {
-    return keys == 1
-        ? List.of(row.text(key()))
-        : usualRequired().subList(0, keys).stream().map(row::text).toList();
+  /** What a row is, in the plural. */
+  String rows() {
+    return switch (flag) {
+      case "workload" -> "containers";
+      case "usage" -> "measurements";
+      case "reservations" -> "windows";
+      default -> flag.replace('-', ' ');
+    };
   }
 
-  List<Column> usualRequired() {
-    return required.stream().map(choice -> choice.get(0)).toList();
+  /** Whether the required columns may come in order, with no header. */
+  boolean headerOptional() {
+    return flag.equals("machines");
   }
 
-  Optional<Column> find(String header) {
-    return Stream.concat(required.stream().flatMap(List::stream), optional.stream())
-        .filter(column -> column.isCalled(header))
-        .findFirst()
-        .or(
-            () ->
-                families.stream()
-                    .flatMap(family -> family.memberCalled(header).stream())
-                    .findFirst());
+  /** Whether other programs list a row again for each partition or zone that it is in. */
+  boolean mayRepeat() {
+    return flag.startsWith("machine");
   }
 
-  /** The required columns that these headers lack. */
-  List<String> missingFrom(List<String> headers) {
-    return required.stream()
-        .filter(
-            choice ->
-                choice.stream().noneMatch(column -> headers.stream().anyMatch(column::isCalled)))
-        .map(choice -> choice.get(0).name())
-        .toList();
+  /** The columns that a title could be. */
+  Stream<Column> columnsFor(Title title) {
+    return Stream.of(
+            required.stream(),
+            optional.stream(),
+            families.stream().flatMap(family -> family.memberCalled(title.text()).stream()))
+        .flatMap(columns -> columns);
+  }
+
+  /** The flag that maps a column, for an error to show. */
+  String advice(String column, String header) {
+    String value = flag + "." + column + "=" + header;
+    return "--column " + (value.matches("[\\w.=:-]+") ? value : "'" + value + "'");
   }
 
   /** These columns and more. The new required ones follow the key, so that an amount stays last. */
-  Layout with(String rows, List<Column> alsoRequired, List<Column> alsoOptional) {
-    List<List<Column>> all = new ArrayList<>(required);
-    all.addAll(1, alsoRequired.stream().map(List::of).toList());
+  Layout with(String flag, List<Column> alsoRequired, List<Column> alsoOptional) {
+    List<Column> all = new ArrayList<>(required);
+    all.addAll(1, alsoRequired);
     return new Layout(
-        rows,
+        flag,
         all,
         keys,
         Stream.concat(optional.stream(), alsoOptional.stream()).toList(),
-        families,
-        false);
+        families);
   }
 }

@@ -3,7 +3,8 @@ package dev.stowage.formats;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Machine;
-import dev.stowage.spi.Resources;
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.Taint;
 import dev.stowage.workloads.MachineType;
 import java.math.BigDecimal;
@@ -14,49 +15,56 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Reads a file of machines, or of machine types. */
 public final class MachineFile {
-  private static final Column ID = Column.text("id", "sn", "machine", "machine_id");
-  private static final Column GPU = Column.whole("gpu", "gpus");
-  private static final Column GPU_MODEL = Column.text("gpu_model", "model");
+  private static final Column ID =
+      Column.text("id", "sn", "machine", "machine_id")
+          .or("id machine_id machine name hostnames hostname host node_name node nodelist server");
+  private static final Column GPU =
+      Column.amount(Dimension.GPU, Unit.WHOLE, "gpu", "gpus").or("gpu num_gpus accelerator_count");
+  private static final Column GPU_MODEL =
+      Column.text("gpu_model", "model").or("gpu_model gpu_type gpu_name accelerator_name");
+
+  /** Slurm's generic resources, such as {@code gpu:a100:4(S:0-1)}. */
+  private static final Column GRES = Column.foreign("gres");
+
+  private static final Pattern GRES_GPUS =
+      Pattern.compile("(?:^|,)gpu(?::([^:,(]{1,64}))?:(\\d{1,5})(?=$|[,(])");
   private static final Column GPU_GROUPS = Column.text("gpu_groups");
   private static final Pattern DEVICES = Pattern.compile("(\\d{1,5})(?:[-\u2013](\\d{1,5}))?");
   private static final Column LABELS = Column.text("labels", "label");
   private static final Column TAINTS = Column.text("taints", "taint");
   private static final Pattern TAINT =
       Pattern.compile("([^=:]+)(?:=([^=:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)");
-  static final Column PRICE = Column.decimal("price_per_hour");
-  private static final Column.Family METRIC = new Column.Family("metric", Column.Kind.DECIMAL);
+  static final Column PRICE = Column.amount(Dimension.PRICE, Unit.ONE, "price_per_hour");
+  private static final Column.Family METRIC = new Column.Family("metric", Unit.ONE);
 
-  private static final Column MAX_CPU_LIMITS = Column.decimal("max_cpu_limits");
-  private static final Column MAX_MEMORY_LIMITS = Column.whole("max_memory_limits_mb");
+  private static final Column MAX_CPU_LIMITS =
+      Column.amount(Dimension.CPU, Unit.ONE, "max_cpu_limits").or("max_cpu_limits");
+  private static final Column MAX_MEMORY_LIMITS =
+      Column.amount(Dimension.MEMORY, Unit.MB, "max_memory_limits_mb").or("max_memory_limits");
+  private static final List<Column> OPTIONAL =
+      List.of(GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS);
   private static final Layout LAYOUT =
-      CommonColumns.layout(
-          "machines",
-          ID,
-          List.of(
-              GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, PRICE, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS),
-          List.of(METRIC),
-          true);
+      CommonColumns.layout("machines", ID, OPTIONAL, List.of(METRIC))
+          .with("machines", List.of(), List.of(PRICE, GRES));
 
-  static final Column TYPE = Column.text("type", "name", "machine_type", "instance_type");
+  static final Column TYPE =
+      Column.text("type", "name", "machine_type", "instance_type")
+          .or(
+              "api_name instance_type machine_type instance_name vm_size instance_size name type instance size sku plan");
 
-  private static final Column BOOT = Column.decimal("boot_s");
+  private static final Column BOOT = Column.seconds("boot_s").or("boot boot_time");
   private static final Column MAX = Column.whole("max");
   private static final Column SPOT = Column.text("spot");
   private static final Layout TYPES =
-      CommonColumns.layout(
-              "",
-              TYPE,
-              List.of(
-                  GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS),
-              List.of(METRIC),
-              false)
-          .with("machine types", List.of(PRICE), List.of(BOOT, MAX, SPOT));
+      CommonColumns.layout("machine-types", TYPE, OPTIONAL, List.of(METRIC))
+          .with("machine-types", List.of(PRICE), List.of(BOOT, MAX, SPOT));
 
   private record Priced(Machine without, Machine withPrice) {}
 
@@ -69,13 +77,21 @@ public final class MachineFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Machine> read(Path file, Consumer<String> warnings) {
+    return read(file, ColumnMapping.none(), warnings);
+  }
+
+  /** The same, for a table whose columns need mapping. */
+  public static List<Machine> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
+    Table table = new Table(file, LAYOUT, columns, warnings).withNodeListsExpanded();
+    if (table.header().cells().containsAll(List.of("CPU(cores)", "MEMORY(bytes)"))) {
+      warnings.accept(
+          file
+              + ": these are the headers of kubectl top, which prints use; they were read as capacity");
+    }
     Function<Row, Double> prices = inOneCurrency(MachineFile::price);
     List<InputException> badPrices = new ArrayList<>();
     List<Priced> rows =
-        Table.read(
-            file,
-            LAYOUT,
-            warnings,
+        table.read(
             row -> {
               Machine machine = machine(row, ID);
               try {
@@ -97,13 +113,22 @@ public final class MachineFile {
   }
 
   /**
-   * The machine types of a file that has a type and a price in place of an id, in file order.
+   * The machine types of a file that has a type and a price in place of an id, in file order. It
+   * may be a vendor's price list, whose rows with no price are left out.
    *
    * @param warnings told of what was passed over or assumed
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<MachineType> readTypes(Path file, Consumer<String> warnings) {
-    return Table.readExpectingRows(file, TYPES, warnings, inOneCurrency(MachineFile::type));
+    return readTypes(file, ColumnMapping.none(), warnings);
+  }
+
+  /** The same, for a table whose columns need mapping. */
+  public static List<MachineType> readTypes(
+      Path file, ColumnMapping columns, Consumer<String> warnings) {
+    return new Table(file, TYPES, columns, warnings)
+        .without(row -> row.text(PRICE).chars().noneMatch(Character::isDigit), "with no price")
+        .readExpectingRows(inOneCurrency(MachineFile::type));
   }
 
   static <T> Function<Row, T> inOneCurrency(Function<Row, T> converter) {
@@ -119,7 +144,9 @@ public final class MachineFile {
 
   private static MachineType type(Row row) {
     MachineType type = MachineType.of(machine(row, TYPE), price(row));
-    type = row.truth(SPOT, false) ? type.withSpot(true) : type;
+    // In a vendor's list, a column of that name may hold the spot price.
+    boolean spotPrice = !row.isOwn() && row.text(SPOT).matches("(?![01]$).*\\d.*|(?i)unavailable");
+    type = !spotPrice && row.truth(SPOT, false) ? type.withSpot(true) : type;
     type = row.text(BOOT).isEmpty() ? type : type.withBootTime(row.time(BOOT));
     return row.text(MAX).isEmpty() ? type : type.withMax(row.count(MAX));
   }
@@ -129,10 +156,15 @@ public final class MachineFile {
         Machine.builder(row.required(key), CommonColumns.resources(row))
             .gpus(row.count(GPU), row.text(GPU_MODEL))
             .gpuGroups(row.list(GPU_GROUPS).stream().map(group -> devices(row, group)).toList())
-            .maxLimits(
-                Resources.of(
-                    row.scaled(MAX_CPU_LIMITS, 1000), row.scaled(MAX_MEMORY_LIMITS, Resources.MB)))
+            .maxLimits(CommonColumns.cpuAndMemory(row, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS))
             .labels(row.pairs(LABELS));
+    List<MatchResult> gres = GRES_GPUS.matcher(row.text(GRES)).results().limit(2).toList();
+    if (gres.size() > 1) {
+      throw row.error(GRES, "has several models of GPU, and a machine has one");
+    }
+    gres.forEach(
+        gpus ->
+            machine.gpus(Integer.parseInt(gpus.group(2)), requireNonNullElse(gpus.group(1), "")));
     row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
 
     row.given(METRIC)
@@ -155,7 +187,8 @@ public final class MachineFile {
   }
 
   static double price(Row row) {
-    BigDecimal price = row.price(PRICE);
+    row.required(PRICE);
+    BigDecimal price = row.number(PRICE);
     if (price.signum() < 0) {
       throw row.error(PRICE, "is negative");
     }

@@ -13,15 +13,13 @@ import java.util.function.Consumer;
 
 /** Reads a file of prices that change over time. */
 public final class PriceFile {
-  private static final Column TIME = Column.decimal("time_s");
   private static final Layout LAYOUT =
       new Layout(
           "prices",
-          List.of(List.of(MachineFile.TYPE), List.of(TIME), List.of(MachineFile.PRICE)),
+          List.of(MachineFile.TYPE, CommonColumns.TIME, MachineFile.PRICE),
           2,
           List.of(),
-          List.of(),
-          false);
+          List.of());
 
   /** One row of the file. */
   public interface Entry {
@@ -46,27 +44,28 @@ public final class PriceFile {
    * @param warnings told of what was passed over or assumed
    * @throws InputException if the file is missing, ambiguous or wrong
    */
-  public static List<Entry> read(Path file, List<MachineType> types, Consumer<String> warnings) {
+  public static List<Entry> read(
+      Path file, List<MachineType> types, ColumnMapping columns, Consumer<String> warnings) {
     Set<String> names = types.stream().map(MachineType::name).collect(toSet());
     Map<List<Object>, Long> lines = new HashMap<>();
-    return Table.readExpectingRows(
-        file,
-        LAYOUT,
-        warnings,
-        MachineFile.<Entry>inOneCurrency(
-            row -> {
-              Parsed price =
-                  new Parsed(
-                      row.time(TIME), row.required(MachineFile.TYPE), MachineFile.price(row));
-              if (!names.contains(price.type)) {
-                throw row.error(MachineFile.TYPE, "is not among the machine types");
-              }
-              Long earlier = lines.putIfAbsent(List.of(price.type, price.time), row.line());
-              if (earlier != null && earlier != row.line()) {
-                throw row.error(
-                    MachineFile.TYPE, "has a price for the same time on line " + earlier);
-              }
-              return price;
-            }));
+    return new Table(file, LAYOUT, columns, warnings)
+        .readExpectingRows(
+            MachineFile.<Entry>inOneCurrency(
+                row -> {
+                  Parsed price =
+                      new Parsed(
+                          row.time(CommonColumns.TIME),
+                          row.required(MachineFile.TYPE),
+                          MachineFile.price(row));
+                  if (!names.contains(price.type)) {
+                    throw row.error(MachineFile.TYPE, "is not among the machine types");
+                  }
+                  Long earlier = lines.putIfAbsent(List.of(price.type, price.time), row.line());
+                  if (earlier != null && earlier != row.line()) {
+                    throw row.error(
+                        MachineFile.TYPE, "has a price for the same time on line " + earlier);
+                  }
+                  return price;
+                }));
   }
 }

@@ -1,18 +1,27 @@
 package dev.stowage.formats;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.stowage.formats.internal.text.Line;
+import dev.stowage.formats.internal.units.Amounts;
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Quantity;
+import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.scheduler.internal.shared.Durations;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One row's cells by column. A column that the file lacks reads as empty. */
 final class Row {
@@ -21,29 +30,39 @@ final class Row {
 
   private static final BigDecimal MOST_SECONDS = BigDecimal.valueOf(Durations.LONGEST.toSeconds());
 
-  private static final Pattern CURRENCY = Pattern.compile("^\\p{Sc}|\\p{Sc}$");
+  /** What other programs print in an optional cell that has no value. */
+  private static final Set<String> NO_VALUE =
+      Set.of("<none>", "(null)", "None", "none", "N/A", "n/a", "NA", "-", "\u2013", "\u2014");
 
-  private final Path file;
+  /** As kubectl prints labels. */
+  private static final Pattern BETWEEN_PAIRS = Pattern.compile(",(?=[^,=]++=)");
+
+  private final Table table;
   private final Line line;
-  private final Header header;
-  private final Numerals numerals;
   private final boolean saturates;
 
-  Row(Path file, Line line, Header header, Numerals numerals) {
-    this(file, line, header, numerals, false);
+  Row(Table table, Line line) {
+    this(table, line, false);
   }
 
-  private Row(Path file, Line line, Header header, Numerals numerals, boolean saturates) {
-    this.saturates = saturates;
-    this.file = file;
+  private Row(Table table, Line line, boolean saturates) {
+    this.table = table;
     this.line = line;
-    this.header = header;
-    this.numerals = numerals;
+    this.saturates = saturates;
   }
 
   /** The same row, in which a number that is too large reads as the largest. */
   Row saturating() {
-    return new Row(file, line, header, numerals, true);
+    return new Row(table, line, true);
+  }
+
+  Row withKey(String key) {
+    List<String> cells = new ArrayList<>(line.cells());
+    int position = requireNonNull(place(table.layout().key())).position();
+    if (position < cells.size()) {
+      cells.set(position, key);
+    }
+    return new Row(table, new Line(line(), cells), saturates);
   }
 
   boolean saturates() {
@@ -54,35 +73,69 @@ final class Row {
     return line.number();
   }
 
+  /** Whether its table has Stowage's own headers, and is not another program's. */
+  boolean isOwn() {
+    return table.header().own();
+  }
+
+  /** What no other row may have. */
+  List<String> identity() {
+    return Stream.concat(
+            table.layout().required().stream().limit(table.layout().keys()),
+            Stream.of(CommonColumns.NAMESPACE))
+        .map(this::text)
+        .toList();
+  }
+
+  boolean fitsHeader() {
+    int spare = table.header().cells().size() - line.cells().size();
+    return table.header().isAligned() ? spare == 0 : spare >= 0;
+  }
+
   void checkWidth() {
-    if (line.cells().size() > header.cells().size()) {
+    if (!fitsHeader()) {
       throw new InputException(
-          file,
+          table.file(),
           line(),
-          "has %s cells for %s columns; put quotes around a cell that contains the delimiter"
-              .formatted(line.cells().size(), header.cells().size()));
+          "has %s cells for %s columns; %s"
+              .formatted(
+                  line.cells().size(),
+                  table.header().cells().size(),
+                  table.header().isAligned()
+                      ? "line its cells up under their headers"
+                      : "put quotes around a cell that contains the delimiter"));
     }
   }
 
-  boolean has(Column column) {
-    return header.positions().containsKey(column);
+  private Header.@Nullable Place place(Column column) {
+    return table.header().places().get(column);
   }
 
   String text(Column column) {
-    Integer position = header.positions().get(column);
-    return position == null ? "" : line.cell(position);
+    Header.Place place = place(column);
+    String cell = place == null ? "" : line.cell(place.position());
+    if ((isOwn() && !table.header().isAligned()) || !NO_VALUE.contains(cell)) {
+      return cell;
+    }
+    if (!table.layout().required().contains(column)) {
+      return "";
+    }
+    // So kubectl prints the request of a pod that has none.
+    boolean resource =
+        column.dimension() == Dimension.CPU || column.dimension() == Dimension.MEMORY;
+    return resource && cell.equals("<none>") ? "0" : cell;
   }
 
   /** The columns of a family in which it has a value, by what follows the colon. */
   Map<String, Column> given(Column.Family family) {
-    Map<String, Column> members = header.membersOf(family);
+    Map<String, Column> members = table.header().membersOf(family);
     members.values().removeIf(column -> text(column).isEmpty());
     return members;
   }
 
   String required(Column column) {
     if (text(column).isEmpty()) {
-      throw new InputException(file, line(), title(column) + " is empty");
+      throw new InputException(table.file(), line(), title(column) + " is empty");
     }
     return text(column);
   }
@@ -95,72 +148,89 @@ final class Row {
         .toList();
   }
 
-  /** The pairs of {@code zone=a|rack=r1}. */
+  /** The pairs of {@code zone=a|rack=r1}, or of {@code zone=a,rack=r1}. */
   Map<String, String> pairs(Column column) {
     Map<String, String> pairs = new TreeMap<>();
-    for (String pair : list(column)) {
-      String[] sides = pair.split("=", -1);
-      if (sides.length != 2 || sides[0].isEmpty() || sides[0].endsWith("!")) {
-        throw error(column, "must be pairs such as zone=a|rack=r1");
-      }
-      if (pairs.put(Line.trim(sides[0]), Line.trim(sides[1])) != null) {
-        throw error(column, "has " + Line.trim(sides[0]) + " twice");
+    for (String item : list(column)) {
+      boolean several = item.indexOf('=') != item.lastIndexOf('=');
+      for (String pair : several ? BETWEEN_PAIRS.split(item, -1) : new String[] {item}) {
+        String[] sides = pair.split("=", -1);
+        if (sides.length != 2 || sides[0].isEmpty() || sides[0].endsWith("!")) {
+          throw error(column, "must be pairs such as zone=a|rack=r1");
+        }
+        if (pairs.put(Line.trim(sides[0]), Line.trim(sides[1])) != null) {
+          throw error(column, "has " + Line.trim(sides[0]) + " twice");
+        }
       }
     }
     return pairs;
   }
 
-  /** Zero if the cell is empty. */
+  /** In cores, bytes, seconds or money for an hour; zero if the cell is empty. */
   BigDecimal number(Column column) {
-    return text(column).isEmpty() ? BigDecimal.ZERO : number(column, text(column));
+    return amount(column).value();
   }
 
-  private BigDecimal number(Column column, String numeral) {
+  private Amounts.Amount amount(Column column) {
+    String cell = text(column);
+    if (cell.isEmpty()) {
+      return new Amounts.Amount(BigDecimal.ZERO, true);
+    }
+    Dimension dimension = requireNonNull(column.dimension());
     try {
-      return numerals.parse(numeral, column.kind());
+      return table
+          .amounts()
+          .read(
+              cell,
+              dimension,
+              unit(column),
+              assumed -> table.assumed(error(column, assumed).problems().get(0)));
+    } catch (Amounts.NoUnitException e) {
+      throw error(
+          column,
+          "has no unit; write %s, or give the column's unit, as with %s"
+              .formatted(dimension.example(), table.layout().advice(column.name(), title(column))));
     } catch (NumberFormatException e) {
       throw error(column, String.valueOf(e.getMessage()));
     }
   }
 
-  /** A price, without any currency sign. */
-  BigDecimal price(Column column) {
-    return number(column, Line.trim(CURRENCY.matcher(required(column)).replaceFirst("")));
+  private @Nullable Unit unit(Column column) {
+    Unit unit = requireNonNull(place(column)).unit();
+    return unit != null && column.isMeasured() ? new Unit(unit.size(), false) : unit;
   }
 
-  /** The currency sign of a price; empty if it has none. */
+  /** The currency of a price; empty if it has none. */
   Optional<String> currency(Column column) {
-    return CURRENCY.matcher(text(column)).results().map(MatchResult::group).findFirst();
+    return Quantity.of(text(column))
+        .map(price -> price.asPrice().currency())
+        .filter(currency -> !currency.isEmpty());
   }
 
-  /** The number in base units, of which there are {@code scale} in one. */
+  /** The number in base units, of which there are {@code scale} in one core, byte or device. */
   long scaled(Column column, long scale) {
-    BigDecimal number = unsigned(column);
-    if (column.kind() == Column.Kind.WHOLE && number.stripTrailingZeros().scale() > 0) {
-      throw error(column, "is not a whole number");
-    }
-    BigDecimal exact = number.multiply(BigDecimal.valueOf(scale));
-    if (exact.subtract(exact.setScale(0, RoundingMode.HALF_UP)).abs().compareTo(NOISE) > 0) {
-      throw error(column, "has more than three decimals");
-    }
-    return nearestLong(column, exact);
-  }
-
-  /** The same, where a part of a base unit does not matter. */
-  long rounded(Column column, long scale) {
-    return nearestLong(column, unsigned(column).multiply(BigDecimal.valueOf(scale)));
-  }
-
-  private BigDecimal unsigned(Column column) {
-    BigDecimal number = number(column);
-    if (number.signum() < 0) {
+    Amounts.Amount amount = amount(column);
+    if (amount.value().signum() < 0) {
       throw error(column, "is negative");
     }
-    return number;
-  }
-
-  private long nearestLong(Column column, BigDecimal exact) {
+    BigDecimal exact = amount.value().multiply(BigDecimal.valueOf(scale));
     BigDecimal rounded = exact.setScale(0, RoundingMode.HALF_UP);
+    Unit unit = amount.hasUnit() ? null : unit(column);
+    if (unit != null
+        && unit.usuallyWhole()
+        && amount.value().remainder(unit.size()).signum() != 0) {
+      throw error(column, "is not a whole number");
+    }
+    // A part of a byte does not matter, and nor does one of a measurement.
+    if (column.dimension() != Dimension.MEMORY
+        && !column.isMeasured()
+        && exact.subtract(rounded).abs().compareTo(NOISE) > 0) {
+      if (column.dimension() != Dimension.CPU || !amount.hasUnit()) {
+        throw error(column, scale == 1 ? "is not a whole number" : "has more than three decimals");
+      }
+      // As Kubernetes rounds nanocores.
+      rounded = exact.setScale(0, RoundingMode.CEILING);
+    }
     if (rounded.toBigInteger().bitLength() >= Long.SIZE) {
       if (saturates) {
         return Long.MAX_VALUE;
@@ -170,7 +240,7 @@ final class Row {
     return rounded.longValueExact();
   }
 
-  /** From seconds, to the millisecond. */
+  /** To the millisecond. */
   Duration time(Column column) {
     required(column);
     BigDecimal seconds = number(column);
@@ -201,18 +271,16 @@ final class Row {
   }
 
   InputException error(Column column, String problem) {
-    String value = text(column);
     return new InputException(
-        file,
-        line(),
-        title(column)
-            + " '"
-            + (value.length() > 80 ? value.substring(0, 80) + "..." : value)
-            + "' "
-            + problem);
+        table.file(), line(), title(column) + " '" + shortened(text(column)) + "' " + problem);
   }
 
-  private String title(Column column) {
-    return header.cells().get(header.positions().getOrDefault(column, 0));
+  static String shortened(String cell) {
+    return cell.length() > 80 ? cell.substring(0, 80) + "..." : cell;
+  }
+
+  String title(Column column) {
+    Header.Place place = place(column);
+    return place == null ? column.name() : table.header().cells().get(place.position());
   }
 }

@@ -81,6 +81,7 @@ final class SacctLog {
   }
 
   static void read(Path file, String text, BatchLog log) {
+    BadRows bad = new BadRows(file);
     List<SacctLog> jobs = new ArrayList<>();
     List<String> header = List.of();
     long number = 1;
@@ -91,11 +92,11 @@ final class SacctLog {
         header = lowerCase(cells);
         new SacctLog(file, number, header, cells).checkHeader();
       } else if (!line.isBlank()) {
-        jobs.add(new SacctLog(file, number, header, cells).withWholeCells());
+        SacctLog row = new SacctLog(file, number, header, cells);
+        bad.check(number, () -> row.withWholeCells().addIfJob(jobs));
       }
     }
-    // A step is a part of its job.
-    jobs.removeIf(row -> row.text("jobid", "jobidraw").contains("."));
+    bad.throwIfAny();
     long first =
         jobs.stream().filter(SacctLog::ran).mapToLong(row -> row.time("submit")).min().orElse(0);
     for (SacctLog row : jobs) {
@@ -111,6 +112,23 @@ final class SacctLog {
         log.neverRan(row.line);
       }
     }
+  }
+
+  private void addIfJob(List<SacctLog> jobs) {
+    // A step is a part of its job.
+    if (!text("jobid", "jobidraw").contains(".")) {
+      if (ran()) {
+        checkCells();
+      }
+      jobs.add(this);
+    }
+  }
+
+  private void checkCells() {
+    time("submit");
+    runTime();
+    timeLimit();
+    size();
   }
 
   private void checkHeader() {
@@ -156,10 +174,7 @@ final class SacctLog {
 
   private boolean isReadable() {
     try {
-      time("submit");
-      runTime();
-      timeLimit();
-      size();
+      checkCells();
       return true;
     } catch (InputException misaligned) {
       return false;

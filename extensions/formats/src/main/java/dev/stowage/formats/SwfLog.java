@@ -58,15 +58,18 @@ final class SwfLog {
   }
 
   static void read(Path file, String text, BatchLog log) {
+    BadRows bad = new BadRows(file);
     long number = 1;
     for (Iterator<String> lines = text.lines().map(String::strip).iterator();
         lines.hasNext();
         number++) {
       String line = lines.next();
       if (isJob(line)) {
-        new SwfLog(file, number, line).addTo(log);
+        SwfLog job = new SwfLog(file, number, line);
+        bad.check(number, () -> job.addTo(log));
       }
     }
+    bad.throwIfAny();
   }
 
   private void addTo(BatchLog log) {

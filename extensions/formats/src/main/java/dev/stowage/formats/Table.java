@@ -1,5 +1,10 @@
 package dev.stowage.formats;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.stowage.formats.internal.text.HostList;
+import dev.stowage.formats.internal.text.Line;
+import dev.stowage.formats.internal.units.Amounts;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,105 +14,193 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
-/** Finds the header of a CSV file, and turns each row under it into a value. */
+/** The rows of a CSV file, or of a table that is aligned by spaces. */
 final class Table {
   private static final Pattern TOTAL =
       Pattern.compile("(grand )?(totals?|sum):?", Pattern.CASE_INSENSITIVE);
+  private static final int MOST_LISTED_NODES = 1_000_000;
 
-  private Table() {}
+  private final Path file;
+  private final Layout layout;
+  private final Header header;
+  private final Consumer<String> warnings;
+  private final Amounts amounts;
+  private List<Row> rows;
+  private boolean warnedOfAssumption;
 
-  /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
-  static <T> List<T> read(
-      Path file, Layout layout, Consumer<String> warnings, Function<Row, T> converter) {
-    return parse(
-        file, TextFile.read(file, TextFile.TABLE_MB, warnings), layout, warnings, converter);
+  Table(Path file, Layout layout, ColumnMapping mapping, Consumer<String> warnings) {
+    this(file, TextFile.read(file, TextFile.TABLE_MB, warnings), layout, mapping, warnings);
   }
 
-  static <T> List<T> parse(
-      Path file,
-      String text,
-      Layout layout,
-      Consumer<String> warnings,
-      Function<Row, T> converter) {
-    Header header = Header.find(file, text, layout);
-    List<Line> lines =
-        Line.split(
-            text,
-            header.delimiter(),
-            Integer.MAX_VALUE,
-            badLine -> {
-              throw new InputException(
-                  file,
-                  badLine,
-                  "a quoted cell is not closed, or has text after its closing quote");
-            });
-    warnOfWhatIsPassedOver(file, header, lines, warnings);
-
+  Table(Path file, String text, Layout layout, ColumnMapping mapping, Consumer<String> warnings) {
+    HeaderSearch.Found found = new HeaderSearch(file, text, layout, mapping).find();
+    this.file = file;
+    this.layout = layout;
+    this.header = found.header();
+    this.warnings = warnings;
+    warnOfWhatIsPassedOver(found.lines());
     List<Line> data =
-        lines.stream()
-            .skip(header.firstData())
-            .filter(line -> !line.cells().equals(header.cells()))
+        found.lines().stream()
+            .filter(line -> line.number() > header.line() && !line.cells().equals(header.cells()))
             .toList();
-    Numerals numerals = new Numerals(header.delimiter(), numericCells(header, data));
-    List<Row> rows = data.stream().map(line -> new Row(file, line, header, numerals)).toList();
-    Map<List<String>, Long> firstLines = new HashMap<>();
-    List<T> values = new ArrayList<>();
-    for (Row row : rows) {
-      row.checkWidth();
-      try {
-        values.add(converter.apply(row));
-      } catch (IllegalArgumentException e) {
-        throw new InputException(file, row.line(), String.valueOf(e.getMessage()));
-      }
-      Long earlier = firstLines.putIfAbsent(layout.identityOf(row), row.line());
-      if (earlier != null) {
-        throw row.error(layout.key(), "is already on line " + earlier);
-      }
-    }
-    checkNoTotal(rows, layout);
-    return Collections.unmodifiableList(values);
+    List<Integer> numeric =
+        header.places().entrySet().stream()
+            .filter(each -> each.getKey().dimension() != null)
+            .map(each -> each.getValue().position())
+            .toList();
+    amounts =
+        new Amounts(
+            header.delimiter(),
+            Iterables.concat(
+                Lists.transform(numeric, at -> Lists.transform(data, line -> line.cell(at)))));
+    rows = data.stream().map(line -> new Row(this, line)).toList();
   }
 
-  /** The same, for a file that would have no effect if it had only a header. */
-  static <T> List<T> readExpectingRows(
-      Path file, Layout layout, Consumer<String> warnings, Function<Row, T> converter) {
-    List<T> values = read(file, layout, warnings, converter);
-    if (values.isEmpty()) {
-      warnings.accept(file + ": there are no " + layout.rows() + " under the header");
-    }
-    return values;
+  Path file() {
+    return file;
   }
 
-  private static void warnOfWhatIsPassedOver(
-      Path file, Header header, List<Line> lines, Consumer<String> warnings) {
-    for (Line above : lines.subList(0, Math.max(0, header.firstData() - 1))) {
-      if (above.cells().stream().filter(Numerals::looksNumeric).count() > 1) {
+  Layout layout() {
+    return layout;
+  }
+
+  Header header() {
+    return header;
+  }
+
+  Amounts amounts() {
+    return amounts;
+  }
+
+  /** Warns of the first reading that the writer may not have meant. */
+  void assumed(String message) {
+    if (!warnedOfAssumption) {
+      warnings.accept(message);
+    }
+    warnedOfAssumption = true;
+  }
+
+  private void warnOfWhatIsPassedOver(List<Line> lines) {
+    for (Line above : lines) {
+      if (above.number() < header.line() && HeaderSearch.amountsIn(above.cells()) > 1) {
         warnings.accept(
             file + ", line " + above.number() + ": passed over, as it is above the header");
       }
     }
     if (!header.unknownColumns().isEmpty()) {
       warnings.accept(
-          file + ": unknown columns passed over: " + String.join(", ", header.unknownColumns()));
+          file
+              + ": unknown columns passed over: "
+              + Header.listed(header.unknownColumns(), 12)
+              + (header.advice().isEmpty()
+                  ? ""
+                  : "; to read more, give " + String.join(" ", header.advice())));
     }
   }
 
-  private static Stream<String> numericCells(Header header, List<Line> data) {
-    return header.positions().entrySet().stream()
-        .filter(column -> column.getKey().kind() != Column.Kind.TEXT)
-        .flatMap(column -> data.stream().map(line -> line.cell(column.getValue())));
+  /** Leaves some rows out, in one warning that says what they have. */
+  Table without(Predicate<Row> leftOut, String what) {
+    Map<Boolean, List<Row>> parts =
+        rows.stream()
+            .collect(Collectors.partitioningBy(row -> row.fitsHeader() && leftOut.test(row)));
+    rows = parts.getOrDefault(false, List.of());
+    warnOfLeftOut(parts.getOrDefault(true, List.of()), what);
+    return this;
+  }
+
+  private void warnOfLeftOut(List<Row> leftOut, String what) {
+    if (!leftOut.isEmpty()) {
+      warnings.accept(
+          "%s: left out %s %s: %s"
+              .formatted(
+                  file,
+                  leftOut.size() == 1 ? "1 row" : leftOut.size() + " rows",
+                  what,
+                  Header.listed(
+                      leftOut.stream().map(row -> row.text(layout.key())).distinct().toList(), 5)));
+    }
+  }
+
+  /** Makes a row for each node of those, from sinfo, that name several. */
+  Table withNodeListsExpanded() {
+    if (header.isFromSinfo()) {
+      List<Row> expanded = new ArrayList<>();
+      for (Row row : rows) {
+        try {
+          HostList.expand(row.text(layout.key()), MOST_LISTED_NODES - expanded.size())
+              .forEach(node -> expanded.add(row.withKey(node)));
+        } catch (IllegalArgumentException e) {
+          throw row.error(layout.key(), String.valueOf(e.getMessage()));
+        }
+      }
+      rows = expanded;
+    }
+    return this;
+  }
+
+  /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
+  <T> List<T> read(Function<Row, T> converter) {
+    BadRows bad = new BadRows(file);
+    Map<List<String>, Row> firsts = new HashMap<>();
+    List<Row> repeats = new ArrayList<>();
+    List<T> values = new ArrayList<>();
+    for (Row row : rows) {
+      bad.check(
+          row.line(),
+          () -> {
+            row.checkWidth();
+            T value = converter.apply(row);
+            Row earlier = firsts.putIfAbsent(row.identity(), row);
+            if (earlier == null) {
+              values.add(value);
+            } else {
+              checkRepeat(row, earlier);
+              repeats.add(row);
+            }
+          });
+    }
+    bad.throwIfAny();
+    checkNoTotal();
+    warnOfLeftOut(repeats, "that an earlier row already gives");
+    return Collections.unmodifiableList(values);
+  }
+
+  /** The same, for a file that would have no effect if it had only a header. */
+  <T> List<T> readExpectingRows(Function<Row, T> converter) {
+    if (rows.isEmpty()) {
+      warnings.accept(file + ": there are no " + layout.rows() + " under the header");
+    }
+    return read(converter);
+  }
+
+  private void checkRepeat(Row row, Row earlier) {
+    String problem = "is already on line " + earlier.line();
+    if (header.own() || !layout.mayRepeat()) {
+      throw row.error(layout.key(), problem);
+    }
+    for (Column column : header.places().keySet()) {
+      if (!row.text(column).equals(earlier.text(column))) {
+        throw row.error(
+            layout.key(),
+            problem
+                + ", with another "
+                + row.title(column)
+                + "; keep one row of each, such as those of one region");
+      }
+    }
   }
 
   /** A spreadsheet's row of totals would pass for a machine as large as all the others. */
-  private static void checkNoTotal(List<Row> rows, Layout layout) {
+  private void checkNoTotal() {
     if (rows.size() < 2 || !TOTAL.matcher(rows.get(rows.size() - 1).text(layout.key())).matches()) {
       return;
     }
     Row last = rows.get(rows.size() - 1);
-    Column amount = layout.usualRequired().get(layout.required().size() - 1);
+    Column amount = layout.required().get(layout.required().size() - 1);
     BigDecimal others =
         rows.stream()
             .limit(rows.size() - 1L)

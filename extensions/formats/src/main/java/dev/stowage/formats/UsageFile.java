@@ -11,26 +11,13 @@ import java.util.function.Consumer;
 
 /** Reads a file of what containers use over time. */
 public final class UsageFile {
-  private static final Column CONTAINER = Column.text("container", "name", "container_name");
-  private static final Column TIME = Column.decimal("time_s");
-
-  // Measurements are seldom whole, so these take any number of decimals.
-  private static final Column CPU = Column.decimal("cpu", "cpus");
-  private static final Column CPU_MILLI = Column.decimal("cpu_milli");
-  private static final Column MEMORY = Column.decimal("memory_mb", "memory_mib", "mem_mb");
-  private static final Column MEMORY_GB = Column.decimal("memory_gb", "memory_gib");
+  private static final Column CONTAINER =
+      Column.text("container", "name", "container_name").or("container name pod");
+  private static final Column CPU = CommonColumns.CPU.asMeasured();
+  private static final Column MEMORY = CommonColumns.MEMORY.asMeasured();
   private static final Layout LAYOUT =
       new Layout(
-          "measurements",
-          List.of(
-              List.of(CONTAINER),
-              List.of(TIME),
-              List.of(CPU, CPU_MILLI),
-              List.of(MEMORY, MEMORY_GB)),
-          2,
-          List.of(),
-          List.of(),
-          false);
+          "usage", List.of(CONTAINER, CommonColumns.TIME, CPU, MEMORY), 2, List.of(), List.of());
 
   /** One row of the file. */
   public interface Entry {
@@ -55,21 +42,22 @@ public final class UsageFile {
    * @param warnings told of what was passed over or assumed
    * @throws InputException if the file is missing, ambiguous or wrong
    */
-  public static List<Entry> read(Path file, Set<String> containers, Consumer<String> warnings) {
+  public static List<Entry> read(
+      Path file, Set<String> containers, ColumnMapping columns, Consumer<String> warnings) {
     Map<List<Object>, Long> lines = new HashMap<>();
     List<Entry> all =
-        Table.readExpectingRows(
-            file,
-            LAYOUT,
-            warnings,
-            row -> {
-              Parsed parsed = new Parsed(row.time(TIME), row.required(CONTAINER), use(row));
-              Long earlier = lines.putIfAbsent(List.of(parsed.container, parsed.time), row.line());
-              if (earlier != null) {
-                throw row.error(CONTAINER, "has a row for the same time on line " + earlier);
-              }
-              return parsed;
-            });
+        new Table(file, LAYOUT, columns, warnings)
+            .readExpectingRows(
+                row -> {
+                  Parsed parsed =
+                      new Parsed(row.time(CommonColumns.TIME), row.required(CONTAINER), use(row));
+                  Long earlier =
+                      lines.putIfAbsent(List.of(parsed.container, parsed.time), row.line());
+                  if (earlier != null) {
+                    throw row.error(CONTAINER, "has a row for the same time on line " + earlier);
+                  }
+                  return parsed;
+                });
     List<String> unknown =
         all.stream()
             .map(Entry::container)
@@ -88,15 +76,8 @@ public final class UsageFile {
   }
 
   private static Resources use(Row row) {
-    return Resources.of(
-        amount(row, CPU, CPU_MILLI, 1000, 1),
-        amount(row, MEMORY, MEMORY_GB, Resources.MB, 1024 * Resources.MB));
-  }
-
-  private static long amount(
-      Row row, Column usual, Column other, long usualScale, long otherScale) {
-    Column column = row.has(usual) ? usual : other;
-    row.required(column);
-    return row.rounded(column, row.has(usual) ? usualScale : otherScale);
+    row.required(CPU);
+    row.required(MEMORY);
+    return CommonColumns.cpuAndMemory(row, CPU, MEMORY);
   }
 }

@@ -10,12 +10,12 @@ import java.util.function.Consumer;
 public final class WindowFile {
   private static final Column NAME = Column.text("name", "reservation");
   private static final Column QUEUE = Column.text("queue");
-  private static final Column START = Column.decimal("start_s");
-  private static final Column END = Column.decimal("end_s");
+  private static final Column START = Column.seconds("start_s").or("start");
+  private static final Column END = Column.seconds("end_s").or("end");
   private static final Column COUNT = Column.whole("count");
   private static final Layout LAYOUT =
-      CommonColumns.layout("windows", NAME, ContainerFile.PLACING, List.of(), false)
-          .with("windows", List.of(QUEUE, START, END, COUNT), List.of());
+      CommonColumns.layout("reservations", NAME, ContainerFile.PLACING, List.of())
+          .with("reservations", List.of(QUEUE, START, END, COUNT), List.of());
 
   private WindowFile() {}
 
@@ -25,8 +25,8 @@ public final class WindowFile {
    * @param warnings told of what was passed over or assumed
    * @throws InputException if the file is missing, ambiguous or wrong
    */
-  public static List<Window> read(Path file, Consumer<String> warnings) {
-    return Table.readExpectingRows(file, LAYOUT, warnings, WindowFile::window);
+  public static List<Window> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
+    return new Table(file, LAYOUT, columns, warnings).readExpectingRows(WindowFile::window);
   }
 
   private static Window window(Row row) {

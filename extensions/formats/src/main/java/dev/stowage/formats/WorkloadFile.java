@@ -27,13 +27,16 @@ import java.util.stream.Collectors;
  * log in Standard Workload Format or from {@code sacct -P}. Time zero is {@link Instant#EPOCH}.
  */
 public final class WorkloadFile {
-  private static final Column SUBMIT = Column.decimal("submit_s", "submission_time");
-  private static final Column DURATION = Column.decimal("duration_s", "duration");
+  private static final Column SUBMIT =
+      Column.seconds("submit_s", "submission_time")
+          .or("submit submit_time submitted arrival arrival_time");
+  private static final Column DURATION =
+      Column.seconds("duration_s", "duration").or("duration runtime elapsed");
   private static final Column QUEUE = Column.text("queue");
   private static final Column PRIORITY = Column.whole("priority");
   private static final Column PREEMPTIBLE = Column.text("preemptible");
-  private static final Column TIME_LIMIT = Column.decimal("time_limit_s");
-  private static final Column DEADLINE = Column.decimal("deadline_s");
+  private static final Column TIME_LIMIT = Column.seconds("time_limit_s").or("time_limit");
+  private static final Column DEADLINE = Column.seconds("deadline_s").or("deadline");
   private static final Column WINDOW = Column.text("reservation", "window");
   private static final Column GANG = Column.text("gang");
   private static final Column GANG_WITHIN = Column.text("gang_within");
@@ -46,7 +49,7 @@ public final class WorkloadFile {
   private static final Column AFTER = Column.text("after", "depends_on");
   private static final Layout LAYOUT =
       ContainerFile.LAYOUT.with(
-          "containers",
+          "workload",
           List.of(SUBMIT, DURATION),
           List.of(
               QUEUE,
@@ -82,34 +85,43 @@ public final class WorkloadFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<TimedWork> read(Path file, Consumer<String> warnings) {
-    return read(file, List.of(), List.of(), warnings);
+    return read(file, List.of(), List.of(), ColumnMapping.none(), warnings);
   }
 
   /**
    * The same, for a run on these machines and any that are ordered of these types. A logged job
-   * that is wider than all of them becomes a gang of as few members as will fit.
+   * that is wider than all of them becomes a gang of as few members as will fit. With a mapping of
+   * columns, the file is read as a table and never as a log.
    */
   public static List<TimedWork> read(
-      Path file, List<Machine> machines, List<MachineType> types, Consumer<String> warnings) {
+      Path file,
+      List<Machine> machines,
+      List<MachineType> types,
+      ColumnMapping columns,
+      Consumer<String> warnings) {
     Map<Resources, Long> capacities = new LinkedHashMap<>();
     machines.forEach(machine -> capacities.merge(machine.capacity(), 1L, Long::sum));
     types.forEach(type -> capacities.merge(type.model().capacity(), (long) type.max(), Long::sum));
     String text = TextFile.read(file, TextFile.TABLE_MB, warnings);
-    Optional<List<TimedWork>> log = BatchLog.read(file, text, capacities, warnings);
+    Optional<List<TimedWork>> log =
+        columns.headers().isEmpty()
+            ? BatchLog.read(file, text, capacities, warnings)
+            : Optional.empty();
     try {
-      return log.orElseGet(() -> table(file, text, warnings));
+      return log.orElseGet(() -> table(file, text, columns, warnings));
     } catch (InputException e) {
-      throw SacctLog.resembles(text) && !text.contains("submit_s")
+      throw SacctLog.resembles(text) && columns.headers().isEmpty() && !text.contains("submit_s")
           ? new InputException(
               file,
-              "this looks like the output of sacct, which is read with bars between its cells and its header first; "
+              "this looks like the output of sacct, which is read as sacct prints it, with its header first; "
                   + SacctLog.ADVICE)
           : e;
     }
   }
 
-  private static List<TimedWork> table(Path file, String text, Consumer<String> warnings) {
-    List<Draft> drafts = Table.parse(file, text, LAYOUT, warnings, WorkloadFile::draft);
+  private static List<TimedWork> table(
+      Path file, String text, ColumnMapping columns, Consumer<String> warnings) {
+    List<Draft> drafts = new Table(file, text, LAYOUT, columns, warnings).read(WorkloadFile::draft);
     drafts.stream()
         .filter(draft -> !draft.gang.isEmpty())
         .collect(groupingBy(Draft::gang, LinkedHashMap::new, Collectors.toList()))

@@ -1,8 +1,7 @@
 package dev.stowage.formats;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.stowage.spi.Resources;
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -12,8 +11,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -22,23 +19,6 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /** One mapping of a YAML file, whose values are read by key. */
 final class YamlFields {
-  private static final Pattern TIME =
-      Pattern.compile("(\\d{1,12}(?:\\.\\d{1,9})?) ?(ms|d|h|m|s|$) ?");
-  private static final Map<String, Long> NANOS =
-      Map.of(
-          "d",
-          86_400_000_000_000L,
-          "h",
-          3_600_000_000_000L,
-          "m",
-          60_000_000_000L,
-          "s",
-          1_000_000_000L,
-          "",
-          1_000_000_000L,
-          "ms",
-          1_000_000L);
-
   private final YamlNodes yaml;
   private final Node node;
   private final Map<String, Node> fields;
@@ -94,6 +74,14 @@ final class YamlFields {
     return yaml.scaled(get(key), key, scale);
   }
 
+  long milliCpu(String key) {
+    return yaml.milliCpu(get(key), key);
+  }
+
+  long bytes(String key) {
+    return yaml.bytes(get(key), key);
+  }
+
   /** A percentage may have its sign. */
   double number(String key) {
     return yaml.number(get(key), key, text(key).replaceFirst(" ?%$", "")).doubleValue();
@@ -124,23 +112,9 @@ final class YamlFields {
   }
 
   Duration time(Node value, String what) {
-    String text = yaml.text(value, what);
-    BigDecimal nanos = BigDecimal.ZERO;
-    Matcher part = TIME.matcher(text);
-    int end = 0;
-    // A bare number is seconds only when it stands alone: 1h30 would be misread.
-    while (end < text.length()
-        && part.region(end, text.length()).lookingAt()
-        && (end == 0 || !part.group(2).isEmpty())) {
-      nanos =
-          nanos.add(
-              new BigDecimal(part.group(1))
-                  .multiply(BigDecimal.valueOf(requireNonNull(NANOS.get(part.group(2))))));
-      end = part.end();
-    }
-    if (text.isEmpty() || end < text.length() || nanos.toBigInteger().bitLength() >= Long.SIZE) {
-      throw yaml.error(
-          value, what + " must be a time such as 90s, 1h30m or 250ms, of up to 290 years");
+    BigDecimal nanos = yaml.amount(value, what, Dimension.TIME, Unit.ONE).movePointRight(9);
+    if (nanos.toBigInteger().bitLength() >= Long.SIZE) {
+      throw yaml.error(value, what + " must be a time of up to 290 years");
     }
     return Duration.ofNanos(nanos.longValue());
   }
@@ -179,8 +153,7 @@ final class YamlFields {
   }
 
   Map<String, Long> sizes(String key) {
-    return map(
-        key, each -> yaml.text(each, "a key"), each -> yaml.scaled(each, "a size", Resources.MB));
+    return map(key, each -> yaml.text(each, "a key"), each -> yaml.bytes(each, "a size"));
   }
 
   Map<Duration, Double> curve(String key) {

@@ -1,7 +1,11 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.units.Amounts;
+import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import java.io.StringReader;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +30,8 @@ final class YamlNodes {
 
   private static final Pattern NUMBER = Pattern.compile("\\d{1,19}(\\.\\d{1,19})?|\\.\\d{1,19}");
 
+  private static final Amounts AMOUNTS = Amounts.withDecimalPoint();
+
   private final Path file;
 
   YamlNodes(Path file) {
@@ -48,12 +54,47 @@ final class YamlNodes {
   }
 
   long scaled(Node node, String key, long scale) {
+    return whole(node, key, number(node, key, text(node, key)).multiply(BigDecimal.valueOf(scale)));
+  }
+
+  long milliCpu(Node node, String key) {
+    return whole(node, key, amount(node, key, Dimension.CPU, Unit.ONE).movePointRight(3));
+  }
+
+  /** A number with no unit is in megabytes. */
+  long bytes(Node node, String key) {
+    return whole(
+        node, key, amount(node, key, Dimension.MEMORY, Unit.MB).setScale(0, RoundingMode.HALF_UP));
+  }
+
+  private long whole(Node node, String key, BigDecimal number) {
     try {
-      return number(node, key, text(node, key))
-          .multiply(BigDecimal.valueOf(scale))
-          .longValueExact();
+      return number.longValueExact();
     } catch (ArithmeticException e) {
       throw error(node, key + " is too large, or has too many decimals");
+    }
+  }
+
+  /** A number that may have a unit, as in a table. */
+  BigDecimal amount(Node node, String key, Dimension dimension, Unit usual) {
+    String text = text(node, key);
+    try {
+      BigDecimal amount =
+          AMOUNTS
+              .read(
+                  text,
+                  dimension,
+                  usual,
+                  assumed -> {
+                    throw new NumberFormatException("is ambiguous; write a unit such as Gi or GB");
+                  })
+              .value();
+      if (amount.signum() < 0) {
+        throw new NumberFormatException("is negative");
+      }
+      return amount;
+    } catch (NumberFormatException e) {
+      throw error(node, key + " '" + Row.shortened(text) + "' " + e.getMessage());
     }
   }
 

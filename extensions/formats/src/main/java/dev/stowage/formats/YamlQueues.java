@@ -171,8 +171,11 @@ final class YamlQueues {
   }
 
   private long amount(Node node, String key) {
-    return yaml.scaled(
-        node, key, key.equals("memory_mb") ? Resources.MB : key.startsWith(NAMED) ? 1 : 1000);
+    return switch (key) {
+      case "cpu" -> yaml.milliCpu(node, key);
+      case "memory_mb" -> yaml.bytes(node, key);
+      default -> yaml.scaled(node, key, key.startsWith(NAMED) ? 1 : 1000);
+    };
   }
 
   private OptionalDouble percent(Node node, String key) {

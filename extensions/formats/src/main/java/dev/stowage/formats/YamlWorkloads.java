@@ -92,9 +92,7 @@ final class YamlWorkloads {
 
   private static Request container(String name, YamlFields fields) {
     Request.Builder request =
-        Request.builder(
-            name,
-            Resources.of(fields.scaled("cpu", 1000), fields.scaled("memory_mb", Resources.MB)));
+        Request.builder(name, Resources.of(fields.milliCpu("cpu"), fields.bytes("memory_mb")));
     fields.ifPresent("image", key -> request.image(fields.text(key)));
     fields.ifPresent(
         "selector",
@@ -204,9 +202,9 @@ final class YamlWorkloads {
             container(name, fields.child("execution", CONTAINER)),
             task.time("cpu_time"),
             fields.time("target"));
-    task.ifPresent("memory_mb", key -> application.memoryPerTask(task.scaled(key, Resources.MB)));
+    task.ifPresent("memory_mb", key -> application.memoryPerTask(task.bytes(key)));
     fields.ifPresent("machine", key -> application.machine(fields.text(key)));
-    fields.ifPresent("max_cpu", key -> application.maxMilliCpu(fields.scaled(key, 1000)));
+    fields.ifPresent("max_cpu", key -> application.maxMilliCpu(fields.milliCpu(key)));
     fields.ifPresent(
         "headroom",
         key -> application.headroom((int) Math.round(Math.min(1e6, fields.number(key)))));

@@ -32,7 +32,11 @@ class BatchLogTest {
 
   private List<String> read(byte[] bytes, Machine... machines) throws IOException {
     return WorkloadFile.read(
-            Files.write(folder.resolve("log"), bytes), List.of(machines), List.of(), warnings::add)
+            Files.write(folder.resolve("log"), bytes),
+            List.of(machines),
+            List.of(),
+            ColumnMapping.none(),
+            warnings::add)
         .stream()
         .map(
             each ->
@@ -141,7 +145,7 @@ class BatchLogTest {
             "2-0 (15 CPU, 1 GPU) at 1 for 10 of -1 in 2",
             "2-1 (15 CPU) at 1 for 10 of -1 in 2");
     assertThatThrownBy(() -> read("JobID   Elapsed\n----- -------\n1 00:10"))
-        .hasMessageContaining("looks like the output of sacct");
+        .hasMessageContaining("this output of sacct lacks Submit");
   }
 
   @Test

@@ -79,7 +79,7 @@ class CsvFilesTest {
       quoteCharacter = '`',
       value = {
         "a,1,x => line 2: memory_mb 'x' is not a number",
-        "a,500m,1 => line 2: cpu '500m' has a unit",
+        "a,500x,1 => line 2: cpu '500x' has the unknown unit 'x'",
         "a,-1,1 => line 2: cpu '-1' is negative",
         "a,,1 => line 2: cpu is empty",
         "a,0.0001,1 => line 2: cpu '0.0001' has more than three decimals",
@@ -109,7 +109,7 @@ class CsvFilesTest {
       quoteCharacter = '`',
       value = {
         "`` => the file is empty",
-        "name,cpu,memory => line 1: the header has no column memory_mb; it has name, cpu, memory",
+        "name,cpu,disk => line 1: the header has no column memory_mb; it has name, cpu, disk",
         "name,cpu,cpu_milli,memory_mb => the columns 'cpu' and 'cpu_milli' give the same thing",
         "a,1,1 => found no header; a file of containers needs the columns name, cpu, memory_mb"
       })
@@ -120,7 +120,7 @@ class CsvFilesTest {
 
   @Test
   void whatIsNotTextIsNamed() throws IOException {
-    Path workbook = file("PK\u0003\u0004", UTF_8);
+    Path workbook = file("PK\u0003\u0004\u0014\u0000", UTF_8);
     assertThatThrownBy(() -> MachineFile.read(workbook, warnings::add))
         .hasMessageContaining("save the sheet as CSV");
     assertThatThrownBy(() -> MachineFile.read(folder, warnings::add))

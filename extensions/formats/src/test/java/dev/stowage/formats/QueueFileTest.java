@@ -113,7 +113,7 @@ class QueueFileTest {
         "queues: [{name: a, garantee: 5%}];line 1: unknown key garantee",
         "queues: [{name: a, guarantee: 50}];a percentage such as 25%",
         "queues: [{name: a, guarantee: 150%}];from 0 to 100",
-        "queues: [{name: a, ceiling: {memory_mb: 4Gi}}];no sign or unit",
+        "queues: [{name: a, ceiling: {memory_mb: 4G}}];is ambiguous",
         "queues: [{name: a, name: b}];name is given twice",
         "queues: [{name: a}, {name: a}];named a",
         "queues: [{name: a, guarantee: 60%}, {name: b, guarantee: 60%}];120.0 percent",

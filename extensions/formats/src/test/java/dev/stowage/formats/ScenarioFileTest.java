@@ -132,7 +132,7 @@ class ScenarioFileTest {
       quoteCharacter = '"',
       value = {
         "services: [] | line 1: duration is missing",
-        "duration: 1h30 | line 1: duration must be a time such as 90s",
+        "duration: 1h30 | line 1: duration '1h30' is not a time, such as 90s",
         "duration: 400d | line 1: a scenario lasts from 0 to 366 days",
         "duration: 1h;start: today | line 2: start must be a time with its offset",
         "duration: 1h;services:;- {name: a, cpu: 1} | line 3: memory_mb is missing",

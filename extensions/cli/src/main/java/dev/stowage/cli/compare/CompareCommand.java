@@ -3,6 +3,7 @@ package dev.stowage.cli.compare;
 import static java.util.Objects.requireNonNull;
 
 import dev.stowage.cli.input.ClusterOptions;
+import dev.stowage.cli.input.ColumnOption;
 import dev.stowage.cli.input.Prices;
 import dev.stowage.cli.output.ExitStatus;
 import dev.stowage.cli.output.Output;
@@ -66,6 +67,8 @@ public final class CompareCommand implements Callable<Integer> {
       description = "The policies to compare. Default: 0.")
   private List<String> chosen = new ArrayList<>(List.of("0"));
 
+  @Mixin private ColumnOption columns = new ColumnOption();
+
   @Mixin private ClusterOptions options = new ClusterOptions();
 
   @Option(
@@ -109,8 +112,9 @@ public final class CompareCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Policies policies = options.policies(streams);
     Map<String, Supplier<Cluster.Builder>> clusters = options.builders(policies, chosen);
-    List<Machine> machines = MachineFile.read(machinesFile, streams::warn);
-    List<ContainerFile.Entry> entries = ContainerFile.read(containersFile, streams::warn);
+    List<Machine> machines = MachineFile.read(machinesFile, columns.of("machines"), streams::warn);
+    List<ContainerFile.Entry> entries =
+        ContainerFile.read(containersFile, columns.of("containers"), streams::warn);
     if (machines.isEmpty() || entries.isEmpty()) {
       throw new InputException(
           machines.isEmpty() ? machinesFile : containersFile, "there are no rows under the header");

@@ -12,10 +12,12 @@ import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.MachineFile;
 import dev.stowage.kubernetes.ManifestReader;
 import dev.stowage.kubernetes.Manifests;
+import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that name a cluster's files. Any of them may be left out. */
@@ -42,12 +44,22 @@ public final class ClusterFiles {
       description = "Kubernetes manifests or dumps: files, folders, or - for standard input.")
   List<Path> manifests = new ArrayList<>();
 
+  @Mixin private ColumnOption columns = new ColumnOption();
+
+  List<MachineType> readTypes(Path file, Streams streams) {
+    return MachineFile.readTypes(file, columns.of("machine-types"), streams::warn);
+  }
+
   List<Machine> readMachines(Streams streams) {
-    return machines == null ? List.of() : MachineFile.read(machines, streams::warn);
+    return machines == null
+        ? List.of()
+        : MachineFile.read(machines, columns.of("machines"), streams::warn);
   }
 
   List<ContainerFile.Entry> readContainers(Streams streams) {
-    return containers == null ? List.of() : ContainerFile.read(containers, streams::warn);
+    return containers == null
+        ? List.of()
+        : ContainerFile.read(containers, columns.of("containers"), streams::warn);
   }
 
   Manifests readManifests(ManifestReader reader, Streams streams) {

@@ -132,6 +132,10 @@ public final class Inputs {
     }
   }
 
+  public List<MachineType> readTypes(Path file, Streams streams) {
+    return files.readTypes(file, streams);
+  }
+
   public boolean namesANamespace() {
     return live.namespace != null;
   }
@@ -170,7 +174,7 @@ public final class Inputs {
       live.readInto(purpose == Purpose.MOVE ? reader.forMoving() : reader);
       Manifests read = files.readManifests(reader, streams);
       if (!read.policySettings().isEmpty()) {
-        builder.configure("5", options.withoutGiven(read.policySettings()));
+        builder.configure("kubernetes", options.withoutGiven(read.policySettings()));
       }
       checkArgument(
           machines != null

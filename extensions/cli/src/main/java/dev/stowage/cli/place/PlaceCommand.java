@@ -16,7 +16,6 @@ import dev.stowage.cli.output.Streams;
 import dev.stowage.cli.output.Summary;
 import dev.stowage.cli.output.TextTable;
 import dev.stowage.core.Snapshot;
-import dev.stowage.formats.MachineFile;
 import dev.stowage.kubernetes.Manifests;
 import dev.stowage.planner.Goal;
 import dev.stowage.planner.Planner;
@@ -145,8 +144,7 @@ public final class PlaceCommand implements Callable<Integer> {
   }
 
   private Placed placeInMemory() {
-    List<MachineType> types =
-        typesFile == null ? null : MachineFile.readTypes(typesFile, streams::warn);
+    List<MachineType> types = typesFile == null ? null : inputs.readTypes(typesFile, streams);
     Inputs.Loaded input =
         inputs.load(types == null ? Inputs.Purpose.PLACE : Inputs.Purpose.BUY, streams);
     if (types != null) {

@@ -12,7 +12,6 @@ import dev.stowage.cli.output.Output;
 import dev.stowage.cli.output.Streams;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
-import dev.stowage.formats.MachineFile;
 import dev.stowage.kubernetes.Manifests;
 import dev.stowage.planner.Offer;
 import dev.stowage.planner.Planner;
@@ -85,8 +84,7 @@ public final class RebalanceCommand implements Callable<Integer> {
     checkArgument(
         typesFile == null || aim != Aim.EVEN, "--machine-types does not go with --goal even");
     double multiple = effort.get();
-    List<MachineType> types =
-        typesFile == null ? List.of() : MachineFile.readTypes(typesFile, streams::warn);
+    List<MachineType> types = typesFile == null ? List.of() : inputs.readTypes(typesFile, streams);
     Inputs.Loaded input =
         database == null
             ? inputs.load(Inputs.Purpose.MOVE, streams)

@@ -1,10 +1,9 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.units;
 
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Reads numbers in one file's notation.
@@ -23,14 +22,18 @@ final class Numerals {
   private final Set<Character> marksSeen = new HashSet<>();
   private final char usualMark;
 
-  Numerals(char delimiter, Stream<String> numericCells) {
+  Numerals(char delimiter) {
     usualMark = delimiter == ';' ? ',' : '.';
-    numericCells.forEach(
-        cell -> {
-          if (!DIGITS.matcher(cell).matches() && is(WITH_POINT, cell) != is(WITH_COMMA, cell)) {
-            marksSeen.add(is(WITH_POINT, cell) ? '.' : ',');
-          }
-        });
+  }
+
+  void learnFrom(String numeral) {
+    if (!isDigits(numeral) && is(WITH_POINT, numeral) != is(WITH_COMMA, numeral)) {
+      marksSeen.add(is(WITH_POINT, numeral) ? '.' : ',');
+    }
+  }
+
+  static boolean isDigits(String cell) {
+    return DIGITS.matcher(cell).matches();
   }
 
   private static Pattern numeral(String mark, String group) {
@@ -49,27 +52,26 @@ final class Numerals {
   }
 
   /** The value; throws {@link NumberFormatException} with the end of a sentence about the cell. */
-  BigDecimal parse(String cell, Column.Kind kind) {
-    if (DIGITS.matcher(cell).matches()) {
+  BigDecimal parse(String cell, boolean usuallyWhole) {
+    if (isDigits(cell)) {
       return BigDecimal.valueOf(Long.parseLong(cell));
     }
     if (!looksNumeric(cell)) {
-      throw new NumberFormatException(
-          cell.matches("[\\d.,]+ ?\\p{Alpha}+")
-              ? "has a unit; write a plain number, such as 0.5 for 500m of CPU or 2048 for 2 GB"
-              : "is not a number");
+      throw new NumberFormatException("is not a number");
     }
     char mark =
-        TWO_WAYS.matcher(cell).matches() ? settle(cell, kind) : is(WITH_POINT, cell) ? '.' : ',';
+        TWO_WAYS.matcher(cell).matches()
+            ? settle(cell, usuallyWhole)
+            : is(WITH_POINT, cell) ? '.' : ',';
     return new BigDecimal(cell.replaceAll("[^-+eE\\d" + mark + "]", "").replace(mark, '.'));
   }
 
-  private char settle(String cell, Column.Kind kind) {
+  private char settle(String cell, boolean usuallyWhole) {
     if (marksSeen.size() == 1) {
       return marksSeen.iterator().next();
     }
     boolean readsAsFraction = cell.indexOf(usualMark) >= 0;
-    if (marksSeen.isEmpty() && readsAsFraction == (kind == Column.Kind.DECIMAL)) {
+    if (marksSeen.isEmpty() && readsAsFraction != usuallyWhole) {
       return usualMark;
     }
     String fraction = new BigDecimal(cell.replace(',', '.')).stripTrailingZeros().toPlainString();

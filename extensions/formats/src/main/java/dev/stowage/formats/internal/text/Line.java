@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.text;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -6,20 +6,24 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /**
- * One CSV record, trimmed and without its trailing empty cells, and the line on which it starts.
+ * One record of a table, trimmed and without its trailing empty cells, and the line on which it
+ * starts.
  */
-record Line(long number, List<String> cells) {
+public record Line(long number, List<String> cells) {
+  private static final Pattern RULE = Pattern.compile("[+: ]*+[-=]{2}[-=+: ]*+");
+
   /**
-   * Splits text into its records that are neither blank nor comments.
+   * Splits text into its records that are neither blank, comments nor rules.
    *
    * @param onBadQuote told the line of a record with broken quoting, at which splitting ends
    */
-  static List<Line> split(String text, char delimiter, int limit, LongConsumer onBadQuote) {
+  public static List<Line> split(String text, char delimiter, int limit, LongConsumer onBadQuote) {
     CSVFormat format =
         CSVFormat.RFC4180.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
     List<Line> lines = new ArrayList<>();
@@ -28,7 +32,7 @@ record Line(long number, List<String> cells) {
       Iterator<CSVRecord> records = parser.iterator();
       while (lines.size() < limit && records.hasNext()) {
         List<String> cells = trimmed(records.next());
-        if (!cells.isEmpty() && !(cells.size() == 1 && cells.get(0).startsWith("#"))) {
+        if (!isRule(cells) && !(cells.size() == 1 && cells.get(0).startsWith("#"))) {
           lines.add(new Line(number, cells));
         }
         number = parser.getCurrentLineNumber() + 1;
@@ -37,6 +41,11 @@ record Line(long number, List<String> cells) {
       onBadQuote.accept(number);
     }
     return lines;
+  }
+
+  /** Whether the cells are empty, or only draw a line, as under the header of a Markdown table. */
+  static boolean isRule(List<String> cells) {
+    return cells.stream().allMatch(cell -> cell.isEmpty() || RULE.matcher(cell).matches());
   }
 
   private static List<String> trimmed(CSVRecord record) {
@@ -49,7 +58,7 @@ record Line(long number, List<String> cells) {
   }
 
   /** Also takes off the no-break and zero-width spaces that come with pasted text. */
-  static String trim(String cell) {
+  public static String trim(String cell) {
     int start = 0;
     int end = cell.length();
     while (start < end && isSpace(cell.charAt(start))) {
@@ -61,11 +70,11 @@ record Line(long number, List<String> cells) {
     return cell.substring(start, end);
   }
 
-  private static boolean isSpace(char c) {
+  static boolean isSpace(char c) {
     return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\u200B';
   }
 
-  String cell(int index) {
+  public String cell(int index) {
     return index < cells.size() ? cells.get(index) : "";
   }
 }
