@@ -1,13 +1,17 @@
 package dev.stowage.kubernetes;
 
-import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.io.Reader;
-import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import tools.jackson.databind.JsonNode;
 
@@ -22,25 +26,97 @@ final class Documents {
 
   private static final int LOOKAHEAD = 4096;
 
-  private Documents() {}
+  /** Separators and comments, and then what JSON starts with. */
+  private static final Pattern JSON_START =
+      Pattern.compile("((?:\\s++|---|#.*+)*+)(?:\\[\\s*+)?\\{\\s*+\"");
+
+  private final String source;
+  private final DocumentText text;
+  private final Consumer<Document> sink;
+
+  /** How many objects of the current document have come out, and how many must not again. */
+  private long emitted;
+
+  private long toSkip;
+
+  private Documents(String source, DocumentText text, Consumer<Document> sink) {
+    this.source = source;
+    this.text = text;
+    this.sink = sink;
+  }
 
   static void read(String source, InputStream in, Consumer<Document> sink) {
     try {
-      BufferedReader text = new BufferedReader(new UnicodeReader(in), 1 << 16);
-      boolean json = startsAsJson(text);
-      Metered metered = new Metered(source, text, !json);
-      Tokens tokens = json ? new JsonTokens(source, metered) : new YamlTokens(source, metered);
-      new TreeBuilder(
-              source,
-              tokens,
-              document -> {
-                metered.sinceLastObject = 0;
-                sink.accept(document);
-              })
-          .readAll();
+      new Documents(source, new DocumentText(new UnicodeReader(unpacked(in))), sink).readAll();
+    } catch (Tokens.SyntaxException e) {
+      throw new ManifestException(source + ", line " + e.line, String.valueOf(e.getMessage()));
     } catch (IOException e) {
       throw unreadable(source, e);
     }
+  }
+
+  private static InputStream unpacked(InputStream in) throws IOException {
+    PushbackInputStream bytes = new PushbackInputStream(in, 2);
+    byte[] start = bytes.readNBytes(2);
+    bytes.unread(start);
+    return Arrays.equals(start, new byte[] {0x1F, (byte) 0x8B})
+        ? new GZIPInputStream(bytes, 1 << 16)
+        : bytes;
+  }
+
+  /**
+   * YAML's parser reads most JSON too, but slowly, and not with tabs or very long lines. So it
+   * takes over only from the first document that is not JSON.
+   */
+  private void readAll() throws IOException {
+    for (String start = text.next(LOOKAHEAD); !start.isEmpty(); start = text.next(LOOKAHEAD)) {
+      Matcher json = JSON_START.matcher(start);
+      emitted = 0;
+      if (!json.lookingAt()) {
+        text.restartToTheEnd();
+        parse(false);
+        return;
+      }
+      try {
+        text.pass(json.end(1));
+        parse(true);
+      } catch (Tokens.SyntaxException notJson) {
+        readAgainAsYaml(notJson);
+        return;
+      }
+    }
+  }
+
+  private void readAgainAsYaml(Tokens.SyntaxException notJson) {
+    if (!text.restartToTheEnd()) {
+      throw notJson;
+    }
+    long asJson = emitted;
+    toSkip = emitted;
+    try {
+      parse(false);
+    } catch (Tokens.SyntaxException notYaml) {
+      throw emitted > asJson ? notYaml : notJson;
+    }
+  }
+
+  private void parse(boolean json) {
+    Metered metered = new Metered(source, text, !json);
+    Tokens tokens =
+        json
+            ? new JsonTokens(source, metered, text.linesRead())
+            : new YamlTokens(source, metered, text.linesRead());
+    new TreeBuilder(
+            source,
+            tokens,
+            document -> {
+              metered.sinceLastObject = 0;
+              if (toSkip-- <= 0) {
+                emitted++;
+                sink.accept(document);
+              }
+            })
+        .readAll();
   }
 
   static ManifestException unreadable(String source, Throwable cause) {
@@ -48,17 +124,9 @@ final class Documents {
         source,
         cause instanceof CharacterCodingException
             ? "this is not text in UTF-8 or UTF-16"
-            : "cannot be read: " + cause.getMessage());
-  }
-
-  private static boolean startsAsJson(BufferedReader text) throws IOException {
-    char[] start = new char[LOOKAHEAD];
-    text.mark(LOOKAHEAD);
-    int length = Math.max(0, text.read(start));
-    text.reset();
-    return Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\"")
-        .matcher(CharBuffer.wrap(start, 0, length))
-        .lookingAt();
+            : cause instanceof ZipException || cause instanceof EOFException
+                ? "this is compressed with gzip, and is damaged or cut short"
+                : "cannot be read: " + cause.getMessage());
   }
 
   /** Stops one endless object or scalar before it fills the heap. */

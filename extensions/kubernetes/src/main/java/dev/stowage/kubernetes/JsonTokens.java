@@ -9,15 +9,21 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /** Tokens from Jackson's parser. */
 final class JsonTokens implements Tokens {
+  private static final JsonFactory JSON =
+      JsonFactory.builder().enable(JsonReadFeature.ALLOW_YAML_COMMENTS).build();
+
   private final String source;
+  private final long linesBefore;
   private final JsonParser parser;
 
-  JsonTokens(String source, Reader text) {
+  JsonTokens(String source, Reader text, long linesBefore) {
+    this.linesBefore = linesBefore;
     this.source = source;
-    this.parser = new JsonFactory().createParser(ObjectReadContext.empty(), text);
+    this.parser = JSON.createParser(ObjectReadContext.empty(), text);
   }
 
   @Override
@@ -29,12 +35,12 @@ final class JsonTokens implements Tokens {
           kind,
           kind == Kind.TEXT ? parser.getString() : "",
           null,
-          parser.currentLocation().getLineNr());
+          linesBefore + parser.currentLocation().getLineNr());
     } catch (JacksonIOException e) {
       throw Documents.unreadable(source, requireNonNullElse(e.getCause(), e));
     } catch (JacksonException e) {
-      throw new ManifestException(
-          source + ", line " + parser.currentLocation().getLineNr(),
+      throw new SyntaxException(
+          linesBefore + parser.currentLocation().getLineNr(),
           "bad JSON: "
               + e.getOriginalMessage()
                   .replaceFirst(" ?\\((start marker|for \\w+ starting) at .*", ""));

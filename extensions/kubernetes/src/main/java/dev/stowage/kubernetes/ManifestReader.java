@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ManifestReader {
   private static final Pattern MANIFEST_NAME =
-      Pattern.compile("[^.].*\\.(ya?ml|json)", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("[^.].*\\.(ya?ml|json)(\\.gz)?", Pattern.CASE_INSENSITIVE);
 
   private final Inventory inventory = new Inventory();
   private final Consumer<String> warnings;
@@ -41,6 +41,7 @@ public final class ManifestReader {
 
   /**
    * Reads a file, or the {@code .yaml}, {@code .yml} and {@code .json} files in and under a folder.
+   * Any of them may be gzipped.
    */
   public ManifestReader read(Path path) {
     try {
@@ -119,6 +120,11 @@ public final class ManifestReader {
     return new Assembly(inventory, warnings).finish();
   }
 
+  private static boolean isAlsoUnpacked(Path file, String name) {
+    return name.endsWith(".gz")
+        && Files.exists(file.resolveSibling(name.replaceFirst("\\.gz$", "")));
+  }
+
   private static List<Path> manifestsUnder(Path folder) throws IOException {
     List<Path> files = new ArrayList<>();
     try (Stream<Path> entries = Files.list(folder)) {
@@ -126,7 +132,7 @@ public final class ManifestReader {
         String name = entry.getFileName().toString();
         if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
           files.addAll(name.startsWith(".") ? List.of() : manifestsUnder(entry));
-        } else if (MANIFEST_NAME.matcher(name).matches()) {
+        } else if (MANIFEST_NAME.matcher(name).matches() && !isAlsoUnpacked(entry, name)) {
           files.add(entry);
         }
       }

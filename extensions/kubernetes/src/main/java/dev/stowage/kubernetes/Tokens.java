@@ -24,5 +24,17 @@ interface Tokens {
    */
   record Token(Kind kind, String text, @Nullable String anchor, long line) {}
 
+  /** The text is not of the kind that the parser reads. */
+  final class SyntaxException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final long line;
+
+    SyntaxException(long line, String cause) {
+      super(cause);
+      this.line = line;
+    }
+  }
+
   Token next();
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.Reader;
 import java.util.Set;
 import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.Event;
@@ -19,13 +20,15 @@ final class YamlTokens implements Tokens {
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   private final String source;
+  private final long linesBefore;
   private final Parser parser;
 
-  YamlTokens(String source, Reader text) {
+  YamlTokens(String source, Reader text, long linesBefore) {
     LoaderOptions options = new LoaderOptions();
     // A dump is one document. The limit that matters here is on each object.
     options.setCodePointLimit(Integer.MAX_VALUE);
     this.source = source;
+    this.linesBefore = linesBefore;
     this.parser = new ParserImpl(new StreamReader(text), options);
   }
 
@@ -45,13 +48,17 @@ final class YamlTokens implements Tokens {
           };
       if (kind != null) {
         String anchor = event instanceof NodeEvent node ? node.getAnchor() : null;
-        long line = event.getStartMark().getLine() + 1L;
+        long line = lineOf(event.getStartMark());
         return kind == Kind.ALIAS
             ? new Token(kind, requireNonNull(anchor), null, line)
             : new Token(
                 kind, event instanceof ScalarEvent scalar ? scalar.getValue() : "", anchor, line);
       }
     }
+  }
+
+  private long lineOf(Mark mark) {
+    return linesBefore + mark.getLine() + 1;
   }
 
   private static Kind kindOf(ScalarEvent scalar) {
@@ -70,10 +77,9 @@ final class YamlTokens implements Tokens {
       String context =
           e.getContext() == null || e.getContextMark() == null
               ? ""
-              : " (" + e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ")";
-      throw new ManifestException(
-          source + ", line " + (e.getProblemMark().getLine() + 1),
-          "bad YAML: " + e.getProblem() + context);
+              : " (" + e.getContext() + " from line " + lineOf(e.getContextMark()) + ")";
+      throw new SyntaxException(
+          lineOf(e.getProblemMark()), "bad YAML: " + e.getProblem() + context);
     } catch (YAMLException e) {
       throw e.getCause() != null
           ? Documents.unreadable(source, e.getCause())
