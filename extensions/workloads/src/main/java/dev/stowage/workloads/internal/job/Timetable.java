@@ -1,7 +1,5 @@
 package dev.stowage.workloads.internal.job;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
@@ -26,10 +24,9 @@ public final class Timetable {
   private final boolean followsTheClock;
 
   public Timetable(String schedule, ZoneId zone) {
-    String[] fields = schedule.strip().split("\\s+", -1);
+    String[] fields;
     try {
-      checkArgument(
-          fields.length == 5, "it needs five fields: minute, hour, day, month and day of week");
+      fields = CronFields.of(schedule);
       CronParser parser =
           new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
       times = ExecutionTime.forCron(parser.parse(String.join(" ", fields)).validate());
