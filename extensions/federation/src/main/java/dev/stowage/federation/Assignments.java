@@ -54,7 +54,7 @@ final class Assignments {
   }
 
   /** Takes in what a job's cell says of it. */
-  void heard(Job job, CellReport.Standing standing) {
+  void heard(Job job, CellReport.TicketStatus standing) {
     count(job, -1);
     boolean anyLeft = standing.ended().isEmpty() || jobs.end(job, standing.ended()::get);
     if (!anyLeft) {

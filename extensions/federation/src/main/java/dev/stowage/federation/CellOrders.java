@@ -9,8 +9,8 @@ import java.util.List;
  * All that a router wants of a cell and has not yet seen done. A transport only carries it.
  *
  * @param number higher than that of any earlier orders
- * @param birth that of the cell for which they are meant; any other only reports
- * @param heard the number of the latest report that the router has taken in
+ * @param identity that of the cell for which they are meant; any other only reports
+ * @param acknowledged the number of the latest report that the router has taken in
  * @param leaseEnd on the cell's own clock, when it must stop the router's work unless it hears more
  * @param queues empty if they have not changed
  * @param assigned work to submit, by its ticket
@@ -20,8 +20,8 @@ import java.util.List;
  */
 public record CellOrders(
     long number,
-    String birth,
-    long heard,
+    String identity,
+    long acknowledged,
     Instant leaseEnd,
     List<QueueSpec> queues,
     List<Assignment> assigned,

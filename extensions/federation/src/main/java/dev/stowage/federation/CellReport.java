@@ -12,7 +12,7 @@ import java.util.Optional;
  * only carries it.
  *
  * @param number that of the orders
- * @param birth a word for this life of the cell, which differs if it has lost its store
+ * @param identity a word for this life of the cell, which differs if it has lost its store
  * @param time by its own clock
  * @param machines all of them, if they have changed
  * @param room the answer to each probe, if those before it were given their room
@@ -20,10 +20,10 @@ import java.util.Optional;
  */
 public record CellReport(
     long number,
-    String birth,
+    String identity,
     Instant time,
     Optional<List<Machine>> machines,
-    List<Standing> tickets,
+    List<TicketStatus> tickets,
     List<Integer> room,
     String problem) {
   /** Where the work of a ticket stands. The last three are final. */
@@ -44,6 +44,6 @@ public record CellReport(
    * @param ended how each member that has ended did so, by its name
    * @param code that of a rejection, with its message; otherwise both are empty
    */
-  public record Standing(
+  public record TicketStatus(
       long ticket, Stage stage, Map<String, WorkState> ended, String code, String message) {}
 }

@@ -36,9 +36,9 @@ final class CellState implements CellStatus {
   /** Those that it has, or is being sent. */
   List<QueueSpec> queues = List.of();
 
-  String birth = "";
+  String identity = "";
 
-  /** The latest orders from before its birth was known. */
+  /** The latest orders from before its identity was known. */
   long metAt;
 
   /** The longest that it may have, which a router before a restart may have granted. */

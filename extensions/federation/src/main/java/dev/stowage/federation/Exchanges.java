@@ -81,7 +81,7 @@ final class Exchanges {
     List.copyOf(cell.tickets.values()).forEach(assignments::takeBack);
     cell.wishes.clear();
     cell.fleet = Fleet.NONE;
-    cell.birth = "";
+    cell.identity = "";
     // Only an answer to later orders shows that it lives.
     cell.heard = cell.sent;
     cell.hasNews = true;
@@ -100,14 +100,14 @@ final class Exchanges {
               cells.changed();
             });
     setState(cell, CellStatus.State.ACTIVE);
-    boolean met = report.birth().equals(cell.birth);
+    boolean met = report.identity().equals(cell.identity);
     List<Long> recalled = met ? cell.wishes.answered(report.number()) : List.of();
     if (!met) {
-      meet(cell, report.birth());
+      meet(cell, report.identity());
     } else if (report.number() > cell.metAt && !cell.lease.equals(times.lease())) {
       cells.setLease(cell, times.lease());
     }
-    for (CellReport.Standing standing : report.tickets()) {
+    for (CellReport.TicketStatus standing : report.tickets()) {
       Job job = cell.tickets.get(standing.ticket());
       if (job != null) {
         assignments.heard(job, standing);
@@ -133,12 +133,12 @@ final class Exchanges {
   }
 
   /** One side has restarted, or the cell has lost its store. What it already has it passes over. */
-  private void meet(CellState cell, String birth) {
+  private void meet(CellState cell, String identity) {
     cell.metAt = cell.sent;
     if (cell.lease.compareTo(times.lease()) < 0) {
       cells.setLease(cell, times.lease());
     }
-    cell.birth = birth;
+    cell.identity = identity;
     cell.queues = List.of();
     cell.wishes.clear();
     cell.hasNews = true;
@@ -182,9 +182,9 @@ final class Exchanges {
     ListMultimap<Wishes.Kind, Long> wishes = cell.wishes.send(cell.sent);
     return new CellOrders(
         cell.sent,
-        cell.birth,
+        cell.identity,
         cell.heard,
-        cell.birth.isEmpty() ? Instant.MIN : Times.after(cell.ownTime, times.lease()),
+        cell.identity.isEmpty() ? Instant.MIN : Times.after(cell.ownTime, times.lease()),
         wishes.containsKey(Wishes.Kind.QUEUES) ? cell.queues : List.of(),
         wishes.get(Wishes.Kind.ASSIGN).stream()
             .map(

@@ -37,7 +37,7 @@ public final class LocalCell implements Cell, AutoCloseable {
   private final List<Subscription> subscriptions;
 
   /** Empty until its first orders, whose number with the time tells it from any earlier cell. */
-  private String birth = "";
+  private String identity = "";
 
   /**
    * With {@link #machinesChanged}, under a lock of its own, as listeners are called under the
@@ -64,7 +64,7 @@ public final class LocalCell implements Cell, AutoCloseable {
     control = scheduler.control();
     List<String> kept = control.notes(STATE).stream().findAny().map(Note::words).orElse(List.of());
     if (!kept.isEmpty()) {
-      birth = kept.get(0);
+      identity = kept.get(0);
       lastOrders = Long.parseLong(kept.get(1));
       leaseEnd = Instant.parse(kept.get(2));
     }
@@ -152,8 +152,8 @@ public final class LocalCell implements Cell, AutoCloseable {
     if (orders.number() <= lastOrders) {
       return Optional.empty();
     }
-    birth = birth.isEmpty() ? orders.number() + " at " + now() : birth;
-    boolean forThisCell = orders.birth().equals(birth);
+    identity = identity.isEmpty() ? orders.number() + " at " + now() : identity;
+    boolean forThisCell = orders.identity().equals(identity);
     run(0);
     keepToTheLease();
     control.inOneCommit(
@@ -168,7 +168,7 @@ public final class LocalCell implements Cell, AutoCloseable {
           control.putNote(
               new Note(
                   STATE,
-                  List.of(birth, Long.toString(lastOrders), leaseEnd.toString()),
+                  List.of(identity, Long.toString(lastOrders), leaseEnd.toString()),
                   List.of()));
         });
     // The events of what was cancelled must not be taken for those of new work with its name.
@@ -181,7 +181,7 @@ public final class LocalCell implements Cell, AutoCloseable {
     return Optional.of(
         new CellReport(
             lastOrders,
-            birth,
+            identity,
             now(),
             machinesToReport(),
             tickets.report(lastOrders),
@@ -191,8 +191,8 @@ public final class LocalCell implements Cell, AutoCloseable {
 
   private void takeBack(CellOrders orders) {
     leaseEnd = orders.leaseEnd();
-    tickets.heard(orders.heard());
-    machinesReportedIn = machinesReportedIn <= orders.heard() ? 0 : machinesReportedIn;
+    tickets.heard(orders.acknowledged());
+    machinesReportedIn = machinesReportedIn <= orders.acknowledged() ? 0 : machinesReportedIn;
     orders.recalled().forEach(ticket -> tickets.giveBack(ticket, false));
     orders.cancelled().forEach(ticket -> tickets.giveBack(ticket, true));
     queuesToTake = orders.queues().isEmpty() ? queuesToTake : orders.queues();

@@ -197,7 +197,7 @@ final class Routes {
 
   private void splitGuarantees() {
     assignments.seen();
-    List<CellState> known = cells.all().stream().filter(cell -> !cell.birth.isEmpty()).toList();
+    List<CellState> known = cells.all().stream().filter(cell -> !cell.identity.isEmpty()).toList();
     Guarantees guarantees = new Guarantees(queues, gate.shares(), List.copyOf(cells.all()));
     if (Guarantees.any(queues)) {
       known.stream()

@@ -292,13 +292,13 @@ final class Tickets {
     return anyUnreported;
   }
 
-  List<CellReport.Standing> report(long number) {
+  List<CellReport.TicketStatus> report(long number) {
     anyUnreported = false;
-    List<CellReport.Standing> standings = new ArrayList<>();
+    List<CellReport.TicketStatus> standings = new ArrayList<>();
     for (Ticket ticket : unheard) {
       ticket.reportedIn = Math.min(ticket.reportedIn, number);
       standings.add(
-          new CellReport.Standing(
+          new CellReport.TicketStatus(
               ticket.number, ticket.stage, ticket.ended, ticket.code, ticket.message));
     }
     return Collections.unmodifiableList(standings);

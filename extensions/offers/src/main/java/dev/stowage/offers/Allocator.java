@@ -45,6 +45,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides who is offered what. Callers hold its lock. */
 final class Allocator {
+  /** How long room that a framework leaves is not offered to it again, unless it says otherwise. */
+  static final Duration USUAL_PAUSE = Duration.ofSeconds(5);
+
   final Scheduler scheduler;
   final OfferBook book;
   final Gathering gathering;
@@ -327,7 +330,7 @@ final class Allocator {
         book.all().stream().takeWhile(each -> !each.expiry().isAfter(now)).toList()) {
       book.rescind(offer);
       offer.owner.slow = true;
-      passedUp(offer, Registration.USUAL_PAUSE);
+      passedUp(offer, USUAL_PAUSE);
     }
     Map<Instant, Set<String>> ended = pauseEnds.headMap(now, true);
     ended.values().forEach(due::addAll);

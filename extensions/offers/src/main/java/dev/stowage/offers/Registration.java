@@ -12,16 +12,13 @@ import java.util.Optional;
 
 /** How one framework answers its offers. Thread-safe. Only Stowage implements this. */
 public interface Registration extends AutoCloseable {
-  /** How long room that a framework leaves is not offered to it again, unless it says otherwise. */
-  Duration USUAL_PAUSE = Duration.ofSeconds(5);
-
   /** The offers that it has not answered, oldest first. */
   List<Offer> offers();
 
-  /** {@link #accept(List, Map, Duration)} with the {@link #USUAL_PAUSE}. */
+  /** {@link #accept(List, Map, Duration)} with a pause of five seconds. */
   @CheckReturnValue
   default Optional<Rejection> accept(List<Offer> offers, Map<Work, String> machineIds) {
-    return accept(offers, machineIds, USUAL_PAUSE);
+    return accept(offers, machineIds, Allocator.USUAL_PAUSE);
   }
 
   /**
@@ -44,9 +41,9 @@ public interface Registration extends AutoCloseable {
    */
   Map<Work, String> plan(List<Offer> offers, List<Work> tasks, String policy);
 
-  /** {@link #decline(Offer, Duration)} with the {@link #USUAL_PAUSE}. */
+  /** {@link #decline(Offer, Duration)} with a pause of five seconds. */
   default void decline(Offer offer) {
-    decline(offer, USUAL_PAUSE);
+    decline(offer, Allocator.USUAL_PAUSE);
   }
 
   /**

@@ -35,7 +35,7 @@ import java.util.function.Predicate;
 public final class Planner {
   private final Cluster cluster;
   private final List<Task.Entry> entries = new ArrayList<>();
-  private final Map<String, Offer> offers = new LinkedHashMap<>();
+  private final Map<String, Buyable> buyables = new LinkedHashMap<>();
   private Predicate<Container> movable = container -> false;
   private Predicate<Container> isDaemon = container -> false;
   private boolean moves;
@@ -111,11 +111,11 @@ public final class Planner {
   }
 
   /** Lets it buy a kind of machine. */
-  public Planner offer(Offer offer) {
+  public Planner mayBuy(Buyable buyable) {
     checkArgument(
-        offers.putIfAbsent(offer.name(), offer) == null,
-        "there are two offers named %s",
-        offer.name());
+        buyables.putIfAbsent(buyable.name(), buyable) == null,
+        "there are two kinds of machine named %s",
+        buyable.name());
     return this;
   }
 
@@ -184,7 +184,7 @@ public final class Planner {
             List.copyOf(entries),
             moves ? movable.and(isDaemon.negate()) : null,
             isDaemon,
-            List.copyOf(offers.values()),
+            List.copyOf(buyables.values()),
             isOpen,
             allows,
             policyOf,

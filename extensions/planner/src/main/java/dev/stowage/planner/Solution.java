@@ -64,8 +64,8 @@ public interface Solution {
   /** No plan places more containers than this. */
   int mostPlaceable();
 
-  /** The machines to buy, each under the id that it is given: {@code new-OFFER-1} and so on. */
-  Map<String, Offer> bought();
+  /** The machines to buy, each under the id that it is given: {@code new-NAME-1} and so on. */
+  Map<String, Buyable> bought();
 
   /** The moves, in order. A container may move twice, where that lets two others change places. */
   List<Move> moves();

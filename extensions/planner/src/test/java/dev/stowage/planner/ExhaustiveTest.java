@@ -165,20 +165,21 @@ class ExhaustiveTest {
     for (long seed = 0; seed < 200; seed++) {
       Cases cases = new Cases(seed);
       Cluster cluster = cases.cluster(cases.upTo(1));
-      List<Offer> offers =
-          List.of(Offer.of(cases.machine("x")).withMax(2), Offer.of(cases.machine("y")).withMax(1));
+      List<Buyable> buyables =
+          List.of(
+              Buyable.of(cases.machine("x")).withMax(2), Buyable.of(cases.machine("y")).withMax(1));
       List<Request> requests = cases.requests(4, false);
       Best best =
           cluster.whatIf(
               whatIf -> {
-                offers.forEach(
-                    offer ->
-                        IntStream.range(0, offer.max())
-                            .forEach(i -> whatIf.addMachine(offer.machine(offer.name() + i))));
+                buyables.forEach(
+                    buyable ->
+                        IntStream.range(0, buyable.max())
+                            .forEach(i -> whatIf.addMachine(buyable.machine(buyable.name() + i))));
                 return bestPlacing(cluster, whatIf, requests, new HashSet<>());
               });
       Planner planner = Planner.on(cluster).place(requests).goals(Goal.lowestPrice()).effort(0.01);
-      offers.forEach(planner::offer);
+      buyables.forEach(planner::mayBuy);
       Solution solution = planner.solve();
       cluster.commit(solution.plan()).orThrow();
       assertThat(priceInUse(cluster)).isEqualTo(solution.figure(Goal.lowestPrice()).after());

@@ -49,8 +49,8 @@ class PlannerTest {
         .toList();
   }
 
-  private static Offer offer(String name, int cpus, double price, String zone) {
-    return Offer.of(
+  private static Buyable buyable(String name, int cpus, double price, String zone) {
+    return Buyable.of(
         machine(name, cpus).toBuilder().pricePerHour(price).label("zone", zone).build());
   }
 
@@ -145,12 +145,15 @@ class PlannerTest {
     Solution solution =
         Planner.on(cluster)
             .placeWhole(IntStream.range(0, 40).mapToObj(i -> member.named("g" + i)).toList())
-            .offer(offer("few", 8, 1, "b").withMax(3))
-            .offer(offer("many", 8, 2, "c"))
+            .mayBuy(buyable("few", 8, 1, "b").withMax(3))
+            .mayBuy(buyable("many", 8, 2, "c"))
             .goals(Goal.lowestPriceToBuy())
             .effort(0.01)
             .solve();
-    assertThat(solution.bought().values()).extracting(Offer::name).hasSize(10).containsOnly("many");
+    assertThat(solution.bought().values())
+        .extracting(Buyable::name)
+        .hasSize(10)
+        .containsOnly("many");
   }
 
   @Test
@@ -160,9 +163,9 @@ class PlannerTest {
     Solution solution =
         Planner.on(fleet(0, 0))
             .place(IntStream.range(0, 30).mapToObj(i -> replica.named("r" + i)).toList())
-            .offer(offer("a", 32, 1, "a"))
-            .offer(offer("b", 32, 2, "b"))
-            .offer(offer("c", 32, 3, "c"))
+            .mayBuy(buyable("a", 32, 1, "a"))
+            .mayBuy(buyable("b", 32, 2, "b"))
+            .mayBuy(buyable("c", 32, 3, "c"))
             .goals(Goal.lowestPrice())
             .effort(0.01)
             .solve();
@@ -182,8 +185,8 @@ class PlannerTest {
     Solution solution =
         Planner.on(fleet(1, 4))
             .place(List.of(web, cache))
-            .offer(offer("small", 4, 1, "a"))
-            .offer(offer("large", 8, 3, "a"))
+            .mayBuy(buyable("small", 4, 1, "a"))
+            .mayBuy(buyable("large", 8, 3, "a"))
             .goals(Goal.lowestPriceToBuy())
             .solve();
     assertThat(solution.placements())

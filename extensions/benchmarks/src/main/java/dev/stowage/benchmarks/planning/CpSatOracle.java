@@ -12,8 +12,8 @@ import com.google.ortools.sat.LinearExprBuilder;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import dev.stowage.planner.Planner;
 import dev.stowage.planner.Solution;
 import dev.stowage.spi.Affinity;
@@ -73,7 +73,7 @@ public final class CpSatOracle {
               .pricePerHour(random.nextInt(3, 10))
               .build();
       if (job == Job.BUY) {
-        planner.offer(Offer.of(machine).withMax(OF_EACH_TYPE));
+        planner.mayBuy(Buyable.of(machine).withMax(OF_EACH_TYPE));
         machines.addAll(Collections.nCopies(OF_EACH_TYPE, machine));
       } else {
         cluster.addMachine(machine).orThrow();

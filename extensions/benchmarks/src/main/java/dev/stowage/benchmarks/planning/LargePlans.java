@@ -3,8 +3,8 @@ package dev.stowage.benchmarks.planning;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import dev.stowage.planner.Planner;
 import dev.stowage.planner.Solution;
 import dev.stowage.spi.Resources;
@@ -26,8 +26,8 @@ public final class LargePlans {
     Planner buying = Planner.on(fleet(0)).place(requests);
     for (int cpu = 8; cpu <= 64; cpu *= 2) {
       for (int gb = 2; gb <= 8; gb *= 2) {
-        buying.offer(
-            Offer.of(
+        buying.mayBuy(
+            Buyable.of(
                 Machine.builder(cpu + "x" + gb, Resources.ofUnits(cpu, 1024L * gb * cpu))
                     .pricePerHour(0.02 + cpu * (0.03 + 0.004 * gb))
                     .build()));

@@ -15,7 +15,7 @@ import dev.stowage.cli.output.TextTable;
 import dev.stowage.core.Container;
 import dev.stowage.core.ContainerState;
 import dev.stowage.kubernetes.Manifests;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Solution;
 import dev.stowage.reports.internal.shared.Words;
 import java.io.IOException;
@@ -70,7 +70,7 @@ record MoveReport(
         GoalFigures.rounded(figure.after()),
         GoalFigures.rounded(figure.lowerBound()),
         solution.isOptimal(),
-        Maps.transformValues(solution.bought(), Offer::name),
+        Maps.transformValues(solution.bought(), Buyable::name),
         work.stream()
             .map(Container::machineId)
             .filter(id -> !counts.contains(id))

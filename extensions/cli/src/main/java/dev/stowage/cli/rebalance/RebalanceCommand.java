@@ -13,7 +13,7 @@ import dev.stowage.cli.output.Streams;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.kubernetes.Manifests;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Planner;
 import dev.stowage.reports.internal.shared.Words;
 import dev.stowage.workloads.MachineType;
@@ -108,8 +108,8 @@ public final class RebalanceCommand implements Callable<Integer> {
         .asNew(types)
         .forEach(
             type ->
-                planner.offer(
-                    Offer.of(type.name(), type::machine)
+                planner.mayBuy(
+                    Buyable.of(type.name(), type::machine)
                         .withMax(type.max())
                         .withDaemons(input.daemonsOn(type.model()))));
     MoveReport.of(planner.solve(), aim, input).print(output.format, streams);

@@ -10,7 +10,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Placement;
 import dev.stowage.core.Plan;
 import dev.stowage.core.WhatIf;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Solution;
 import dev.stowage.planner.internal.model.Bin;
 import dev.stowage.planner.internal.model.BinClass;
@@ -43,9 +43,9 @@ final class Replay {
   private final WhatIf whatIf;
   private final Layout layout;
   private final Map<Bin, String> newIds = new HashMap<>();
-  private final Multiset<Offer> numbered = HashMultiset.create();
+  private final Multiset<Buyable> numbered = HashMultiset.create();
 
-  final Map<String, Offer> bought = new LinkedHashMap<>();
+  final Map<String, Buyable> bought = new LinkedHashMap<>();
   final Map<String, String> placements = new LinkedHashMap<>();
   final List<Solution.Move> moves = new ArrayList<>();
 
@@ -132,9 +132,9 @@ final class Replay {
 
   private boolean make(Item item, Spot spot) {
     Bin bin = requireNonNull(spot.bin());
-    Offer offer = newIds.containsKey(bin) ? null : bin.type.offer;
-    String id = offer != null ? nextId(offer) : idOf(bin);
-    Plan.Builder plan = offer == null ? Plan.builder() : offer.adding(id);
+    Buyable buyable = newIds.containsKey(bin) ? null : bin.type.buyable;
+    String id = buyable != null ? nextId(buyable) : idOf(bin);
+    Plan.Builder plan = buyable == null ? Plan.builder() : buyable.adding(id);
     Bin from = item.bin();
     if (from != null) {
       plan.stop(item.request.name());
@@ -154,9 +154,9 @@ final class Replay {
         .isAccepted()) {
       return false;
     }
-    if (offer != null) {
+    if (buyable != null) {
       newIds.put(bin, id);
-      bought.put(id, offer);
+      bought.put(id, buyable);
     }
     if (from == null) {
       placements.put(item.request.name(), id);
@@ -171,10 +171,12 @@ final class Replay {
     return newIds.getOrDefault(bin, bin.machine().id());
   }
 
-  private String nextId(Offer offer) {
-    while (cluster.free("new-" + offer.name() + "-" + (numbered.count(offer) + 1)).isPresent()) {
-      numbered.add(offer);
+  private String nextId(Buyable buyable) {
+    while (cluster
+        .free("new-" + buyable.name() + "-" + (numbered.count(buyable) + 1))
+        .isPresent()) {
+      numbered.add(buyable);
     }
-    return "new-" + offer.name() + "-" + (numbered.count(offer) + 1);
+    return "new-" + buyable.name() + "-" + (numbered.count(buyable) + 1);
   }
 }

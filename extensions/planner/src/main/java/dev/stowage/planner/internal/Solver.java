@@ -8,8 +8,8 @@ import com.google.common.collect.Sets;
 import dev.stowage.core.Cluster;
 import dev.stowage.core.Plan;
 import dev.stowage.core.WhatIf;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import dev.stowage.planner.Solution;
 import dev.stowage.planner.internal.model.Goals;
 import dev.stowage.planner.internal.model.Item;
@@ -40,7 +40,7 @@ public final class Solver {
       Map<String, String> placements,
       List<String> unplaced,
       int mostPlaceable,
-      Map<String, Offer> bought,
+      Map<String, Buyable> bought,
       List<Move> moves,
       Map<Goal, Figure> figures)
       implements Solution {

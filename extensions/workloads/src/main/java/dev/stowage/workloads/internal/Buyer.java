@@ -11,7 +11,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Request;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Planner;
 import dev.stowage.planner.Solution;
 import dev.stowage.scheduler.Scheduler;
@@ -64,17 +64,17 @@ public final class Buyer {
               each.gang().isPresent() ? each.gang().get() : each, job -> new ArrayList<>())
           .add(Need.of(each, request, POLICY));
     }
-    List<Offer> offers =
+    List<Buyable> buyables =
         types.stream()
             .sorted(comparingDouble(MachineType::pricePerHour).thenComparing(MachineType::bootTime))
             .map(
                 type ->
-                    Offer.of(type.name(), type::machine)
+                    Buyable.of(type.name(), type::machine)
                         .withMax(type.max())
                         .withDaemons(daemons.apply(type.model())))
             .toList();
     Planner planner = Need.planner(cluster, List.copyOf(jobs.values())).effort(effort);
-    offers.forEach(planner::offer);
+    buyables.forEach(planner::mayBuy);
     Solution solution = planner.solve();
     cluster.commit(solution.plan()).orThrow();
     for (Work each : work) {
@@ -97,7 +97,7 @@ public final class Buyer {
         Collections.unmodifiableMap(
             new LinkedHashMap<>(
                 Maps.transformValues(
-                    solution.bought(), offer -> requireNonNull(byName.get(offer.name())))));
+                    solution.bought(), buyable -> requireNonNull(byName.get(buyable.name())))));
     List<Need> left =
         jobs.values().stream()
             .flatMap(List::stream)
@@ -110,7 +110,7 @@ public final class Buyer {
             .map(Work::name)
             .filter(name -> !solution.placements().containsKey(name))
             .toList(),
-        List.copyOf(UnsuitedWork.among(left, offers, solution.bought().values(), cluster)),
+        List.copyOf(UnsuitedWork.among(left, buyables, solution.bought().values(), cluster)),
         missingDomains(cluster, machines));
   }
 

@@ -9,7 +9,7 @@ import dev.stowage.core.Placement;
 import dev.stowage.core.Plan;
 import dev.stowage.core.Reason;
 import dev.stowage.core.Refusal;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.workloads.Purchase;
 import dev.stowage.workloads.internal.autoscale.Need;
 import java.util.Collection;
@@ -55,22 +55,29 @@ record UnsuitedWork(int containers, String example, String type, String code, St
 
   /** Tries each container on an empty machine of each type, the cheapest first. */
   static List<UnsuitedWork> among(
-      List<Need> refused, List<Offer> cheapestFirst, Collection<Offer> bought, Cluster cluster) {
+      List<Need> refused,
+      List<Buyable> cheapestFirst,
+      Collection<Buyable> bought,
+      Cluster cluster) {
     if (cheapestFirst.isEmpty() || refused.isEmpty()) {
       return List.of();
     }
     Map<String, Boolean> anyLeft =
         cheapestFirst.stream()
             .collect(
-                toMap(Offer::name, offer -> Collections.frequency(bought, offer) < offer.max()));
+                toMap(
+                    Buyable::name,
+                    buyable -> Collections.frequency(bought, buyable) < buyable.max()));
     return cluster.whatIf(
         whatIf -> {
-          cheapestFirst.forEach(offer -> whatIf.commit(offer.adding(probe(offer)).build()));
+          cheapestFirst.forEach(buyable -> whatIf.commit(buyable.adding(probe(buyable)).build()));
           Map<List<String>, UnsuitedWork> found = new LinkedHashMap<>();
           for (Need waiting : refused) {
             Miss nearest =
                 cheapestFirst.stream()
-                    .map(offer -> new Miss(offer.name(), reasonsAgainst(waiting, offer, cluster)))
+                    .map(
+                        buyable ->
+                            new Miss(buyable.name(), reasonsAgainst(waiting, buyable, cluster)))
                     .min(Miss.NEAREST_FIRST)
                     .orElseThrow();
             UnsuitedWork one =
@@ -81,16 +88,16 @@ record UnsuitedWork(int containers, String example, String type, String code, St
         });
   }
 
-  private static List<Reason> reasonsAgainst(Need waiting, Offer offer, Cluster cluster) {
+  private static List<Reason> reasonsAgainst(Need waiting, Buyable buyable, Cluster cluster) {
     Plan plan =
         Plan.builder()
-            .place(waiting.request(), Placement.on(probe(offer)).withPolicy(waiting.policy()))
+            .place(waiting.request(), Placement.on(probe(buyable)).withPolicy(waiting.policy()))
             .build();
     return cluster.trial(plan).outcome() instanceof Refusal refusal ? refusal.reasons() : List.of();
   }
 
-  private static String probe(Offer offer) {
-    return "(new " + offer.name() + ")";
+  private static String probe(Buyable buyable) {
+    return "(new " + buyable.name() + ")";
   }
 
   private UnsuitedWork andOneMore() {

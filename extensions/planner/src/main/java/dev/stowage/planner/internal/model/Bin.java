@@ -63,7 +63,7 @@ public final class Bin implements MachineUse {
 
   /** Whether an item could go there without any goal counting one more machine. */
   public boolean isPaidFor() {
-    return !items.isEmpty() || (type.offer == null && type.price() == 0);
+    return !items.isEmpty() || (type.buyable == null && type.price() == 0);
   }
 
   @Override
@@ -73,7 +73,7 @@ public final class Bin implements MachineUse {
 
   @Override
   public boolean isNew() {
-    return type.offer != null;
+    return type.buyable != null;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.stowage.planner.internal.model;
 
 import dev.stowage.core.MachineStatus;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Bins that, while they have no items, could stand in for each other. */
 public final class BinClass {
   final int index;
-  public final @Nullable Offer offer;
+  public final @Nullable Buyable buyable;
 
   /** A machine of the what-if that the ledger can be asked about for any of them. */
   final MachineStatus example;
@@ -21,9 +21,9 @@ public final class BinClass {
   /** For each goal, what it costs to put anything on one. */
   public double[] costsOfUsing = {};
 
-  BinClass(int index, @Nullable Offer offer, MachineStatus example, boolean open, long[] room) {
+  BinClass(int index, @Nullable Buyable buyable, MachineStatus example, boolean open, long[] room) {
     this.index = index;
-    this.offer = offer;
+    this.buyable = buyable;
     this.example = example;
     this.open = open;
     this.room = room;
@@ -42,6 +42,6 @@ public final class BinClass {
 
   /** How many bins it can have. */
   public long most() {
-    return offer == null ? bins.size() : offer.max();
+    return buyable == null ? bins.size() : buyable.max();
   }
 }

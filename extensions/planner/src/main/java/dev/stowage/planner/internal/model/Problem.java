@@ -15,8 +15,8 @@ import dev.stowage.core.Request;
 import dev.stowage.core.RequestShape;
 import dev.stowage.core.Snapshot;
 import dev.stowage.core.WhatIf;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import dev.stowage.spi.Affinity;
 import dev.stowage.spi.GpuRequest;
 import dev.stowage.spi.Measurement;
@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The items, the bins and the rules of one task. It is built in a what-if from which the movable
- * containers have been taken, and to which one machine of each offer has been added; its {@link
- * Judge} goes on asking that what-if for as long as the search runs.
+ * containers have been taken, and to which one machine of each buyable kind has been added; its
+ * {@link Judge} goes on asking that what-if for as long as the search runs.
  */
 public final class Problem {
   /** Beyond any real use, and small enough that no sum over a machine overflows. */
@@ -80,7 +80,7 @@ public final class Problem {
     running.forEach(container -> whatIf.stop(container.name()).orThrow());
     List<MachineStatus> machines =
         running.isEmpty() ? before.machines() : cluster.snapshot().machines();
-    Map<Offer, MachineStatus> models = addModels(cluster, whatIf);
+    Map<Buyable, MachineStatus> models = addModels(cluster, whatIf);
     List<MachineStatus> all = Stream.concat(machines.stream(), models.values().stream()).toList();
 
     dimensions = new Dimensions(requests, all);
@@ -89,12 +89,12 @@ public final class Problem {
     kinds = addItems(requests, running, before, profiles);
     addBins(machines, new Classifier(profiles.values(), all, task), before, running);
     models.forEach(
-        (offer, model) ->
+        (buyable, model) ->
             classes.add(
-                new BinClass(classes.size(), offer, model, true, dimensions.roomOn(model))));
-    List<BinClass> offered = classes.stream().filter(type -> type.offer != null).toList();
-    rules = new Rules(profiles.values(), machines, offered);
-    offered.forEach(this::addNewBin);
+                new BinClass(classes.size(), buyable, model, true, dimensions.roomOn(model))));
+    List<BinClass> buyableClasses = classes.stream().filter(type -> type.buyable != null).toList();
+    rules = new Rules(profiles.values(), machines, buyableClasses);
+    buyableClasses.forEach(this::addNewBin);
     for (BinClass type : classes) {
       Bin first = type.bins.get(0);
       type.costsOfUsing =
@@ -135,13 +135,13 @@ public final class Problem {
         : movable(snapshot, test.and(each -> !pinned.contains(each.name())));
   }
 
-  private Map<Offer, MachineStatus> addModels(Cluster cluster, WhatIf whatIf) {
-    Map<Offer, MachineStatus> models = new LinkedHashMap<>();
-    for (Offer offer : task.offers()) {
-      if (offer.max() > 0) {
-        String id = "(any " + offer.name() + ")";
-        whatIf.commit(offer.adding(id).build()).orThrow();
-        models.put(offer, cluster.machine(id).orElseThrow());
+  private Map<Buyable, MachineStatus> addModels(Cluster cluster, WhatIf whatIf) {
+    Map<Buyable, MachineStatus> models = new LinkedHashMap<>();
+    for (Buyable buyable : task.buyables()) {
+      if (buyable.max() > 0) {
+        String id = "(any " + buyable.name() + ")";
+        whatIf.commit(buyable.adding(id).build()).orThrow();
+        models.put(buyable, cluster.machine(id).orElseThrow());
       }
     }
     return models;
@@ -292,9 +292,9 @@ public final class Problem {
   }
 
   private Bin addNewBin(BinClass type) {
-    Offer offer = requireNonNull(type.offer);
-    Machine machine = offer.machine("(new " + bins.size() + ")");
-    rules.countDaemons(machine, offer.daemons());
+    Buyable buyable = requireNonNull(type.buyable);
+    Machine machine = buyable.machine("(new " + bins.size() + ")");
+    rules.countDaemons(machine, buyable.daemons());
     return add(
         new Bin(
             bins.size(),

@@ -27,18 +27,18 @@ final class Rules {
   private final Map<String, Domains> domains = new LinkedHashMap<>();
   private final Map<Object, SpreadScope> scopes = new HashMap<>();
   private final List<MachineStatus> machines;
-  private final List<BinClass> offered;
+  private final List<BinClass> buyableClasses;
 
   /** False once some layouts that the ledger would take may count as breaking a rule. */
   boolean exact = true;
 
   /**
    * @param machines as they are with the items taken off
-   * @param offered the classes that can be bought
+   * @param buyableClasses the classes that can be bought
    */
-  Rules(Collection<Profile> profiles, List<MachineStatus> machines, List<BinClass> offered) {
+  Rules(Collection<Profile> profiles, List<MachineStatus> machines, List<BinClass> buyableClasses) {
     this.machines = machines;
-    this.offered = offered;
+    this.buyableClasses = buyableClasses;
     Map<Profile, Set<Rule>> held = new HashMap<>();
     profiles.forEach(profile -> held.put(profile, rulesOf(profile.example)));
     for (Rule rule : byKey.values()) {
@@ -153,7 +153,7 @@ final class Rules {
 
   private Rule even(Spread spread, Request holder, List<String> keys) {
     List<BinClass> buyable =
-        offered.stream().filter(type -> couldRunOn(type.example, holder)).toList();
+        buyableClasses.stream().filter(type -> couldRunOn(type.example, holder)).toList();
     SpreadScope scope =
         scopes.computeIfAbsent(
             SpreadScope.keyOf(spread, holder, keys, buyable),

@@ -73,7 +73,7 @@ final class SpreadScope {
 
   private boolean eachIsANewDomain(BinClass type) {
     Machine model = type.example.machine();
-    Machine another = requireNonNull(type.offer).machine(model.id() + "'");
+    Machine another = requireNonNull(type.buyable).machine(model.id() + "'");
     return !Objects.equals(
         Domains.valueOf(model, domains.key), Domains.valueOf(another, domains.key));
   }

@@ -4,8 +4,8 @@ import dev.stowage.core.Container;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Request;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -22,7 +22,7 @@ public record Task(
     List<Entry> entries,
     @Nullable Predicate<Container> movable,
     Predicate<Container> isDaemon,
-    List<Offer> offers,
+    List<Buyable> buyables,
     Predicate<String> isOpen,
     BiPredicate<Request, Machine> allows,
     Function<Request, Optional<String>> policyOf,
@@ -37,7 +37,7 @@ public record Task(
 
   public Task withEntries(List<Entry> others) {
     return new Task(
-        others, movable, isDaemon, offers, isOpen, allows, policyOf, goals, maxMoves, effort);
+        others, movable, isDaemon, buyables, isOpen, allows, policyOf, goals, maxMoves, effort);
   }
 
   /** Whether it is to place all or nothing. */

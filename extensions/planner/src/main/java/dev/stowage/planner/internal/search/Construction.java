@@ -153,7 +153,7 @@ final class Construction {
     }
     List<BinClass> classes =
         problem.classes.stream()
-            .filter(type -> type.offer != null || type.price() > 0)
+            .filter(type -> type.buyable != null || type.price() > 0)
             .sorted(comparingDouble(this::priceOfRoom))
             .toList();
     List<Pile> stuck = new ArrayList<>();

@@ -119,7 +119,7 @@ final class Repacks {
     problem.classes.stream()
         .filter(
             type ->
-                (type.price() > 0 || type.offer != null)
+                (type.price() > 0 || type.buyable != null)
                     && items.stream().anyMatch(item -> problem.couldTake(type, item.kind)))
         .limit(4 * MOST_OTHER_BINS)
         .forEach(

@@ -219,7 +219,7 @@ final class TreeSearch {
       if (!Layout.fits(item.size, type.room)) {
         continue;
       }
-      if (type.offer != null && ofClass.getValue().stream().noneMatch(Bin::isUntouched)) {
+      if (type.buyable != null && ofClass.getValue().stream().noneMatch(Bin::isUntouched)) {
         Optional.ofNullable(problem.spare(type, bin -> true)).ifPresent(this::list);
       }
       boolean triedUntouched = false;

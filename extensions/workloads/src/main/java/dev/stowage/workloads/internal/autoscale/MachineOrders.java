@@ -11,7 +11,7 @@ import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.Snapshot;
-import dev.stowage.planner.Offer;
+import dev.stowage.planner.Buyable;
 import dev.stowage.scheduler.internal.records.DirtyRecords;
 import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Notice;
@@ -144,8 +144,8 @@ public final class MachineOrders {
     return machine.toBuilder().pricePerHour(price).build();
   }
 
-  Offer offerOf(MachineType type) {
-    return Offer.of(type.name(), id -> priced(type.machine(id), priceOf(type)))
+  Buyable buyableOf(MachineType type) {
+    return Buyable.of(type.name(), id -> priced(type.machine(id), priceOf(type)))
         .withMax(available(type));
   }
 

@@ -242,10 +242,10 @@ public final class ScaleDownPlanner {
         search.supposing(
             () ->
                 of.apply(id -> true)
-                    .buying(orders.types().stream().map(orders::offerOf).toList())
+                    .buying(orders.types().stream().map(orders::buyableOf).toList())
                     .run());
     List<MachineType> types =
-        buying.bought.values().stream().map(offer -> orders.typeNamed(offer.name())).toList();
+        buying.bought.values().stream().map(buyable -> orders.typeNamed(buyable.name())).toList();
     if (!types.isEmpty()
         && types.stream().mapToDouble(orders::priceOf).sum()
             <= Worth.WORTH_REPLACING * buying.emptied.stream().mapToDouble(orders::priceOf).sum()) {

@@ -136,7 +136,7 @@ final class ScaleUpPlanner {
       if (!jobs.isEmpty()) {
         Solution solution = solve(jobs);
         whatIf.commit(solution.plan()).orThrow();
-        solution.bought().forEach((id, offer) -> buy(id, orders.typeNamed(offer.name())));
+        solution.bought().forEach((id, buyable) -> buy(id, orders.typeNamed(buyable.name())));
         assignments.putAll(solution.placements());
       }
     } catch (PolicyException broken) {
@@ -148,7 +148,7 @@ final class ScaleUpPlanner {
 
   private Solution solve(List<List<Need>> jobs) {
     Planner planner = Need.planner(cluster, jobs).effort(EFFORT);
-    orders.types().forEach(type -> planner.offer(orders.offerOf(type).withMax(available(type))));
+    orders.types().forEach(type -> planner.mayBuy(orders.buyableOf(type).withMax(available(type))));
     return planner.solve();
   }
 

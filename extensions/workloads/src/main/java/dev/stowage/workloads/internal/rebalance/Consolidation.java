@@ -10,8 +10,8 @@ import dev.stowage.core.Machine;
 import dev.stowage.core.MachineStatus;
 import dev.stowage.core.PolicyException;
 import dev.stowage.core.WhatIf;
+import dev.stowage.planner.Buyable;
 import dev.stowage.planner.Goal;
-import dev.stowage.planner.Offer;
 import dev.stowage.planner.Planner;
 import dev.stowage.planner.Solution;
 import java.util.HashMap;
@@ -44,10 +44,10 @@ public final class Consolidation {
   private final Map<String, Movable> byName = new HashMap<>();
   private final ToDoubleFunction<String> priceOf;
   private BiPredicate<Movable, Machine> allows = (container, machine) -> true;
-  private List<Offer> offers = List.of();
+  private List<Buyable> buyables = List.of();
 
   public final Set<String> emptied = new LinkedHashSet<>();
-  public final Map<String, Offer> bought = new LinkedHashMap<>();
+  public final Map<String, Buyable> bought = new LinkedHashMap<>();
 
   /**
    * @param sources the machines that may be emptied, each with all of its containers
@@ -72,8 +72,8 @@ public final class Consolidation {
     return this;
   }
 
-  public Consolidation buying(List<Offer> offers) {
-    this.offers = offers;
+  public Consolidation buying(List<Buyable> buyables) {
+    this.buyables = buyables;
     return this;
   }
 
@@ -120,7 +120,7 @@ public final class Consolidation {
             .allowing((request, machine) -> allows.test(containerOf(request.name()), machine))
             .goals(Goal.lowestPrice())
             .effort(EFFORT);
-    offers.forEach(planner::offer);
+    buyables.forEach(planner::mayBuy);
     try {
       return planner.policies(request -> Optional.of(containerOf(request.name()).policy())).solve();
     } catch (PolicyException broken) {
@@ -135,7 +135,7 @@ public final class Consolidation {
 
   /** Says whether all of it could be followed. */
   private boolean follow(Solution solution) {
-    solution.bought().forEach((id, offer) -> search.add(offer.machine(id)));
+    solution.bought().forEach((id, buyable) -> search.add(buyable.machine(id)));
     bought.putAll(solution.bought());
     // A container gets a new id when it moves, so it goes straight to where it ends up.
     Map<String, String> targets = new LinkedHashMap<>();

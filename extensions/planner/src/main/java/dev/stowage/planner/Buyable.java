@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.function.Function;
 
 /** A kind of machine that a plan may buy. Immutable. */
-public final class Offer {
+public final class Buyable {
   private final String name;
   private final Function<String, Machine> describe;
   private final int available;
   private final List<Request> daemons;
 
-  private Offer(
+  private Buyable(
       String name, Function<String, Machine> describe, int available, List<Request> daemons) {
     this.name = name;
     this.describe = describe;
@@ -24,14 +24,14 @@ public final class Offer {
     this.daemons = daemons;
   }
 
-  /** Any number of machines like a model, whose id names the offer and which has the price. */
-  public static Offer of(Machine model) {
+  /** Any number of machines like a model, whose id names the kind and which has the price. */
+  public static Buyable of(Machine model) {
     return of(model.id(), model::named);
   }
 
   /** The same for machines whose description depends on their id, as a host name does. */
-  public static Offer of(String name, Function<String, Machine> describe) {
-    return new Offer(
+  public static Buyable of(String name, Function<String, Machine> describe) {
+    return new Buyable(
         requireNonNull(name, "name"),
         requireNonNull(describe, "describe"),
         Integer.MAX_VALUE,
@@ -39,17 +39,17 @@ public final class Offer {
   }
 
   /** A copy of which at most this many may be bought. */
-  public Offer withMax(int machines) {
+  public Buyable withMax(int machines) {
     checkArgument(machines >= 0, "%s: the most machines cannot be negative", name);
-    return new Offer(name, describe, machines, daemons);
+    return new Buyable(name, describe, machines, daemons);
   }
 
   /**
    * A copy whose machines each come with these containers running, under the names {@code
    * NAME@MACHINE}.
    */
-  public Offer withDaemons(List<Request> daemons) {
-    return new Offer(name, describe, available, List.copyOf(daemons));
+  public Buyable withDaemons(List<Request> daemons) {
+    return new Buyable(name, describe, available, List.copyOf(daemons));
   }
 
   /** Its name. */
@@ -60,7 +60,8 @@ public final class Offer {
   /** One of its machines. */
   public Machine machine(String id) {
     Machine machine = describe.apply(id);
-    checkArgument(machine.id().equals(id), "offer %s describes %s as %s", name, id, machine.id());
+    checkArgument(
+        machine.id().equals(id), "the kind %s describes %s as %s", name, id, machine.id());
     return machine;
   }
 
