@@ -15,7 +15,7 @@ public final class DurableCluster {
   private DurableCluster() {}
 
   public static void main(String[] arguments) {
-    String database = arguments[0];
+    String database = arguments.length > 0 ? arguments[0] : "cluster.db";
     Store.Builder builder =
         Store.builder(database)
             .machines(List.of(Machine.of("m1", Resources.ofUnits(4, 8192))))

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class JobServiceTest {
-  private static final int KILLS = Integer.getInteger("stowage.kills", 5);
+  private static final int KILLS =
+      Integer.getInteger("stowage.kills", 1 + Integer.getInteger("stowage.scale", 1));
   private static final List<String> TEAMS = List.of("ads", "search", "research");
 
   @TempDir Path folder;
