@@ -39,7 +39,9 @@
     <excludedGroups>slow</excludedGroups>
     <!-- Here and in .mvn/jvm.config, runs are too short to repay the optimising compiler.
          Turning it off shrinks the code cache to 48 MB, which fills, so the usual size is restored. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
+    <!-- Multiplies the number of random histories. -->
+    <stowage.scale>1</stowage.scale>
     <!-- True in the modules that no one depends on. -->
     <stowage.application>false</stowage.application>
   </properties>
@@ -295,6 +297,7 @@
           <useModulePath>false</useModulePath>
           <systemPropertyVariables>
             <stowage.root>${maven.multiModuleProjectDirectory}</stowage.root>
+            <stowage.scale>${stowage.scale}</stowage.scale>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
@@ -337,11 +340,12 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests that take tens of seconds. -->
+      <!-- Adds the tests that take tens of seconds, and more random histories. -->
       <id>slow</id>
       <properties>
         <excludedGroups/>
         <argLine/>
+        <stowage.scale>5</stowage.scale>
       </properties>
     </profile>
     <profile>

@@ -99,6 +99,11 @@
           <settingsFile>src/test/outsider-settings.xml</settingsFile>
           <mergeUserSettings>true</mergeUserSettings>
           <scope>test</scope>
+          <!-- The build is what is tested here, so a few histories will do. -->
+          <mavenOpts>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</mavenOpts>
+          <properties>
+            <argLine>-XX:TieredStopAtLevel=1 -Djqwik.tries.default=30</argLine>
+          </properties>
           <streamLogsOnFailures>true</streamLogsOnFailures>
         </configuration>
         <executions>

@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * run, set {@code stowage.fleetSteps}, and {@code stowage.fleetSeed} for other histories.
  */
 class FleetHistoriesTest {
-  private static final long STEPS = Long.getLong("stowage.fleetSteps", 180_000);
+  private static final long STEPS =
+      Long.getLong("stowage.fleetSteps", 36_000L * Integer.getInteger("stowage.scale", 1));
   private static final long FIRST_SEED = Long.getLong("stowage.fleetSeed", 0);
   private static final long MOST_STEPS_EACH = 400_000;
 

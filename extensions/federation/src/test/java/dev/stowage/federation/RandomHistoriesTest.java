@@ -42,7 +42,7 @@ class RandomHistoriesTest {
   private Random random;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("stowage.seeds", 60));
+    return IntStream.range(0, 12 * Integer.getInteger("stowage.scale", 1));
   }
 
   @ParameterizedTest

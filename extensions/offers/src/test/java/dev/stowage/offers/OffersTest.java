@@ -417,7 +417,7 @@ class OffersTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("stowage.seeds", 25));
+    return IntStream.range(0, 5 * Integer.getInteger("stowage.scale", 1));
   }
 
   @ParameterizedTest

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CalendarPropertiesTest {
-  private static final int SEEDS = Integer.getInteger("stowage.seeds", 25);
+  private static final int SEEDS = 5 * Integer.getInteger("stowage.scale", 1);
 
   static IntStream seeds() {
     return IntStream.range(0, SEEDS);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RandomHistoriesTest {
-  private static final int SEEDS = Integer.getInteger("stowage.seeds", 30);
+  private static final int SEEDS = 6 * Integer.getInteger("stowage.scale", 1);
   private static final int BEAT = 5;
 
   static IntStream seeds() {

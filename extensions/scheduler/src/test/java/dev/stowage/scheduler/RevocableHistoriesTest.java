@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Two schedulers get the same firm work and the same troubles, but only one has revocable work. */
 class RevocableHistoriesTest {
-  private static final int SEEDS = Integer.getInteger("stowage.seeds", 16);
+  private static final int SEEDS = 4 * Integer.getInteger("stowage.scale", 1);
 
   static IntStream seeds() {
     return IntStream.range(0, SEEDS);

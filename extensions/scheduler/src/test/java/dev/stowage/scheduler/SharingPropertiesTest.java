@@ -27,7 +27,7 @@ class SharingPropertiesTest {
   private final Map<String, QueueSpec> leaves = new LinkedHashMap<>();
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("stowage.seeds", 20));
+    return IntStream.range(0, 4 * Integer.getInteger("stowage.scale", 1));
   }
 
   private List<QueueSpec> queues(

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CrashTest {
-  private static final int KILLS = Integer.getInteger("stowage.kills", 3);
+  private static final int KILLS =
+      Integer.getInteger("stowage.kills", 1 + Integer.getInteger("stowage.scale", 1));
 
   @TempDir Path folder;
 

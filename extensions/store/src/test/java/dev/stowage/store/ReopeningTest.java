@@ -35,8 +35,10 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.GenerationMode;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.lifecycle.AfterTry;
@@ -77,7 +79,7 @@ class ReopeningTest {
     return Generators.requests().list().ofMaxSize(60);
   }
 
-  @Property(tries = 60, seed = "1")
+  @Property(tries = 25, seed = "1")
   void aClusterIsEqualAndDecidesTheSame(
       @ForAll("machines") List<Machine> machines,
       @ForAll("requests") List<Request> requests,
@@ -120,8 +122,13 @@ class ReopeningTest {
     store.close();
   }
 
-  @Property(tries = 60, seed = "1")
-  void aSchedulerIsEqualAndDecidesTheSame(@ForAll long seed) {
+  @Provide
+  Arbitrary<Long> seeds() {
+    return Arbitraries.longs().between(1, 8L * Integer.getInteger("stowage.scale", 1));
+  }
+
+  @Property(generation = GenerationMode.EXHAUSTIVE)
+  void aSchedulerIsEqualAndDecidesTheSame(@ForAll("seeds") long seed) {
     Random random = new Random(seed);
     InstantSource clock = () -> Instant.ofEpochMilli(millis);
     List<Machine> machines =

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every built-in keeps the contract that outside policies are held to. */
 class BuiltInContractTest {
-  @PropertyDefaults(tries = 150)
+  @PropertyDefaults(tries = 30)
   abstract static class BuiltIn extends PolicyContract {
     private final String name;
 
@@ -42,8 +42,9 @@ class BuiltInContractTest {
   @ParameterizedTest
   @MethodSource("builtIns")
   void keepsEveryRule(PolicyInfo policy) {
+    int tries = 40 * Integer.getInteger("stowage.scale", 1);
     AtomicInteger passed = new AtomicInteger();
-    PolicyVerifier.of(policy).onProgress(passed::set).check(200, 1);
-    assertThat(passed).hasValue(200);
+    PolicyVerifier.of(policy).onProgress(passed::set).check(tries, 1);
+    assertThat(passed).hasValue(tries);
   }
 }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** The real controllers, against exhaustive searches that share no code with them. */
 class OptimumTest {
-  private static final int CASES = Integer.getInteger("stowage.seeds", 200);
+  private static final int CASES = 40 * Integer.getInteger("stowage.scale", 1);
 
   private static Resources draw(Random random, int cpus, int gigabytes) {
     return Resources.ofUnits(1 + random.nextInt(cpus), 1024L * (1 + random.nextInt(gigabytes)));

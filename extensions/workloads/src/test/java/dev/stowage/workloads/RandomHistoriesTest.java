@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Every controller at once, through updates, failures, drains and preemption, and then in peace.
  */
 class RandomHistoriesTest {
-  private static final int SEEDS = Integer.getInteger("stowage.seeds", 60);
+  private static final int SEEDS = 12 * Integer.getInteger("stowage.scale", 1);
 
   static IntStream
       seeds() { // In 62 a container that has been resized is evicted, and placed again in the same

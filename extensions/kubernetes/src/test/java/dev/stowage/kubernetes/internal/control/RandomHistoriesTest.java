@@ -29,7 +29,7 @@ class RandomHistoriesTest {
   static IntStream seeds() {
     // In 723 a node goes just after a gang member's bind to it has failed.
     return IntStream.concat(
-        IntStream.range(0, Integer.getInteger("stowage.seeds", 100)), IntStream.of(723));
+        IntStream.range(0, 20 * Integer.getInteger("stowage.scale", 1)), IntStream.of(723));
   }
 
   @ParameterizedTest
