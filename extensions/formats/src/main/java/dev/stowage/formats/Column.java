@@ -112,6 +112,25 @@ final class Column {
     return name;
   }
 
+  /** A name under which a mapping leaves the unit to the header or the cells. */
+  String nameWithoutUnit() {
+    return name.replaceFirst("_(mb|s|per_hour)$", "");
+  }
+
+  boolean isOfAFamily() {
+    return name.contains(":");
+  }
+
+  /** The unit that any title spells out, whether or not it is a name of this column. */
+  Optional<Unit> unitStatedIn(Title title) {
+    if (dimension == null || dimension == Dimension.PRICE) {
+      return PriceTitle.words(title).period().filter(unit -> dimension != null);
+    }
+    Optional<Unit> ofName =
+        dimension == Dimension.MEMORY ? fit(title).map(Fit::unit) : Optional.empty();
+    return ofName.or(() -> title.lastOfSeveralWords().flatMap(dimension::unit));
+  }
+
   /** Null for text. */
   @Nullable Dimension dimension() {
     return dimension;
@@ -134,10 +153,10 @@ final class Column {
         price && !title.sign().isEmpty() && Quantity.isCurrency(title.sign()) ? "" : title.sign();
     if (own != null) {
       // The name of a family's member is the user's own, and may have any sign.
-      return Optional.of(new Fit(true, 0, own, name.contains(":") ? "" : sign));
+      return Optional.of(new Fit(true, 0, own, isOfAFamily() ? "" : sign));
     }
     return price
-        ? PriceTitle.of(title).map(each -> new Fit(false, 0, each.period().orElse(Unit.ONE), sign))
+        ? PriceTitle.of(title).map(each -> new Fit(false, 0, each.period().orElse(null), sign))
         : fitByOtherName(title, dimension);
   }
 

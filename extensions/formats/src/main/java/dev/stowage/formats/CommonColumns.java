@@ -43,9 +43,9 @@ final class CommonColumns {
   private CommonColumns() {}
 
   static Layout layout(
-      String flag, Column key, List<Column> optional, List<Column.Family> families) {
+      Layout.Kind kind, Column key, List<Column> optional, List<Column.Family> families) {
     return new Layout(
-        flag,
+        kind,
         List.of(key, CPU, MEMORY),
         1,
         optional,

@@ -37,7 +37,7 @@ public final class ContainerFile {
 
   static final Layout LAYOUT =
       CommonColumns.layout(
-          "containers",
+          Layout.Kind.CONTAINERS,
           NAME,
           List.of(
               IMAGE,
@@ -96,7 +96,7 @@ public final class ContainerFile {
 
   /** The same, for a table whose columns need mapping. */
   public static List<Entry> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    Layout layout = LAYOUT.with("containers", List.of(), List.of(MACHINE, MOVABLE));
+    Layout layout = LAYOUT.with(Layout.Kind.CONTAINERS, List.of(), List.of(MACHINE, MOVABLE));
     return new Table(file, layout, columns, warnings).read(ContainerFile::entry);
   }
 

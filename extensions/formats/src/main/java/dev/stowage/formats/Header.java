@@ -5,7 +5,6 @@ import dev.stowage.formats.internal.units.Unit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -58,15 +57,6 @@ record Header(
   /** Slurm gives memory in megabytes, and does not say so. */
   boolean isFromSinfo() {
     return !own && (cells.contains("NODELIST") || cells.contains("HOSTNAMES"));
-  }
-
-  /** The file's columns of a family, by what follows the colon. */
-  Map<String, Column> membersOf(Column.Family family) {
-    Map<String, Column> members = new TreeMap<>();
-    places
-        .keySet()
-        .forEach(column -> family.nameOf(column).ifPresent(name -> members.put(name, column)));
-    return members;
   }
 
   List<String> unknownColumns() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Dimension;
+import dev.stowage.formats.internal.units.Unit;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -74,9 +75,31 @@ final class HeaderMatch {
                       title ->
                           title.bare().equals(theirs.bare()) && title.sign().equals(theirs.sign())))
           .ifPresentOrElse(
-              at -> mapped.put(column, new Candidate(at, column.fit(ours).orElseThrow())),
+              at -> mapped.put(column, new Candidate(at, fit(column, ours, titles.get(at)))),
               () -> absentHeaders.add("'" + header + "'"));
     }
+  }
+
+  /** The unit is that of whichever side gives one. */
+  private Column.Fit fit(Column column, Title ours, Title theirs) {
+    Optional<Unit> given = column.unitStatedIn(ours);
+    Optional<Unit> stated = column.unitStatedIn(theirs);
+    boolean differ =
+        given.isPresent()
+            && stated.isPresent()
+            && given.get().size().compareTo(stated.get().size()) != 0;
+    if (differ) {
+      throw error(
+          "'%s' is mapped to %s, but has another unit; to keep its own, give %s"
+              .formatted(
+                  theirs.text(),
+                  ours.text(),
+                  layout.advice(column.nameWithoutUnit(), theirs.text())));
+    }
+    Column.Fit fit = column.fit(ours).orElseThrow();
+    return given.isEmpty() && stated.isPresent()
+        ? new Column.Fit(fit.own(), fit.rank(), stated.get(), "")
+        : fit;
   }
 
   private Optional<Integer> positionOf(Predicate<Title> test) {
@@ -92,7 +115,7 @@ final class HeaderMatch {
         "'%s' is mapped, but is no column of %s, or has an unknown unit; the columns are %s"
             .formatted(
                 name,
-                layout.rows(),
+                layout.kind().rows,
                 Stream.concat(layout.required().stream(), layout.optional().stream())
                     .map(Column::name)
                     .collect(Collectors.joining(", "))));
@@ -141,7 +164,7 @@ final class HeaderMatch {
             + found
             + ". Say which to use, with "
             + missing().stream()
-                .map(column -> layout.advice(column.name(), "HEADER"))
+                .map(column -> layout.advice(column.nameWithoutUnit(), "HEADER"))
                 .collect(Collectors.joining(" ")));
   }
 
@@ -176,7 +199,7 @@ final class HeaderMatch {
     if (usable.isEmpty()) {
       for (Candidate each : counted) {
         if (required || each.fit.own()) {
-          throw unknownUnit(column, each);
+          throw unknownUnit(column, each, required);
         }
       }
       return Optional.empty();
@@ -191,13 +214,18 @@ final class HeaderMatch {
               .formatted(
                   text(best.get(0)),
                   text(best.get(1)),
-                  layout.advice(text(best.get(0)), text(best.get(0)))));
+                  layout.advice(column.nameWithoutUnit(), "HEADER")));
     }
     return best.size() == 1 ? Optional.of(best.get(0)) : Optional.empty();
   }
 
   /** In another program's table, the best name of a text; otherwise, a name of Stowage's own. */
   private List<Candidate> best(Column column, List<Candidate> usable) {
+    // Beside "cores", an inventory's "CPUs" may be sockets.
+    if (column.dimension() == Dimension.CPU
+        && usable.stream().noneMatch(each -> titles.get(each.position).bare().startsWith("vcpu"))) {
+      return usable;
+    }
     ToIntFunction<Candidate> rank =
         column.dimension() == null && !isOwn()
             ? each -> each.fit.rank()
@@ -219,19 +247,20 @@ final class HeaderMatch {
           "which column is the price of a machine? It could be %s. Choose with %s"
               .formatted(
                   Header.listed(all.stream().map(each -> "'" + text(each) + "'").toList(), 12),
-                  layout.advice(column.name(), text(all.get(0)))));
+                  layout.advice(column.nameWithoutUnit(), "HEADER")));
     }
     return choice.map(all::get);
   }
 
-  private InputException unknownUnit(Column column, Candidate candidate) {
+  private InputException unknownUnit(Column column, Candidate candidate, boolean required) {
     return error(
-        "the column '%s' has the unknown unit '%s'; it should hold %s. To use another column, give %s"
+        "the column '%s' has the unknown unit '%s'; it should hold %s. To use %s, give %s"
             .formatted(
                 text(candidate),
                 candidate.fit.unknownUnit(),
                 requireNonNull(column.dimension()).example(),
-                layout.advice(column.name(), "HEADER")));
+                required ? "another column" : "the file without it",
+                layout.advice(column.nameWithoutUnit(), required ? "HEADER" : "")));
   }
 
   private String text(Candidate candidate) {

@@ -95,7 +95,7 @@ final class HeaderSearch {
 
   /** With no header, the first row must be an id and then numbers. */
   private Optional<Found> implied() {
-    if (!layout.headerOptional() || !mapping.headers().isEmpty()) {
+    if (layout.kind() != Layout.Kind.MACHINES || !mapping.headers().isEmpty()) {
       return Optional.empty();
     }
     // The comma goes last, as it may also be a decimal mark.
@@ -137,7 +137,7 @@ final class HeaderSearch {
                     file,
                     (text.isBlank() ? "the file is empty" : "found no header")
                         + "; a file of "
-                        + layout.rows()
+                        + layout.kind().rows
                         + " needs the columns "
                         + layout.required().stream()
                             .map(Column::name)

@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads a file of machines, or of machine types. */
 public final class MachineFile {
   private static final Column ID =
       Column.text("id", "sn", "machine", "machine_id")
-          .or("id machine_id machine name hostnames hostname host node_name node nodelist server");
+          .or("id machine_id machine hostnames hostname host node_name node nodelist name server");
   private static final Column GPU =
       Column.amount(Dimension.GPU, Unit.WHOLE, "gpu", "gpus").or("gpu num_gpus accelerator_count");
   private static final Column GPU_MODEL =
@@ -33,14 +33,20 @@ public final class MachineFile {
   /** Slurm's generic resources, such as {@code gpu:a100:4(S:0-1)}. */
   private static final Column GRES = Column.foreign("gres");
 
-  private static final Pattern GRES_GPUS =
-      Pattern.compile("(?:^|,)gpu(?::([^:,(]{1,64}))?:(\\d{1,5})(?=$|[,(])");
+  private static final Pattern GRES_GPUS = Pattern.compile("gpu(?::([^:]+))?:(\\d{1,5})");
+
+  /** Slurm's states of a node that takes no work. */
+  private static final Pattern UNUSABLE =
+      Pattern.compile("(?i)down|drain|drng|fail|maint|inval|futr|future|unk");
+
+  private static final Column STATE = Column.foreign("state");
   private static final Column GPU_GROUPS = Column.text("gpu_groups");
   private static final Pattern DEVICES = Pattern.compile("(\\d{1,5})(?:[-\u2013](\\d{1,5}))?");
   private static final Column LABELS = Column.text("labels", "label");
   private static final Column TAINTS = Column.text("taints", "taint");
   private static final Pattern TAINT =
       Pattern.compile("([^=:]+)(?:=([^=:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)");
+  private static final Pattern BETWEEN_TAINTS = Pattern.compile("(?<=Schedule|Execute),\\s*");
   static final Column PRICE = Column.amount(Dimension.PRICE, Unit.ONE, "price_per_hour");
   private static final Column.Family METRIC = new Column.Family("metric", Unit.ONE);
 
@@ -51,8 +57,8 @@ public final class MachineFile {
   private static final List<Column> OPTIONAL =
       List.of(GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS);
   private static final Layout LAYOUT =
-      CommonColumns.layout("machines", ID, OPTIONAL, List.of(METRIC))
-          .with("machines", List.of(), List.of(PRICE, GRES));
+      CommonColumns.layout(Layout.Kind.MACHINES, ID, OPTIONAL, List.of(METRIC))
+          .with(Layout.Kind.MACHINES, List.of(), List.of(PRICE, GRES, STATE));
 
   static final Column TYPE =
       Column.text("type", "name", "machine_type", "instance_type")
@@ -63,8 +69,8 @@ public final class MachineFile {
   private static final Column MAX = Column.whole("max");
   private static final Column SPOT = Column.text("spot");
   private static final Layout TYPES =
-      CommonColumns.layout("machine-types", TYPE, OPTIONAL, List.of(METRIC))
-          .with("machine-types", List.of(PRICE), List.of(BOOT, MAX, SPOT));
+      CommonColumns.layout(Layout.Kind.MACHINE_TYPES, TYPE, OPTIONAL, List.of(METRIC))
+          .with(Layout.Kind.MACHINE_TYPES, List.of(PRICE), List.of(BOOT, MAX, SPOT));
 
   private record Priced(Machine without, Machine withPrice) {}
 
@@ -82,7 +88,11 @@ public final class MachineFile {
 
   /** The same, for a table whose columns need mapping. */
   public static List<Machine> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    Table table = new Table(file, LAYOUT, columns, warnings).withNodeListsExpanded();
+    Table table =
+        new Table(file, LAYOUT, columns, warnings)
+            .withNodeListsExpanded()
+            .without(
+                row -> UNUSABLE.matcher(row.text(STATE)).lookingAt(), "whose state takes no work");
     if (table.header().cells().containsAll(List.of("CPU(cores)", "MEMORY(bytes)"))) {
       warnings.accept(
           file
@@ -158,18 +168,30 @@ public final class MachineFile {
             .gpuGroups(row.list(GPU_GROUPS).stream().map(group -> devices(row, group)).toList())
             .maxLimits(CommonColumns.cpuAndMemory(row, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS))
             .labels(row.pairs(LABELS));
-    List<MatchResult> gres = GRES_GPUS.matcher(row.text(GRES)).results().limit(2).toList();
-    if (gres.size() > 1) {
-      throw row.error(GRES, "has several models of GPU, and a machine has one");
-    }
-    gres.forEach(
-        gpus ->
-            machine.gpus(Integer.parseInt(gpus.group(2)), requireNonNullElse(gpus.group(1), "")));
-    row.list(TAINTS).forEach(text -> machine.taint(taint(row, text)));
+    addGresGpus(row, machine);
+    row.list(TAINTS).stream()
+        .flatMap(BETWEEN_TAINTS::splitAsStream)
+        .forEach(text -> machine.taint(taint(row, text)));
 
     row.given(METRIC)
         .forEach((name, column) -> machine.metric(name, row.number(column).doubleValue()));
     return machine.build();
+  }
+
+  private static void addGresGpus(Row row, Machine.Builder machine) {
+    List<String> entries =
+        Stream.of(row.text(GRES).replaceAll("\\([^()]*+\\)", "").split(",", -1))
+            .filter(entry -> entry.equals("gpu") || entry.startsWith("gpu:"))
+            .toList();
+    for (String entry : entries) {
+      Matcher gpus = GRES_GPUS.matcher(entry);
+      if (entries.size() > 1 || !gpus.matches()) {
+        throw row.error(
+            GRES,
+            "must have one model of GPU and its count, such as gpu:a100:4; did sinfo cut it short?");
+      }
+      machine.gpus(Integer.parseInt(gpus.group(2)), requireNonNullElse(gpus.group(1), ""));
+    }
   }
 
   private static List<Integer> devices(Row row, String group) {

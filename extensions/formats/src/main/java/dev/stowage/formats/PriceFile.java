@@ -5,9 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -15,7 +13,7 @@ import java.util.function.Consumer;
 public final class PriceFile {
   private static final Layout LAYOUT =
       new Layout(
-          "prices",
+          Layout.Kind.PRICES,
           List.of(MachineFile.TYPE, CommonColumns.TIME, MachineFile.PRICE),
           2,
           List.of(),
@@ -47,7 +45,7 @@ public final class PriceFile {
   public static List<Entry> read(
       Path file, List<MachineType> types, ColumnMapping columns, Consumer<String> warnings) {
     Set<String> names = types.stream().map(MachineType::name).collect(toSet());
-    Map<List<Object>, Long> lines = new HashMap<>();
+
     return new Table(file, LAYOUT, columns, warnings)
         .readExpectingRows(
             MachineFile.<Entry>inOneCurrency(
@@ -59,11 +57,6 @@ public final class PriceFile {
                           MachineFile.price(row));
                   if (!names.contains(price.type)) {
                     throw row.error(MachineFile.TYPE, "is not among the machine types");
-                  }
-                  Long earlier = lines.putIfAbsent(List.of(price.type, price.time), row.line());
-                  if (earlier != null && earlier != row.line()) {
-                    throw row.error(
-                        MachineFile.TYPE, "has a price for the same time on line " + earlier);
                   }
                   return price;
                 }));

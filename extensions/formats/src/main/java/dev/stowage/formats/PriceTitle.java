@@ -35,15 +35,18 @@ record PriceTitle(List<String> words) {
   private static final Set<String> DISCOUNT =
       Set.of("spot", "preemptible", "reserved", "savings", "committed", "cud", "sud", "low");
 
+  static PriceTitle words(Title title) {
+    return new PriceTitle(
+        BETWEEN_WORDS
+            .splitAsStream(title.text())
+            .filter(word -> !word.isEmpty())
+            .map(word -> word.toLowerCase(Locale.ROOT))
+            .toList());
+  }
+
   /** Empty if the title does not speak of a price. */
   static Optional<PriceTitle> of(Title title) {
-    PriceTitle price =
-        new PriceTitle(
-            BETWEEN_WORDS
-                .splitAsStream(title.text())
-                .filter(word -> !word.isEmpty())
-                .map(word -> word.toLowerCase(Locale.ROOT))
-                .toList());
+    PriceTitle price = words(title);
     boolean moneyForTime =
         price.period().isPresent()
             && (!title.sign().isEmpty() || price.words.stream().anyMatch(PriceTitle::isCurrency));
@@ -74,9 +77,13 @@ record PriceTitle(List<String> words) {
     return best.size() == 1 ? Optional.of(titles.indexOf(best.get(0))) : Optional.empty();
   }
 
-  /** The time that it is a price for, if it says. */
+  /** The time that it is a price for, if it names one and no other. */
   Optional<Unit> period() {
-    return words.stream().flatMap(word -> Dimension.PRICE.unit(word).stream()).findFirst();
+    return periods().size() == 1 ? Optional.of(periods().get(0)) : Optional.empty();
+  }
+
+  private List<Unit> periods() {
+    return words.stream().flatMap(word -> Dimension.PRICE.unit(word).stream()).distinct().toList();
   }
 
   private boolean has(Set<String> any) {
@@ -85,12 +92,14 @@ record PriceTitle(List<String> words) {
 
   /** Whether it has no word, but for these, that could make it the price of something else. */
   private boolean saysOnly(Set<String> allowed) {
-    return words.stream()
-        .allMatch(
-            word ->
-                Stream.of(PRICE, ON_DEMAND, NEUTRAL, allowed).anyMatch(set -> set.contains(word))
-                    || Dimension.PRICE.unit(word).isPresent()
-                    || isCurrency(word));
+    return periods().size() < 2
+        && words.stream()
+            .allMatch(
+                word ->
+                    Stream.of(PRICE, ON_DEMAND, NEUTRAL, allowed)
+                            .anyMatch(set -> set.contains(word))
+                        || Dimension.PRICE.unit(word).isPresent()
+                        || isCurrency(word));
   }
 
   private static boolean isCurrency(String word) {

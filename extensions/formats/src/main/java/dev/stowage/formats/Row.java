@@ -37,6 +37,8 @@ final class Row {
   /** As kubectl prints labels. */
   private static final Pattern BETWEEN_PAIRS = Pattern.compile(",(?=[^,=]++=)");
 
+  private static final Pattern UNIT_THEN_COMMA = Pattern.compile("\\p{L},");
+
   private final Table table;
   private final Line line;
   private final boolean saturates;
@@ -79,11 +81,11 @@ final class Row {
   }
 
   /** What no other row may have. */
-  List<String> identity() {
+  List<Object> identity() {
     return Stream.concat(
             table.layout().required().stream().limit(table.layout().keys()),
             Stream.of(CommonColumns.NAMESPACE))
-        .map(this::text)
+        .<Object>map(column -> column.dimension() == null ? text(column) : time(column))
         .toList();
   }
 
@@ -121,15 +123,17 @@ final class Row {
       return "";
     }
     // So kubectl prints the request of a pod that has none.
-    boolean resource =
-        column.dimension() == Dimension.CPU || column.dimension() == Dimension.MEMORY;
-    return resource && cell.equals("<none>") ? "0" : cell;
+    return isResource(column) && cell.equals("<none>") ? "0" : cell;
   }
 
   /** The columns of a family in which it has a value, by what follows the colon. */
   Map<String, Column> given(Column.Family family) {
-    Map<String, Column> members = table.header().membersOf(family);
-    members.values().removeIf(column -> text(column).isEmpty());
+    Map<String, Column> members = new TreeMap<>();
+    for (Column column : table.membersOfFamilies(line.cells().size())) {
+      if (!text(column).isEmpty()) {
+        family.nameOf(column).ifPresent(name -> members.put(name, column));
+      }
+    }
     return members;
   }
 
@@ -178,21 +182,51 @@ final class Row {
     }
     Dimension dimension = requireNonNull(column.dimension());
     try {
-      return table
-          .amounts()
-          .read(
-              cell,
-              dimension,
-              unit(column),
-              assumed -> table.assumed(error(column, assumed).problems().get(0)));
+      BigDecimal sum = BigDecimal.ZERO;
+      boolean hasUnit = true;
+      for (String part : parts(column, cell)) {
+        Amounts.Amount amount =
+            table
+                .amounts()
+                .read(
+                    part,
+                    dimension,
+                    unit(column),
+                    assumed ->
+                        table.assumed(column, () -> error(column, assumed).problems().get(0)));
+        sum = sum.add(amount.value());
+        hasUnit = amount.hasUnit();
+      }
+      return new Amounts.Amount(sum, hasUnit);
     } catch (Amounts.NoUnitException e) {
       throw error(
           column,
-          "has no unit; write %s, or give the column's unit, as with %s"
-              .formatted(dimension.example(), table.layout().advice(column.name(), title(column))));
+          "has no unit; write %s, or give %s, where UNIT is such as %s"
+              .formatted(
+                  dimension.example(),
+                  table.layout().advice(column.nameWithoutUnit() + "_UNIT", title(column)),
+                  dimension == Dimension.TIME ? "seconds or hours" : "mb, gb or bytes"));
     } catch (NumberFormatException e) {
       throw error(column, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** kubectl prints the requests of a pod's containers with commas between them. */
+  private List<String> parts(Column column, String cell) {
+    if (!table.header().isAligned() || !isResource(column) || cell.indexOf(',') < 0) {
+      return List.of(cell);
+    }
+    if (UNIT_THEN_COMMA.matcher(cell).find()) {
+      return List.of(cell.split(",", -1));
+    }
+    if (column.dimension() == Dimension.CPU) {
+      throw new NumberFormatException("could be one number or a list; write a point, or the sum");
+    }
+    return List.of(cell);
+  }
+
+  private static boolean isResource(Column column) {
+    return column.dimension() == Dimension.CPU || column.dimension() == Dimension.MEMORY;
   }
 
   private @Nullable Unit unit(Column column) {

@@ -1,20 +1,25 @@
 package dev.stowage.formats;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import dev.stowage.formats.internal.text.HostList;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Amounts;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -30,7 +35,10 @@ final class Table {
   private final Consumer<String> warnings;
   private final Amounts amounts;
   private List<Row> rows;
-  private boolean warnedOfAssumption;
+  private final Set<Column> withAssumptions = new HashSet<>();
+
+  /** The members of the families, by their position. */
+  private final NavigableMap<Integer, Column> members = new TreeMap<>();
 
   Table(Path file, Layout layout, ColumnMapping mapping, Consumer<String> warnings) {
     this(file, TextFile.read(file, TextFile.TABLE_MB, warnings), layout, mapping, warnings);
@@ -47,16 +55,22 @@ final class Table {
         found.lines().stream()
             .filter(line -> line.number() > header.line() && !line.cells().equals(header.cells()))
             .toList();
-    List<Integer> numeric =
-        header.places().entrySet().stream()
-            .filter(each -> each.getKey().dimension() != null)
-            .map(each -> each.getValue().position())
-            .toList();
+    BitSet numeric = new BitSet();
+    header
+        .places()
+        .forEach(
+            (column, place) -> {
+              numeric.set(place.position(), column.dimension() != null);
+              if (column.isOfAFamily()) {
+                members.put(place.position(), column);
+              }
+            });
     amounts =
         new Amounts(
             header.delimiter(),
-            Iterables.concat(
-                Lists.transform(numeric, at -> Lists.transform(data, line -> line.cell(at)))));
+            data.stream()
+                .flatMap(
+                    line -> numeric.get(0, line.cells().size()).stream().mapToObj(line::cell)));
     rows = data.stream().map(line -> new Row(this, line)).toList();
   }
 
@@ -76,12 +90,16 @@ final class Table {
     return amounts;
   }
 
-  /** Warns of the first reading that the writer may not have meant. */
-  void assumed(String message) {
-    if (!warnedOfAssumption) {
-      warnings.accept(message);
+  /** Those among a row's first cells. */
+  Collection<Column> membersOfFamilies(int cells) {
+    return members.headMap(cells).values();
+  }
+
+  /** Warns of the first reading in a column that the writer may not have meant. */
+  void assumed(Column column, Supplier<String> message) {
+    if (withAssumptions.add(column)) {
+      warnings.accept(message.get());
     }
-    warnedOfAssumption = true;
   }
 
   private void warnOfWhatIsPassedOver(List<Line> lines) {
@@ -145,7 +163,7 @@ final class Table {
   /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
   <T> List<T> read(Function<Row, T> converter) {
     BadRows bad = new BadRows(file);
-    Map<List<String>, Row> firsts = new HashMap<>();
+    Map<List<Object>, Row> firsts = new HashMap<>();
     List<Row> repeats = new ArrayList<>();
     List<T> values = new ArrayList<>();
     for (Row row : rows) {
@@ -172,14 +190,21 @@ final class Table {
   /** The same, for a file that would have no effect if it had only a header. */
   <T> List<T> readExpectingRows(Function<Row, T> converter) {
     if (rows.isEmpty()) {
-      warnings.accept(file + ": there are no " + layout.rows() + " under the header");
+      warnings.accept(file + ": there are no " + layout.kind().rows + " under the header");
     }
     return read(converter);
   }
 
   private void checkRepeat(Row row, Row earlier) {
-    String problem = "is already on line " + earlier.line();
-    if (header.own() || !layout.mayRepeat()) {
+    String problem =
+        (layout.keys() == 1 ? "is already on line " : "has a row for the same time on line ")
+            + earlier.line();
+    // Other programs list a node for each of its partitions, and a type for each zone.
+    boolean mayRepeat =
+        layout.kind() == Layout.Kind.MACHINE_TYPES
+            ? !header.own()
+            : layout.kind() == Layout.Kind.MACHINES && header.isFromSinfo();
+    if (!mayRepeat) {
       throw row.error(layout.key(), problem);
     }
     for (Column column : header.places().keySet()) {

@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -24,6 +25,11 @@ record Title(String text, String bare, String sign) {
 
   static String bare(String name) {
     return DECORATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  Optional<String> lastOfSeveralWords() {
+    List<String> words = DECORATION.splitAsStream(text).filter(word -> !word.isEmpty()).toList();
+    return words.size() > 1 ? Optional.of(words.get(words.size() - 1)) : Optional.empty();
   }
 
   /** What stands in brackets after this word, if the title is no more than that. */

@@ -3,9 +3,7 @@ package dev.stowage.formats;
 import dev.stowage.spi.Resources;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -17,7 +15,11 @@ public final class UsageFile {
   private static final Column MEMORY = CommonColumns.MEMORY.asMeasured();
   private static final Layout LAYOUT =
       new Layout(
-          "usage", List.of(CONTAINER, CommonColumns.TIME, CPU, MEMORY), 2, List.of(), List.of());
+          Layout.Kind.USAGE,
+          List.of(CONTAINER, CommonColumns.TIME, CPU, MEMORY),
+          2,
+          List.of(),
+          List.of());
 
   /** One row of the file. */
   public interface Entry {
@@ -44,20 +46,11 @@ public final class UsageFile {
    */
   public static List<Entry> read(
       Path file, Set<String> containers, ColumnMapping columns, Consumer<String> warnings) {
-    Map<List<Object>, Long> lines = new HashMap<>();
+
     List<Entry> all =
         new Table(file, LAYOUT, columns, warnings)
             .readExpectingRows(
-                row -> {
-                  Parsed parsed =
-                      new Parsed(row.time(CommonColumns.TIME), row.required(CONTAINER), use(row));
-                  Long earlier =
-                      lines.putIfAbsent(List.of(parsed.container, parsed.time), row.line());
-                  if (earlier != null) {
-                    throw row.error(CONTAINER, "has a row for the same time on line " + earlier);
-                  }
-                  return parsed;
-                });
+                row -> new Parsed(row.time(CommonColumns.TIME), row.required(CONTAINER), use(row)));
     List<String> unknown =
         all.stream()
             .map(Entry::container)

@@ -14,8 +14,8 @@ public final class WindowFile {
   private static final Column END = Column.seconds("end_s").or("end");
   private static final Column COUNT = Column.whole("count");
   private static final Layout LAYOUT =
-      CommonColumns.layout("reservations", NAME, ContainerFile.PLACING, List.of())
-          .with("reservations", List.of(QUEUE, START, END, COUNT), List.of());
+      CommonColumns.layout(Layout.Kind.RESERVATIONS, NAME, ContainerFile.PLACING, List.of())
+          .with(Layout.Kind.RESERVATIONS, List.of(QUEUE, START, END, COUNT), List.of());
 
   private WindowFile() {}
 

@@ -49,7 +49,7 @@ public final class WorkloadFile {
   private static final Column AFTER = Column.text("after", "depends_on");
   private static final Layout LAYOUT =
       ContainerFile.LAYOUT.with(
-          "workload",
+          Layout.Kind.WORKLOAD,
           List.of(SUBMIT, DURATION),
           List.of(
               QUEUE,

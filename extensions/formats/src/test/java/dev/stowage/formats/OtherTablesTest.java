@@ -86,7 +86,7 @@ class OtherTablesTest {
         "id,cpu,memory_mb\\na,4Gi,1 => cpu '4Gi' has the unknown unit 'Gi'",
         "id,cpu,memory_mb\\na,$4,1 => cpu '$4' has the unknown unit '$'",
         "id,cpu,memory\\na,1,9 pages => memory '9 pages' has the unknown unit 'pages'",
-        "id,cpu,RAM\\na,1,64 => RAM '64' has no unit; write a size, such as 512Mi or 4 GB, or give the column's unit, as with --column machines.memory_mb=RAM",
+        "id,cpu,RAM\\na,1,64 => RAM '64' has no unit; write a size, such as 512Mi or 4 GB, or give --column machines.memory_UNIT=RAM, where UNIT is such as mb",
         "id,cores,ncpus,memory_mb\\na,1,2,1 => the columns 'cores' and 'ncpus' give the same thing",
         "Tag,Threads,Installed\\na,1,1 => line 1: the header has no column id or cpu or memory_mb; it has Tag, Threads, Installed. Say which to use, with --column machines.id=HEADER",
         "NAME   STATUS   AGE\\na      Ready    5d => it has NAME, STATUS, AGE. Say which to use, with --column machines.cpu=HEADER",
@@ -94,7 +94,11 @@ class OtherTablesTest {
         "NODELIST CPUS MEMORY\\nn[1-2] 32+ 1000 => CPUS '32+' stands for several values; run sinfo with -N",
         "NODELIST CPUS MEMORY\\nn[1-999][1-9999] 32 1000 => names too many nodes",
         "NODELIST CPUS MEMORY\\nn[1-2 32 1000 => must be nodes such as",
-        "name,cpu,memory\\na,1,1Gi\\na,2,1Gi => line 3: name 'a' is already on line 2, with another cpu"
+        "name,cpu,memory\\na,1,1Gi\\na,1,1Gi => line 3: name 'a' is already on line 2",
+        "name,CPUs,cores,memory\\na,2,32,1Gi => the columns 'CPUs' and 'cores' give the same thing",
+        "name,cpu,memory\\na,1,1Gi\\nb,1,512m => memory '512m' is in thousandths of a byte",
+        "NAME  CPU  MEMORY\\na     1,1  1Gi => CPU '1,1' could be one number or a list",
+        "NODELIST CPUS MEMORY GRES\\nn 1 1 gpu:tesla_v100- => did sinfo cut it short?"
       })
   void whatCouldBeMisreadIsAnErrorThatNamesIt(String text, String message) {
     assertThatThrownBy(() -> machines(text))
@@ -147,7 +151,7 @@ class OtherTablesTest {
             """
             NAMESPACE   NAME   CPU      MEMORY   NODE     LABELS
             shop        web    <none>   <none>   <none>   app=web,tier=front
-            blog        web    250m     64Mi     n1       <none>
+            blog        web    50m,.2   1Mi,63Mi n1       <none>
             """);
     List<ContainerFile.Entry> pods = ContainerFile.read(file, warnings::add);
     assertThat(pods)
@@ -199,6 +203,32 @@ class OtherTablesTest {
         .hasMessageContaining("'colour' is mapped, but is no column of machines");
     assertThatThrownBy(() -> MachineFile.read(file, mapping.with("cpu", "GPU"), warnings::add))
         .hasMessageContaining("the column cpu is mapped twice");
+  }
+
+  @Test
+  void aMappingKeepsTheHeadersUnitAndMayNotContradictIt() throws IOException {
+    Path file = file("id,cpu,Installed (GB)\na,1,16");
+    assertThat(
+            MachineFile.read(
+                file, ColumnMapping.none().with("memory", "Installed (GB)"), warnings::add))
+        .containsExactly(Machine.of("a", Resources.of(1000, 16 * GI)));
+    assertThatThrownBy(
+            () ->
+                MachineFile.read(
+                    file, ColumnMapping.none().with("memory_mb", "Installed (GB)"), warnings::add))
+        .hasMessageContaining(
+            "has another unit; to keep its own, give --column 'machines.memory=Installed (GB)'");
+  }
+
+  @Test
+  void nodesThatTakeNoWorkAreLeftOut() throws IOException {
+    assertThat(machines("NODELIST STATE CPUS MEMORY\na idle 1 1\nb down* 1 1\nc drained 1 1"))
+        .extracting(Machine::id)
+        .containsExactly("a");
+    assertThat(warnings)
+        .singleElement()
+        .asString()
+        .endsWith("left out 2 rows whose state takes no work: b, c");
   }
 
   @Test

@@ -97,6 +97,7 @@ class PriceListTest {
         "Spot price,Reserved price",
         "Price,Cost",
         "Price east,Price west",
+        "Hourly price per year,Note",
         "Price per GB,Note"
       })
   void whereThatIsNotPlainItAsks(String headers) {
@@ -104,7 +105,13 @@ class PriceListTest {
         .hasMessageContainingAll(
             "which column is the price",
             "'" + headers.split(",", -1)[0] + "'",
-            "machine-types.price_per_hour=");
+            "machine-types.price=HEADER");
+  }
+
+  @Test
+  void aPriceWithNoPeriodIsForAnHourWithAWarning() throws IOException {
+    read("Plan,vCPUs,MemoryGiB,Price\na,1,1,$24\nb,1,1,$48");
+    assertThat(warnings).singleElement().asString().contains("Price '$24' names no period");
   }
 
   @Test

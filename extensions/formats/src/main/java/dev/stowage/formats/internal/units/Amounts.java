@@ -2,11 +2,12 @@ package dev.stowage.formats.internal.units;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.List;
+import java.util.Iterator;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +36,11 @@ public final class Amounts {
   private final boolean fromKubernetes;
 
   /** Takes every cell of the file that holds an amount, to learn its notation. */
-  public Amounts(char delimiter, Iterable<String> cells) {
+  public Amounts(char delimiter, Stream<String> cells) {
     numerals = new Numerals(delimiter);
     boolean kubernetes = false;
-    for (String cell : cells) {
-      Quantity quantity = Quantity.of(cell).orElse(null);
+    for (Iterator<String> each = cells.iterator(); each.hasNext(); ) {
+      Quantity quantity = Quantity.of(each.next()).orElse(null);
       if (quantity != null) {
         numerals.learnFrom(quantity.numeral());
         kubernetes |=
@@ -51,13 +52,13 @@ public final class Amounts {
 
   /** For a format whose decimal mark is always a point. */
   public static Amounts withDecimalPoint() {
-    return new Amounts(',', List.of("0.5"));
+    return new Amounts(',', Stream.of("0.5"));
   }
 
   /**
    * Reads one cell.
    *
-   * @param usual the unit of a number that has none; null if it must have one
+   * @param usual the unit of a number that has none; null if the header gives none
    * @param assumed told of a reading that the writer may not have meant
    */
   public Amount read(
@@ -82,7 +83,9 @@ public final class Amounts {
             : quantity.unit();
     if (word.isEmpty()) {
       BigDecimal number = numerals.parse(quantity.numeral(), usual != null && usual.usuallyWhole());
-      if (usual == null && number.signum() != 0) {
+      if (usual == null && dimension == Dimension.PRICE) {
+        assumed.accept("names no period, and nor does its header, so it was read as for an hour");
+      } else if (usual == null && number.signum() != 0) {
         throw new NoUnitException();
       }
       return new Amount(usual == null ? number : number.multiply(usual.size()), false);
@@ -103,6 +106,11 @@ public final class Amounts {
   /** Kubernetes counts 4G in thousands, and Slurm and Docker in 1,024s. */
   private BigDecimal bytesByLetter(
       BigDecimal number, String letter, Unit binary, Consumer<String> assumed) {
+    // Kubernetes prints 1.2Gi in thousandths of a byte, but nobody means so few of them.
+    if (fromKubernetes && letter.equals("m") && number.compareTo(BigDecimal.TEN.pow(9)) < 0) {
+      throw new NumberFormatException(
+          "is in thousandths of a byte to Kubernetes; for megabytes write Mi");
+    }
     int power = letter.equals("m") ? -1 : LETTERS.indexOf(letter.toUpperCase(Locale.ROOT)) + 1;
     BigDecimal bytes =
         fromKubernetes ? number.scaleByPowerOfTen(3 * power) : number.multiply(binary.size());
