@@ -40,6 +40,8 @@
     <!-- Here and in .mvn/jvm.config, runs are too short to repay the optimising compiler.
          Turning it off shrinks the code cache to 48 MB, which fills, so the usual size is restored. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
+    <!-- Most modules wait for the one before, so its tests must use both cores. -->
+    <stowage.forks>2</stowage.forks>
     <!-- Multiplies the number of random histories. -->
     <stowage.scale>1</stowage.scale>
     <!-- True in the modules that no one depends on. -->
@@ -294,6 +296,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
+          <forkCount>${stowage.forks}</forkCount>
           <useModulePath>false</useModulePath>
           <systemPropertyVariables>
             <stowage.root>${maven.multiModuleProjectDirectory}</stowage.root>
@@ -345,6 +348,7 @@
       <properties>
         <excludedGroups/>
         <argLine/>
+        <stowage.forks>1</stowage.forks>
         <stowage.scale>5</stowage.scale>
       </properties>
     </profile>
