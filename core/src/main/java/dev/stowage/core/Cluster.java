@@ -289,7 +289,7 @@ public interface Cluster extends Operations<Outcome> {
      * For how long a measured shortage of CPU is borne before containers are revoked; a minute
      * unless set.
      */
-    Builder cpuShortageBorneFor(Duration time);
+    Builder cpuShortageGrace(Duration time);
 
     /** Fills the persist step. It is not told of what the cluster starts with. */
     Builder journal(Journal journal);

@@ -51,7 +51,7 @@ class LendingPropertiesTest {
           Cluster.builder()
               .machines(machines)
               .warmUp(Duration.ofMinutes(2))
-              .cpuShortageBorneFor(Duration.ZERO)
+              .cpuShortageGrace(Duration.ZERO)
               .build();
       firmOnly = Cluster.of(machines);
       both.addListener(

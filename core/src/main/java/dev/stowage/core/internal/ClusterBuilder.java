@@ -150,7 +150,7 @@ public final class ClusterBuilder implements Cluster.Builder {
   }
 
   @Override
-  public Cluster.Builder cpuShortageBorneFor(Duration time) {
+  public Cluster.Builder cpuShortageGrace(Duration time) {
     lending =
         new LendingRules(
             lending.margin(),

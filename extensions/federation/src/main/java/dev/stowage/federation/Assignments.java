@@ -46,7 +46,7 @@ final class Assignments {
     job.stage = Job.Stage.SENT;
     cell.tickets.put(job.ticket, job);
     cell.wishes.put(job.ticket, Wishes.Kind.ASSIGN);
-    cell.given++;
+    cell.jobsAssigned++;
     count(job, 1);
     jobs.offerHome(job, cell, CellState::takesWork);
     jobs.save(job);

@@ -29,7 +29,7 @@ final class CellState implements CellStatus {
   State state = State.JOINING;
   Fleet fleet = Fleet.NONE;
   String problem = "";
-  long given;
+  long jobsAssigned;
   long movedIn;
   private Resources assigned = Resources.NONE;
 
@@ -105,7 +105,7 @@ final class CellState implements CellStatus {
     copy.state = state;
     copy.fleet = fleet;
     copy.problem = problem;
-    copy.given = given;
+    copy.jobsAssigned = jobsAssigned;
     copy.movedIn = movedIn;
     copy.assigned = assigned;
     return copy;
@@ -147,8 +147,8 @@ final class CellState implements CellStatus {
   }
 
   @Override
-  public long given() {
-    return given;
+  public long jobsAssigned() {
+    return jobsAssigned;
   }
 
   @Override

@@ -43,7 +43,7 @@ public interface CellStatus {
   boolean hasMachine(String machineId);
 
   /** How many jobs it has been given since the router was built. A gang is one. */
-  long given();
+  long jobsAssigned();
 
   /** How many of those had been waiting in another cell. */
   long movedIn();

@@ -28,8 +28,8 @@ final class Cells {
     this.books = books;
     for (Note note : books.notes(CELL)) {
       CellState cell = getOrAdd(note.key().substring(CELL.length()), books.clock().instant());
-      cell.draining = Boolean.parseBoolean(note.words().get(0));
-      cell.lease = Duration.parse(note.words().get(1));
+      cell.draining = Boolean.parseBoolean(note.values().get(0));
+      cell.lease = Duration.parse(note.values().get(1));
     }
   }
 

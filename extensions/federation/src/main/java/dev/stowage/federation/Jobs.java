@@ -35,7 +35,7 @@ final class Jobs {
       Work work,
       WorkState state,
       Optional<String> cell,
-      String detail,
+      String waitCode,
       Optional<Rejection> rejection)
       implements Routing {}
 
@@ -64,7 +64,7 @@ final class Jobs {
     // The clock keeps the numbers rising even if the books were not durable.
     long term = Math.max(1, control.clock().instant().getEpochSecond());
     for (Note earlier : control.notes(TERM)) {
-      term = Math.max(term, Long.parseLong(earlier.words().get(0)) + 1);
+      term = Math.max(term, Long.parseLong(earlier.values().get(0)) + 1);
     }
     control.putNote(new Note(TERM, List.of(Long.toString(term)), List.of()));
     lastNumber = term << 30;
@@ -79,7 +79,7 @@ final class Jobs {
   List<Job> restore(Function<String, CellState> cells) {
     List<Job> jobs = new ArrayList<>();
     for (Note note : control.notes(JOB)) {
-      List<String> words = note.words();
+      List<String> words = note.values();
       Job job =
           new Job(Long.parseLong(note.key().substring(JOB.length())), words.get(0), note.work());
       job.cell = words.get(1).isEmpty() ? null : cells.apply(words.get(1));

@@ -62,7 +62,7 @@ public final class LocalCell implements Cell, AutoCloseable {
   public LocalCell(Scheduler scheduler) {
     this.scheduler = scheduler;
     control = scheduler.control();
-    List<String> kept = control.notes(STATE).stream().findAny().map(Note::words).orElse(List.of());
+    List<String> kept = control.notes(STATE).stream().findAny().map(Note::values).orElse(List.of());
     if (!kept.isEmpty()) {
       identity = kept.get(0);
       lastOrders = Long.parseLong(kept.get(1));

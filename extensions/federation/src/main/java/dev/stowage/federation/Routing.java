@@ -23,7 +23,7 @@ public interface Routing {
    * Why it waits at the router: {@code gang-incomplete}, {@code ceiling}, {@code no-cell} or {@code
    * not-tried}. Otherwise empty.
    */
-  String detail();
+  String waitCode();
 
   /**
    * Why it has failed, if its cell would not take it, or with the code {@code rule-failed} if the

@@ -104,7 +104,7 @@ final class Tickets {
    * has gone since has ended.
    */
   private void restore(Note note) {
-    List<String> words = note.words();
+    List<String> words = note.values();
     List<List<String>> members = Lists.partition(words.subList(4, words.size()), 2);
     Ticket ticket =
         new Ticket(

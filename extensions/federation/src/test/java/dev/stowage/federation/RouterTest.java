@@ -122,8 +122,8 @@ class RouterTest {
     network.pass(MOMENT);
 
     assertThat(network.counts()).containsExactly(6, 3);
-    assertThat(network.router.cells()).extracting(CellStatus::given).containsExactly(1L, 3L);
-    assertThat(network.router.status("huge").orElseThrow().detail()).isEqualTo("no-cell");
+    assertThat(network.router.cells()).extracting(CellStatus::jobsAssigned).containsExactly(1L, 3L);
+    assertThat(network.router.status("huge").orElseThrow().waitCode()).isEqualTo("no-cell");
     network.add("c", 1, 32);
     assertThat(network.running()).containsEntry("huge", "c");
   }
@@ -159,7 +159,7 @@ class RouterTest {
     network.submit(inQueue("q", "w", 30));
     network.pass(MOMENT);
     assertThat(network.counts()).containsExactly(5, 5);
-    assertThat(network.router.status("w-29").orElseThrow().detail()).isEqualTo("ceiling");
+    assertThat(network.router.status("w-29").orElseThrow().waitCode()).isEqualTo("ceiling");
 
     second.cutOff = true;
     network.restartRouter();

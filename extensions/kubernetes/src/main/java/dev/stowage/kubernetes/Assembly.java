@@ -67,7 +67,8 @@ final class Assembly {
                     requests.put(
                         pod.request().name(),
                         judged.requestOf(
-                            pod, Manifests.goneBefore(expander.turns.get(pod.request().name()))))));
+                            pod,
+                            Manifests.deletedBefore(expander.turns.get(pod.request().name()))))));
     warnOfCaveats(waiting, judged.caveats);
     warn(
         "you may not list these in the whole cluster",

@@ -121,14 +121,14 @@ public final class Manifests {
    * The bound pods that a rollout will have deleted when a {@link #pending} pod, as its first,
    * needs room.
    */
-  public Set<String> goneBefore(String pod) {
-    return goneBefore(changes.turns().get(pod));
+  public Set<String> deletedBefore(String pod) {
+    return deletedBefore(changes.turns().get(pod));
   }
 
-  static Set<String> goneBefore(PodTracker.@Nullable Turn turn) {
+  static Set<String> deletedBefore(PodTracker.@Nullable Turn turn) {
     return turn == null
         ? Set.of()
-        : turn.rollout().goneBefore(turn.index()).stream()
+        : turn.rollout().deletedBefore(turn.index()).stream()
             .map(old -> old.request().name())
             .collect(toImmutableSet());
   }

@@ -360,7 +360,7 @@ final class Allocator {
                 .filter(each -> each.state() == ContainerState.RUNNING)
                 .map(each -> each.request().resources())
                 .orElse(null));
-        book.tell(owner, framework -> framework.heard(event));
+        book.tell(owner, framework -> framework.onEvent(event));
       }
     }
     return started;

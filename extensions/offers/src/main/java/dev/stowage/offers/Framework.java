@@ -19,5 +19,5 @@ public interface Framework {
   default void rescinded(Offer offer) {}
 
   /** Something has happened to one of its tasks. */
-  default void heard(Event event) {}
+  default void onEvent(Event event) {}
 }

@@ -78,7 +78,7 @@ final class SubmittedWork {
       List<Work> job = jobs.next();
       if (wins.test(Map.of(queueOf(job), Amounts.sum(job)))) {
         jobs.remove();
-        if (control.hold(job.get(0).name())) {
+        if (control.holdRoomFor(job.get(0).name())) {
           lackingRoom.clear();
           return true;
         }

@@ -77,7 +77,7 @@ final class Host {
     }
 
     @Override
-    public void heard(Event event) {
+    public void onEvent(Event event) {
       events.add(event);
     }
 

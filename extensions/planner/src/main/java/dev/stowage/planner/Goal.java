@@ -23,7 +23,7 @@ public interface Goal {
    * The least that any container adds to the cost of this machine, which is empty; 0 unless
    * overridden. It tells the planner that emptying whole machines pays, and gives it a lower bound.
    */
-  default double costOfUsing(MachineUse machine) {
+  default double leastCostOfUse(MachineUse machine) {
     return 0;
   }
 

@@ -108,7 +108,7 @@ public interface Control {
    * @return false if some work has the hold already, holds are off, or no room can be held for it
    */
   @CanIgnoreReturnValue
-  boolean hold(String name);
+  boolean holdRoomFor(String name);
 
   /** The queues under the root. */
   List<QueueSpec> queues();

@@ -10,11 +10,11 @@ import java.util.List;
  *
  * @param work any that it is about, which is not thereby submitted
  */
-public record Note(String key, List<String> words, List<Work> work) {
+public record Note(String key, List<String> values, List<Work> work) {
   /** Copies the lists. */
   public Note {
     checkArgument(!key.isBlank(), "a note's key is blank");
-    words = List.copyOf(words);
+    values = List.copyOf(values);
     work = List.copyOf(work);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Work {
 
   /** The most characters in a {@linkplain Builder#payload payload}. */
-  public static final int MAX_PAYLOAD = 65_536;
+  private static final int MAX_PAYLOAD = 65_536;
 
   private record Terms(
       @Nullable String queue,
@@ -357,8 +357,8 @@ public final class Work {
     }
 
     /**
-     * Text of the host's own, such as a command line, of up to {@link #MAX_PAYLOAD} characters. It
-     * is stored with the work and comes back with each start. Policies do not see it.
+     * Text of the host's own, such as a command line, of up to 65,536 characters. It is stored with
+     * the work and comes back with each start. Policies do not see it.
      */
     public Builder payload(String payload) {
       checkArgument(

@@ -132,11 +132,11 @@ class OutcomesTest {
   @Test
   void aPayloadIsBoundedAndIsNoPartOfTheShape() {
     Host capped = new Host(List.of(queue("q").maxShapes(1)));
-    capped.submit(cpu("a", 1).payload("x".repeat(Work.MAX_PAYLOAD)), cpu("b", 1).payload("y"));
+    capped.submit(cpu("a", 1).payload("x".repeat(65_536)), cpu("b", 1).payload("y"));
 
     assertThat(capped.rejection(cpu("b", 1).payload("z"))).isEqualTo("name-in-use");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> cpu("c", 1).payload("x".repeat(Work.MAX_PAYLOAD + 1)))
+        .isThrownBy(() -> cpu("c", 1).payload("x".repeat(65_536 + 1)))
         .withMessageContaining("65536");
   }
 

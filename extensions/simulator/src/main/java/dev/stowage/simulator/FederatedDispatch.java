@@ -155,7 +155,7 @@ final class FederatedDispatch implements Dispatch {
                     ? new Direct(requireNonNull(members.get(routing.cell().get())).scheduler)
                         .waitOf(name)
                     : Optional.of(
-                        waits.outside(name, routing.detail(), wordsFor(routing.detail()))));
+                        waits.outside(name, routing.waitCode(), wordsFor(routing.waitCode()))));
   }
 
   private static String wordsFor(String code) {

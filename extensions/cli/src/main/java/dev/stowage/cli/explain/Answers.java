@@ -96,7 +96,7 @@ final class Answers {
     Cluster cluster = input.cluster();
     Request request = waiting.request();
     Manifests manifests = input.manifests();
-    Set<String> gone = manifests == null ? Set.of() : manifests.goneBefore(request.name());
+    Set<String> gone = manifests == null ? Set.of() : manifests.deletedBefore(request.name());
     List<Container> old = gone.stream().flatMap(name -> cluster.container(name).stream()).toList();
     old.forEach(
         each ->

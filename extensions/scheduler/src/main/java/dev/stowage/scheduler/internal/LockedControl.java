@@ -93,7 +93,7 @@ final class LockedControl implements Control {
   }
 
   @Override
-  public boolean hold(String name) {
+  public boolean holdRoomFor(String name) {
     return engine.lock.decide(
         () -> {
           Task task = engine.state.tasks.find(name);

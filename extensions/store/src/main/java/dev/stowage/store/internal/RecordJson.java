@@ -132,7 +132,7 @@ final class RecordJson {
               SchedulerRecords.KeptNote.class,
               "note/",
               (record, json) -> {
-                Json.putList(json, "words", record.note().words(), Json.NODES::stringNode);
+                Json.putList(json, "words", record.note().values(), Json.NODES::stringNode);
                 Json.putList(json, "work", record.note().work(), SchedulerJson::write);
               },
               (name, json, ledger) ->

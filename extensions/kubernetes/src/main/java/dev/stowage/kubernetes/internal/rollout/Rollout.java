@@ -147,7 +147,7 @@ public record Rollout(
   /**
    * The old pods that have gone by the time that a new one, as the first of them, needs its room.
    */
-  public List<KnownPod> goneBefore(int step) {
+  public List<KnownPod> deletedBefore(int step) {
     return pool.isEmpty() ? steps.get(step).before : mayGo(0);
   }
 }

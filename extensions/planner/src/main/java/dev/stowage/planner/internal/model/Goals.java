@@ -9,19 +9,19 @@ import java.util.List;
 public enum Goals implements Goal {
   FEWEST_MACHINES {
     @Override
-    public double costOfUsing(MachineUse machine) {
+    public double leastCostOfUse(MachineUse machine) {
       return 1;
     }
   },
   LOWEST_PRICE {
     @Override
-    public double costOfUsing(MachineUse machine) {
+    public double leastCostOfUse(MachineUse machine) {
       return machine.machine().pricePerHour().orElse(0);
     }
   },
   LOWEST_PRICE_TO_BUY {
     @Override
-    public double costOfUsing(MachineUse machine) {
+    public double leastCostOfUse(MachineUse machine) {
       return machine.isNew() ? machine.machine().pricePerHour().orElse(0) : 0;
     }
   },
@@ -44,7 +44,7 @@ public enum Goals implements Goal {
 
   @Override
   public double cost(MachineUse machine) {
-    return machine.containerCount() > 0 ? costOfUsing(machine) : 0;
+    return machine.containerCount() > 0 ? leastCostOfUse(machine) : 0;
   }
 
   private static double squares(Resources load, Resources capacity) {

@@ -100,7 +100,7 @@ public final class Problem {
       type.costsOfUsing =
           goals.stream()
               .mapToDouble(
-                  goal -> first.containerCount() > 0 ? 0 : Math.max(0, goal.costOfUsing(first)))
+                  goal -> first.containerCount() > 0 ? 0 : Math.max(0, goal.leastCostOfUse(first)))
               .toArray();
     }
     rules.ruleOutSmallDomains(this);

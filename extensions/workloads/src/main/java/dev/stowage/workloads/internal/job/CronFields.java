@@ -79,7 +79,7 @@ final class CronFields {
             ? Integer.parseInt(word)
             : names.stream()
                 .filter(name -> word.length() >= 3 && name.name().startsWith(word))
-                .mapToInt(name -> name.ordinal() + 1)
+                .mapToInt(name -> names.indexOf(name) + 1)
                 .findFirst()
                 .orElse(-1);
     checkArgument(
