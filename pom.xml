@@ -343,7 +343,7 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests that take tens of seconds, and more random histories. -->
+      <!-- Adds the tests that take many seconds, and more random histories. -->
       <id>slow</id>
       <properties>
         <excludedGroups/>

@@ -73,6 +73,7 @@ public class LinearizabilityTest {
   }
 
   @Test
+  @Tag("slow")
   void underStress() {
     new StressOptions()
         .iterations(20)

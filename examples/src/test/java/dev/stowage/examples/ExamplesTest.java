@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +136,7 @@ class ExamplesTest {
 
   @ParameterizedTest
   @CsvSource({"2, small", "0, large"})
+  @Tag("slow")
   void theWeightedPolicyFollowsItsSettingAndKeepsTheContract(String warmth, String chosen) {
     Cluster cluster =
         Cluster.builder()

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -18,8 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class JobServiceTest {
-  private static final int KILLS =
-      Integer.getInteger("stowage.kills", 1 + Integer.getInteger("stowage.scale", 1));
+  private static final int KILLS = Integer.getInteger("stowage.kills", 5);
   private static final List<String> TEAMS = List.of("ads", "search", "research");
 
   @TempDir Path folder;
@@ -79,6 +79,7 @@ class JobServiceTest {
   }
 
   @Test
+  @Tag("slow")
   void noAcceptedJobIsLostAndNoneRunsTwiceAtOnceHoweverOftenItIsKilled()
       throws IOException, InterruptedException {
     Random random = new Random(1);

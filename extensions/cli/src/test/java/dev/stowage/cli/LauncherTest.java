@@ -22,6 +22,7 @@ import java.util.jar.Manifest;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -222,6 +223,7 @@ class LauncherTest {
   }
 
   @Test
+  @Tag("slow")
   void killedCommandsShareOneCopyOfSqlitesLibraryAndLeaveNoOther() throws Exception {
     Path scratch = useTheRealCommand();
     Files.writeString(root.resolve("m.csv"), "id,cpu,memory_mb\nm,10000,10000\n");

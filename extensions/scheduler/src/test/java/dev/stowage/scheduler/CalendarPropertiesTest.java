@@ -30,6 +30,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -298,6 +299,7 @@ class CalendarPropertiesTest {
   }
 
   @Test
+  @Tag("slow")
   void askingChangesNothingAndTheSeedsMeetEveryKindOfBooking() {
     Set<String> seen = new HashSet<>();
     for (int seed = 0; seed < 3; seed++) {

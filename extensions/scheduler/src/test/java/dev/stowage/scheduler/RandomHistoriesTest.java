@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -165,6 +166,7 @@ class RandomHistoriesTest {
   }
 
   @Test
+  @Tag("slow")
   void aSeedGivesTheSameHistoryAgainAndTheSeedsMeetEveryKindOfTrouble() {
     List<String> all = new ArrayList<>();
     for (int seed = 0; seed < 4; seed++) {

@@ -21,6 +21,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -211,6 +212,7 @@ class RevocableHistoriesTest {
   }
 
   @Test
+  @Tag("slow")
   void theHistoriesRevokeForEveryReasonAndMakeWorkFirm() {
     String all =
         IntStream.range(0, 8)

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +78,7 @@ class DispatchTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
+  @Tag("slow")
   void eachFinishesASaturatingWorkloadAboutAsSoonAsOneScheduler(int seed) {
     List<TimedWork> work = saturating(seed);
     SimulationResult one = run("one", work, QUEUES);

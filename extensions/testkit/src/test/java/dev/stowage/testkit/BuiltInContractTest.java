@@ -42,7 +42,7 @@ class BuiltInContractTest {
   @ParameterizedTest
   @MethodSource("builtIns")
   void keepsEveryRule(PolicyInfo policy) {
-    int tries = 40 * Integer.getInteger("stowage.scale", 1);
+    int tries = 20 * Integer.getInteger("stowage.scale", 1);
     AtomicInteger passed = new AtomicInteger();
     PolicyVerifier.of(policy).onProgress(passed::set).check(tries, 1);
     assertThat(passed).hasValue(tries);

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ class PolicyProjectTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"cool-and-cheap", "string", "placement-policy", "a1-2b"})
+  @Tag("slow")
   void itsSourcesCompileAndItsPolicyIsFoundAndPasses(String name) throws IOException {
     PolicyProject project = PolicyProject.maven(name);
     project.writeTo(folder);

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a verifier finds by following what a policy reads, and what it says of one that passes. */
@@ -345,6 +346,7 @@ class VerificationTest {
   }
 
   @Test
+  @Tag("slow")
   void coverageIsNotGivenForAnotherPolicyThanTheOneVerified() {
     assertThat(warnings(Weighted::new)).isEmpty();
     assertThat(verify(() -> new Weighted(2)).coverage()).isEmpty();

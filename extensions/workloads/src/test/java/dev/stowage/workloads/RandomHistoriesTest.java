@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -224,6 +225,7 @@ class RandomHistoriesTest {
   }
 
   @Test
+  @Tag("slow")
   void aSeedGivesTheSameHistoryAgainAndTheSeedsMeetEveryKindOfTrouble() {
     StringBuilder all = new StringBuilder();
     for (int seed = 0; seed < 6; seed++) {
