@@ -21,10 +21,5 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.stowage</groupId>
-      <artifactId>stowage-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +102,7 @@ class StateCommandsTest {
   }
 
   @Test
+  @Tag("slow")
   void aRunThatIsKilledLosesNoRowThatItPrintedAndTheNextFinishesTheJob()
       throws IOException, InterruptedException {
     Path machines =

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a verifier finds by following what a policy reads, and what it says of one that passes. */
+@Tag("slow")
 class VerificationTest {
   private static final int TRIES = 200;
 
@@ -346,7 +347,6 @@ class VerificationTest {
   }
 
   @Test
-  @Tag("slow")
   void coverageIsNotGivenForAnotherPolicyThanTheOneVerified() {
     assertThat(warnings(Weighted::new)).isEmpty();
     assertThat(verify(() -> new Weighted(2)).coverage()).isEmpty();
