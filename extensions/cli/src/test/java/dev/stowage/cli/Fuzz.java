@@ -1,10 +1,12 @@
 package dev.stowage.cli;
 
 import dev.stowage.core.Cluster;
+import dev.stowage.core.Machine;
 import dev.stowage.formats.ColumnMapping;
 import dev.stowage.formats.ContainerFile;
 import dev.stowage.formats.InputException;
 import dev.stowage.formats.MachineFile;
+import dev.stowage.formats.PriceFile;
 import dev.stowage.formats.QueueFile;
 import dev.stowage.formats.ScenarioFile;
 import dev.stowage.formats.UsageFile;
@@ -12,9 +14,12 @@ import dev.stowage.formats.WindowFile;
 import dev.stowage.formats.WorkloadFile;
 import dev.stowage.kubernetes.ManifestException;
 import dev.stowage.kubernetes.ManifestReader;
+import dev.stowage.spi.Resources;
+import dev.stowage.workloads.MachineType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -39,6 +44,13 @@ public final class Fuzz {
           file -> WindowFile.read(file, ColumnMapping.none(), Fuzz::ignore),
           "usage",
           file -> UsageFile.read(file, Set.of("web"), ColumnMapping.none(), Fuzz::ignore),
+          "prices",
+          file ->
+              PriceFile.read(
+                  file,
+                  List.of(MachineType.of(Machine.of("small", Resources.ofUnits(1, 1)), 1)),
+                  ColumnMapping.none(),
+                  Fuzz::ignore),
           "queues",
           file -> QueueFile.read(file, Fuzz::ignore),
           "scenario",

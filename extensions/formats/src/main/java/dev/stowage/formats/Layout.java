@@ -39,6 +39,10 @@ record Layout(
     return required.get(0);
   }
 
+  Column amount() {
+    return required.get(required.size() - 1);
+  }
+
   /** The columns that a title could be. */
   Stream<Column> columnsFor(Title title) {
     return Stream.of(

@@ -1,5 +1,7 @@
 package dev.stowage.formats;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stowage.formats.internal.text.HostList;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Amounts;
@@ -162,6 +164,7 @@ final class Table {
 
   /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
   <T> List<T> read(Function<Row, T> converter) {
+    checkNoRowOfUnits();
     BadRows bad = new BadRows(file);
     Map<List<Object>, Row> firsts = new HashMap<>();
     List<Row> repeats = new ArrayList<>();
@@ -195,6 +198,19 @@ final class Table {
     return read(converter);
   }
 
+  private void checkNoRowOfUnits() {
+    Column amount = layout.amount();
+    if (!rows.isEmpty()
+        && requireNonNull(amount.dimension())
+            .unit(Title.bare(rows.get(0).text(amount)))
+            .isPresent()) {
+      throw new InputException(
+          file,
+          rows.get(0).line(),
+          "this is a row of units; put each in its header, as in 'Memory (GB)'");
+    }
+  }
+
   private void checkRepeat(Row row, Row earlier) {
     String problem =
         (layout.keys() == 1 ? "is already on line " : "has a row for the same time on line ")
@@ -225,7 +241,7 @@ final class Table {
       return;
     }
     Row last = rows.get(rows.size() - 1);
-    Column amount = layout.required().get(layout.required().size() - 1);
+    Column amount = layout.amount();
     BigDecimal others =
         rows.stream()
             .limit(rows.size() - 1L)

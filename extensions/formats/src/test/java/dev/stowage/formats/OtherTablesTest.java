@@ -50,6 +50,7 @@ class OtherTablesTest {
         "Host,Cores,RAM (GB)\\na,4,0.5 => 4000 => 536870912",
         "name,CPU (millicores),Memory [KiB]\\na,250,1024 => 250 => 1048576",
         "node,vcores,MemoryInGB\\na,4,1 => 4000 => 1073741824",
+        "```csv\\nid,cpu,memory\\na,1,1Gi\\n``` => 1000 => 1073741824",
         "a,500m,1Gi => 500 => 1073741824",
         "| id | cpu | memory |\\n|----|----:|---|\\n| a | 1 | 1 TiB | => 1000 => 1099511627776"
       })
@@ -78,6 +79,7 @@ class OtherTablesTest {
       quoteCharacter = '`',
       value = {
         "id,CPU (%),memory_mb\\na,5,1 => the column 'CPU (%)' has the unknown unit '%'",
+        "id,cpu,memory\\n,cores,(GB)\\na,1,1 => line 2: this is a row of units",
         "id,cpu%,memory_mb\\na,5,1 => the unknown unit '%'",
         "id,cpu,Memory (%)\\na,5,1 => the unknown unit '%'",
         "id,cpu,memory_mb,GPU %\\na,5,1,1 => the unknown unit '%'",

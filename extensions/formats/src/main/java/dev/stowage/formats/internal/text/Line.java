@@ -16,7 +16,7 @@ import org.apache.commons.csv.CSVRecord;
  * starts.
  */
 public record Line(long number, List<String> cells) {
-  private static final Pattern RULE = Pattern.compile("[+: ]*+[-=]{2}[-=+: ]*+");
+  private static final Pattern RULE = Pattern.compile("[+: ]*+[-=]{2}[-=+: ]*+|```\\w*+");
 
   /**
    * Splits text into its records that are neither blank, comments nor rules.
@@ -43,7 +43,10 @@ public record Line(long number, List<String> cells) {
     return lines;
   }
 
-  /** Whether the cells are empty, or only draw a line, as under the header of a Markdown table. */
+  /**
+   * Whether the cells are empty, or only draw a line, as Markdown does around a table and its
+   * header.
+   */
   static boolean isRule(List<String> cells) {
     return cells.stream().allMatch(cell -> cell.isEmpty() || RULE.matcher(cell).matches());
   }
