@@ -78,6 +78,10 @@ final class Column {
     return new Column(name, null, Map.of(), List.of(name), false);
   }
 
+  static Column foreignCount(String name) {
+    return new Column(name, Dimension.NUMBER, Map.of(), List.of(name), false);
+  }
+
   static Column amount(Dimension dimension, Unit unit, String... names) {
     return new Column(names[0], dimension, Map.of(), List.of(), false).alsoIn(unit, names);
   }

@@ -23,7 +23,7 @@ final class CommonColumns {
               "total_cpu_units")
           .alsoIn(Unit.MILLI, "cpu_milli")
           .or(
-              "cpu cpus vcpu vcpus cores vcores ncpus num_cpus number_of_cores guest_cpus cpu_request cpu_requests cpu_req cpu_allocatable allocatable_cpu cpu_capacity");
+              "cpu cpus vcpu vcpus virtual_cpus cores vcores ncpus num_cpus number_of_cores guest_cpus cpu_request cpu_requests cpu_req cpu_allocatable allocatable_cpu cpu_capacity");
   static final Column MEMORY =
       Column.amount(
               Dimension.MEMORY, Unit.MB, "memory_mb", "memory_mib", "mem_mb", "total_memory_in_mb")
@@ -34,6 +34,7 @@ final class CommonColumns {
   /** Comes before the name, as in a list of the pods of all namespaces. */
   static final Column NAMESPACE = Column.foreign("namespace");
 
+  static final Column STATE = Column.foreign("state").or("state status phase");
   static final Column TIME = Column.seconds("time_s").or("time");
 
   private static final Column.Family RESOURCE = new Column.Family("resource", Unit.WHOLE);

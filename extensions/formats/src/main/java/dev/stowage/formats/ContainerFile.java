@@ -1,5 +1,7 @@
 package dev.stowage.formats;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.stowage.core.Request;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
@@ -8,7 +10,9 @@ import dev.stowage.spi.Selector;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Reads a file of containers. */
 public final class ContainerFile {
@@ -56,6 +60,11 @@ public final class ContainerFile {
   private static final Column MACHINE = Column.text("machine").or("machine node");
   private static final Column MOVABLE = Column.text("movable");
 
+  private static final Column REPLICAS = Column.foreignCount("replicas");
+
+  /** The phases of a pod that holds no room. */
+  private static final Set<String> ENDED = Set.of("Succeeded", "Completed", "Failed", "Evicted");
+
   /** One row of the file. */
   public interface Entry {
     /** What the container asks for. */
@@ -96,8 +105,25 @@ public final class ContainerFile {
 
   /** The same, for a table whose columns need mapping. */
   public static List<Entry> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    Layout layout = LAYOUT.with(Layout.Kind.CONTAINERS, List.of(), List.of(MACHINE, MOVABLE));
-    return new Table(file, layout, columns, warnings).read(ContainerFile::entry);
+    Layout layout =
+        LAYOUT.with(
+            Layout.Kind.CONTAINERS,
+            List.of(),
+            List.of(MACHINE, MOVABLE, REPLICAS, CommonColumns.STATE));
+    Table table =
+        new Table(file, layout, columns, warnings)
+            .without(row -> ENDED.contains(row.text(CommonColumns.STATE)), "whose pod has ended");
+    return (table.has(REPLICAS) ? table.expanded(ContainerFile::replicas) : table)
+        .read(ContainerFile::entry);
+  }
+
+  private static List<String> replicas(Row row, int most) {
+    if (row.text(REPLICAS).isEmpty()) {
+      return List.of(row.text(NAME));
+    }
+    int count = row.count(REPLICAS);
+    checkArgument(count <= most, "has too many replicas");
+    return IntStream.range(0, count).mapToObj(index -> row.required(NAME) + "-" + index).toList();
   }
 
   /** From whichever of the columns of a container a file has. */

@@ -3,6 +3,7 @@ package dev.stowage.formats;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Machine;
+import dev.stowage.formats.internal.text.HostList;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.Taint;
@@ -35,11 +36,11 @@ public final class MachineFile {
 
   private static final Pattern GRES_GPUS = Pattern.compile("gpu(?::([^:]+))?:(\\d{1,5})");
 
-  /** Slurm's states of a node that takes no work. */
+  /** Slurm's and kubectl's states of a node that takes no work. */
   private static final Pattern UNUSABLE =
-      Pattern.compile("(?i)down|drain|drng|fail|maint|inval|futr|future|unk");
+      Pattern.compile(
+          "(?i)down|drain|drng|fail|maint|inval|futr|future|unk|notready|ready,schedulingdisabled");
 
-  private static final Column STATE = Column.foreign("state");
   private static final Column GPU_GROUPS = Column.text("gpu_groups");
   private static final Pattern DEVICES = Pattern.compile("(\\d{1,5})(?:[-\u2013](\\d{1,5}))?");
   private static final Column LABELS = Column.text("labels", "label");
@@ -58,7 +59,7 @@ public final class MachineFile {
       List.of(GPU, GPU_MODEL, GPU_GROUPS, LABELS, TAINTS, MAX_CPU_LIMITS, MAX_MEMORY_LIMITS);
   private static final Layout LAYOUT =
       CommonColumns.layout(Layout.Kind.MACHINES, ID, OPTIONAL, List.of(METRIC))
-          .with(Layout.Kind.MACHINES, List.of(), List.of(PRICE, GRES, STATE));
+          .with(Layout.Kind.MACHINES, List.of(), List.of(PRICE, GRES, CommonColumns.STATE));
 
   static final Column TYPE =
       Column.text("type", "name", "machine_type", "instance_type")
@@ -88,16 +89,13 @@ public final class MachineFile {
 
   /** The same, for a table whose columns need mapping. */
   public static List<Machine> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    Table table =
-        new Table(file, LAYOUT, columns, warnings)
-            .withNodeListsExpanded()
-            .without(
-                row -> UNUSABLE.matcher(row.text(STATE)).lookingAt(), "whose state takes no work");
-    if (table.header().cells().containsAll(List.of("CPU(cores)", "MEMORY(bytes)"))) {
-      warnings.accept(
-          file
-              + ": these are the headers of kubectl top, which prints use; they were read as capacity");
+    Table table = new Table(file, LAYOUT, columns, warnings);
+    if (table.header().isFromSinfo()) {
+      table.expanded((row, most) -> HostList.expand(row.text(ID), most));
     }
+    table.without(
+        row -> UNUSABLE.matcher(row.text(CommonColumns.STATE)).lookingAt(),
+        "whose state takes no work");
     Function<Row, Double> prices = inOneCurrency(MachineFile::price);
     List<InputException> badPrices = new ArrayList<>();
     List<Priced> rows =

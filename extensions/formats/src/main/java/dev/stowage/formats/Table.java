@@ -2,7 +2,6 @@ package dev.stowage.formats;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stowage.formats.internal.text.HostList;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Amounts;
 import java.math.BigDecimal;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 final class Table {
   private static final Pattern TOTAL =
       Pattern.compile("(grand )?(totals?|sum):?", Pattern.CASE_INSENSITIVE);
-  private static final int MOST_LISTED_NODES = 1_000_000;
+  private static final int MOST_EXPANDED = 1_000_000;
 
   private final Path file;
   private final Layout layout;
@@ -111,6 +111,14 @@ final class Table {
             file + ", line " + above.number() + ": passed over, as it is above the header");
       }
     }
+    if (header.cells().containsAll(List.of("CPU(cores)", "MEMORY(bytes)"))
+        && layout.kind() != Layout.Kind.USAGE) {
+      warnings.accept(
+          file
+              + ": these are the headers of kubectl top, which prints use, and not what the "
+              + layout.kind().rows
+              + " have or request");
+    }
     if (!header.unknownColumns().isEmpty()) {
       warnings.accept(
           file
@@ -145,21 +153,27 @@ final class Table {
     }
   }
 
-  /** Makes a row for each node of those, from sinfo, that name several. */
-  Table withNodeListsExpanded() {
-    if (header.isFromSinfo()) {
-      List<Row> expanded = new ArrayList<>();
-      for (Row row : rows) {
-        try {
-          HostList.expand(row.text(layout.key()), MOST_LISTED_NODES - expanded.size())
-              .forEach(node -> expanded.add(row.withKey(node)));
-        } catch (IllegalArgumentException e) {
-          throw row.error(layout.key(), String.valueOf(e.getMessage()));
-        }
+  /**
+   * Makes a row for each of the keys that a row stands for.
+   *
+   * @param keys given the most that there may be; throws the end of a sentence about the key
+   */
+  Table expanded(BiFunction<Row, Integer, List<String>> keys) {
+    List<Row> expanded = new ArrayList<>();
+    for (Row row : rows) {
+      try {
+        keys.apply(row, MOST_EXPANDED - expanded.size())
+            .forEach(key -> expanded.add(row.withKey(key)));
+      } catch (IllegalArgumentException e) {
+        throw row.error(layout.key(), String.valueOf(e.getMessage()));
       }
-      rows = expanded;
     }
+    rows = expanded;
     return this;
+  }
+
+  boolean has(Column column) {
+    return header.places().containsKey(column);
   }
 
   /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */

@@ -234,6 +234,21 @@ class OtherTablesTest {
   }
 
   @Test
+  void kubectlsStatusAndReplicasCount() throws IOException {
+    assertThat(
+            machines(
+                "NAME STATUS CPU MEMORY\na Ready 1 1Gi\nb NotReady 1 1Gi\nc Ready,SchedulingDisabled 1 1Gi"))
+        .extracting(Machine::id)
+        .containsExactly("a");
+    Path pods =
+        file(
+            "NAME PHASE REPLICAS CPU MEMORY\na Running 2 1 1Gi\nb Succeeded 1 1 1Gi\nc Pending <none> 1 1Gi\nd Pending 0 1 1Gi");
+    assertThat(ContainerFile.read(pods, warnings::add))
+        .extracting(pod -> pod.request().name())
+        .containsExactly("a-0", "a-1", "c");
+  }
+
+  @Test
   void anErrorListsTheFirstFiveBadRows() throws IOException {
     Path file = file("id,cpu,memory_mb\nok,1,1\n" + "a,x,1\n".repeat(9));
     assertThatThrownBy(() -> MachineFile.read(file, warnings::add))

@@ -84,7 +84,8 @@ public final class Amounts {
     if (word.isEmpty()) {
       BigDecimal number = numerals.parse(quantity.numeral(), usual != null && usual.usuallyWhole());
       if (usual == null && dimension == Dimension.PRICE) {
-        assumed.accept("names no period, and nor does its header, so it was read as for an hour");
+        assumed.accept(
+            "names no period, and nor does its header, so it was read as for an hour; if it is not, map its column to such as price_per_month");
       } else if (usual == null && number.signum() != 0) {
         throw new NoUnitException();
       }
