@@ -5,12 +5,14 @@ import dev.stowage.core.Request;
 import dev.stowage.scheduler.QueueFigures;
 import dev.stowage.scheduler.Rejection;
 import dev.stowage.scheduler.Work;
+import dev.stowage.scheduler.WorkQuery;
+import dev.stowage.scheduler.WorkState;
 import dev.stowage.spi.Resources;
 import dev.stowage.store.Store;
 import java.time.InstantSource;
 import java.util.List;
 
-/** A scheduler that is closed and opened again. Its one argument is a file, or a JDBC URL. */
+/** A scheduler that is closed and opened again. It may be given a file, or a JDBC URL. */
 public final class DurableCluster {
   private DurableCluster() {}
 
@@ -31,6 +33,10 @@ public final class DurableCluster {
     try (Store store = builder.open()) {
       QueueFigures root = store.scheduler().figures().queues().get(0);
       System.out.println(root.running() + " runs, " + root.waiting() + " waits"); // 1 runs, 1 waits
+      store
+          .scheduler()
+          .listAll(WorkQuery.ALL.inState(WorkState.RUNNING))
+          .forEach(work -> System.out.println(work.work().name() + " is still running"));
     }
   }
 }

@@ -131,7 +131,7 @@ class ExamplesTest {
     assertThat(
             printedBy(
                 unused -> DurableCluster.main(new String[] {folder.resolve("s.db").toString()})))
-        .containsExactly("1 runs, 1 waits");
+        .containsExactly("1 runs, 1 waits", "crawl-0 is still running");
   }
 
   @ParameterizedTest

@@ -12,6 +12,7 @@ import dev.stowage.workloads.MachineType;
 import dev.stowage.workloads.Purchase;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 
 /**
@@ -58,6 +59,11 @@ record PurchaseReport(
     return new PurchaseReport(items, Words.plain(price), placed, refused, unsuited);
   }
 
+  /** A price for a month is an endless fraction for an hour. */
+  private static String shown(BigDecimal price) {
+    return Words.plain(price.setScale(6, RoundingMode.HALF_UP)).toPlainString();
+  }
+
   private static Item item(MachineType type, List<String> machines) {
     BigDecimal price =
         BigDecimal.valueOf(type.pricePerHour()).multiply(BigDecimal.valueOf(machines.size()));
@@ -78,10 +84,9 @@ record PurchaseReport(
               : "There is nothing to buy that would help.");
     } else {
       streams.print(
-          "To place %s more, buy these for %s an hour:"
-              .formatted(placed, pricePerHour.toPlainString()));
+          "To place %s more, buy these for %s an hour:".formatted(placed, shown(pricePerHour)));
       TextTable table = new TextTable();
-      items.forEach(item -> table.add(item.count, item.type, item.pricePerHour.toPlainString()));
+      items.forEach(item -> table.add(item.count, item.type, shown(item.pricePerHour)));
       table.print(streams, "  ");
     }
     if (refused > 0) {
