@@ -3,6 +3,7 @@ package dev.stowage.cli;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -85,6 +86,10 @@ class PackagesTest {
               .isEmpty();
         });
   }
+
+  @ArchTest
+  static final ArchRule NO_MODULE_HAS_A_CYCLE_INSIDE =
+      slices().matching("dev.stowage.(*).internal.(**)").should().beFreeOfCycles();
 
   @ArchTest
   static void noPackageIsCrowded(JavaClasses all) {

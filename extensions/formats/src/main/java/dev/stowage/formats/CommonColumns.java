@@ -1,5 +1,8 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.Resources;
@@ -30,9 +33,6 @@ final class CommonColumns {
           .alsoIn(Unit.GB, "memory_gb", "memory_gib")
           .or(
               "memory mem ram instance_memory total_memory memory_size ram_size memory_request memory_requests mem_request mem_req memory_allocatable allocatable_memory memory_capacity");
-
-  /** Comes before the name, as in a list of the pods of all namespaces. */
-  static final Column NAMESPACE = Column.foreign("namespace");
 
   static final Column STATE = Column.foreign("state").or("state status phase");
   static final Column TIME = Column.seconds("time_s").or("time");

@@ -3,6 +3,10 @@ package dev.stowage.formats;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.stowage.core.Request;
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
+import dev.stowage.formats.internal.table.Table;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
 import dev.stowage.spi.GpuRequest;
@@ -54,7 +58,7 @@ public final class ContainerFile {
               LABELS,
               CPU_LIMIT,
               MEMORY_LIMIT,
-              CommonColumns.NAMESPACE),
+              Layout.NAMESPACE),
           List.of());
 
   private static final Column MACHINE = Column.text("machine").or("machine node");
@@ -111,7 +115,7 @@ public final class ContainerFile {
             List.of(),
             List.of(MACHINE, MOVABLE, REPLICAS, CommonColumns.STATE));
     Table table =
-        new Table(file, layout, columns, warnings)
+        new Table(file, layout, columns.headers(), warnings)
             .without(row -> ENDED.contains(row.text(CommonColumns.STATE)), "whose pod has ended");
     return (table.has(REPLICAS) ? table.expanded(ContainerFile::replicas) : table)
         .read(ContainerFile::entry);
@@ -144,7 +148,7 @@ public final class ContainerFile {
   }
 
   static Entry entry(Row row) {
-    String namespace = row.text(CommonColumns.NAMESPACE);
+    String namespace = row.text(Layout.NAMESPACE);
     return new Parsed(
         request((namespace.isEmpty() ? "" : namespace + "/") + row.required(NAME), row),
         Optional.of(withoutZeroFraction(row.text(POLICY))).filter(policy -> !policy.isEmpty()),

@@ -3,6 +3,10 @@ package dev.stowage.formats;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stowage.core.Machine;
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
+import dev.stowage.formats.internal.table.Table;
 import dev.stowage.formats.internal.text.HostList;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
@@ -89,7 +93,7 @@ public final class MachineFile {
 
   /** The same, for a table whose columns need mapping. */
   public static List<Machine> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    Table table = new Table(file, LAYOUT, columns, warnings);
+    Table table = new Table(file, LAYOUT, columns.headers(), warnings);
     if (table.header().isFromSinfo()) {
       table.expanded((row, most) -> HostList.expand(row.text(ID), most));
     }
@@ -134,7 +138,7 @@ public final class MachineFile {
   /** The same, for a table whose columns need mapping. */
   public static List<MachineType> readTypes(
       Path file, ColumnMapping columns, Consumer<String> warnings) {
-    return new Table(file, TYPES, columns, warnings)
+    return new Table(file, TYPES, columns.headers(), warnings)
         .without(row -> row.text(PRICE).chars().noneMatch(Character::isDigit), "with no price")
         .readExpectingRows(inOneCurrency(MachineFile::type));
   }

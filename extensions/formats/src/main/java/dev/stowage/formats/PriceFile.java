@@ -2,6 +2,8 @@ package dev.stowage.formats;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Table;
 import dev.stowage.workloads.MachineType;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,7 +48,7 @@ public final class PriceFile {
       Path file, List<MachineType> types, ColumnMapping columns, Consumer<String> warnings) {
     Set<String> names = types.stream().map(MachineType::name).collect(toSet());
 
-    return new Table(file, LAYOUT, columns, warnings)
+    return new Table(file, LAYOUT, columns.headers(), warnings)
         .readExpectingRows(
             MachineFile.<Entry>inOneCurrency(
                 row -> {

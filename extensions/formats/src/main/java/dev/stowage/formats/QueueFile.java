@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.text.TextFile;
 import dev.stowage.scheduler.QueueSpec;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.text.TextFile;
 import dev.stowage.simulator.Behaviour;
 import dev.stowage.simulator.Scenario;
 import dev.stowage.workloads.Workload;

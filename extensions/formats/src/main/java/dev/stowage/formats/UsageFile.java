@@ -1,5 +1,9 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
+import dev.stowage.formats.internal.table.Table;
 import dev.stowage.spi.Resources;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +52,7 @@ public final class UsageFile {
       Path file, Set<String> containers, ColumnMapping columns, Consumer<String> warnings) {
 
     List<Entry> all =
-        new Table(file, LAYOUT, columns, warnings)
+        new Table(file, LAYOUT, columns.headers(), warnings)
             .readExpectingRows(
                 row -> new Parsed(row.time(CommonColumns.TIME), row.required(CONTAINER), use(row)));
     List<String> unknown =

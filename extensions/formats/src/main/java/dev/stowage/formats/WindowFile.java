@@ -1,5 +1,9 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
+import dev.stowage.formats.internal.table.Table;
 import dev.stowage.scheduler.Window;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -26,7 +30,8 @@ public final class WindowFile {
    * @throws InputException if the file is missing, ambiguous or wrong
    */
   public static List<Window> read(Path file, ColumnMapping columns, Consumer<String> warnings) {
-    return new Table(file, LAYOUT, columns, warnings).readExpectingRows(WindowFile::window);
+    return new Table(file, LAYOUT, columns.headers(), warnings)
+        .readExpectingRows(WindowFile::window);
   }
 
   private static Window window(Row row) {

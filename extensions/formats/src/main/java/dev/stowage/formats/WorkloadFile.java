@@ -3,6 +3,13 @@ package dev.stowage.formats;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.stowage.core.Machine;
+import dev.stowage.formats.internal.batch.BatchLog;
+import dev.stowage.formats.internal.batch.SacctLog;
+import dev.stowage.formats.internal.table.Column;
+import dev.stowage.formats.internal.table.Layout;
+import dev.stowage.formats.internal.table.Row;
+import dev.stowage.formats.internal.table.Table;
+import dev.stowage.formats.internal.text.TextFile;
 import dev.stowage.scheduler.Work;
 import dev.stowage.simulator.TimedWork;
 import dev.stowage.spi.Resources;
@@ -121,7 +128,8 @@ public final class WorkloadFile {
 
   private static List<TimedWork> table(
       Path file, String text, ColumnMapping columns, Consumer<String> warnings) {
-    List<Draft> drafts = new Table(file, text, LAYOUT, columns, warnings).read(WorkloadFile::draft);
+    List<Draft> drafts =
+        new Table(file, text, LAYOUT, columns.headers(), warnings).read(WorkloadFile::draft);
     drafts.stream()
         .filter(draft -> !draft.gang.isEmpty())
         .collect(groupingBy(Draft::gang, LinkedHashMap::new, Collectors.toList()))

@@ -1,5 +1,6 @@
 package dev.stowage.formats;
 
+import dev.stowage.formats.internal.table.Row;
 import dev.stowage.formats.internal.units.Amounts;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;

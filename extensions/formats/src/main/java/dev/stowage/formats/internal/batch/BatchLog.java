@@ -1,7 +1,8 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.batch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.stowage.formats.InputException;
 import dev.stowage.scheduler.internal.shared.Durations;
 import dev.stowage.simulator.TimedWork;
 import dev.stowage.spi.Resources;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a batch system's log into timed work for some machines. */
-final class BatchLog {
+public final class BatchLog {
   /** The most that a job is split into, which bounds what one absurd row can cost. */
   private static final int MOST_MEMBERS = 100_000;
 
@@ -36,7 +37,7 @@ final class BatchLog {
    *
    * @param machines how many there can be of each capacity
    */
-  static Optional<List<TimedWork>> read(
+  public static Optional<List<TimedWork>> read(
       Path file, String text, Map<Resources, Long> machines, Consumer<String> warnings) {
     BatchLog log = new BatchLog(file);
     if (SwfLog.is(file, text)) {
@@ -65,7 +66,7 @@ final class BatchLog {
   }
 
   /** An id comes again when a job was requeued, or when the ids have wrapped around. */
-  void add(
+  public void add(
       long line,
       String id,
       long submitted,

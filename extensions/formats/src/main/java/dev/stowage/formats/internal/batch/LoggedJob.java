@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.batch;
 
 import dev.stowage.core.Request;
 import dev.stowage.scheduler.Work;

@@ -1,5 +1,7 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.batch;
 
+import dev.stowage.formats.InputException;
+import dev.stowage.formats.internal.table.BadRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;

@@ -1,7 +1,8 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.formats.InputException;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
@@ -31,13 +32,13 @@ final class HeaderMatch {
   private final Map<Column, Candidate> mapped = new LinkedHashMap<>();
   private final List<String> absentHeaders = new ArrayList<>();
 
-  HeaderMatch(Path file, Line line, Layout layout, ColumnMapping mapping) {
+  HeaderMatch(Path file, Line line, Layout layout, Map<String, String> mapping) {
     this.file = file;
     this.line = line;
     this.layout = layout;
     this.titles = line.cells().stream().limit(Header.MOST_COLUMNS).map(Title::of).toList();
     Set<Column> settled = new HashSet<>();
-    mapping.headers().forEach((name, header) -> map(name, header, settled));
+    mapping.forEach((name, header) -> map(name, header, settled));
     for (int position = 0; position < titles.size(); position++) {
       int at = position;
       if (mapped.values().stream().noneMatch(each -> each.position == at)) {

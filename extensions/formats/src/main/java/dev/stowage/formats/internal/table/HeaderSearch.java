@@ -1,6 +1,7 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import com.google.common.base.CharMatcher;
+import dev.stowage.formats.InputException;
 import dev.stowage.formats.internal.text.AlignedText;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Quantity;
@@ -8,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -23,9 +25,9 @@ final class HeaderSearch {
   private final Path file;
   private final String text;
   private final Layout layout;
-  private final ColumnMapping mapping;
+  private final Map<String, String> mapping;
 
-  HeaderSearch(Path file, String text, Layout layout, ColumnMapping mapping) {
+  HeaderSearch(Path file, String text, Layout layout, Map<String, String> mapping) {
     this.file = file;
     this.text = text;
     this.layout = layout;
@@ -95,7 +97,7 @@ final class HeaderSearch {
 
   /** With no header, the first row must be an id and then numbers. */
   private Optional<Found> implied() {
-    if (layout.kind() != Layout.Kind.MACHINES || !mapping.headers().isEmpty()) {
+    if (layout.kind() != Layout.Kind.MACHINES || !mapping.isEmpty()) {
       return Optional.empty();
     }
     // The comma goes last, as it may also be a decimal mark.

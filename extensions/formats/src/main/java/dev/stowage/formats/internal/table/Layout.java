@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,14 +11,17 @@ import java.util.stream.Stream;
  * @param required the first identifies the row, and the last is an amount
  * @param keys how many of the first required columns it takes to identify a row
  */
-record Layout(
+public record Layout(
     Kind kind,
     List<Column> required,
     int keys,
     List<Column> optional,
     List<Column.Family> families) {
 
-  enum Kind {
+  /** Sets apart rows of one name, as in a list of the pods of all namespaces. */
+  public static final Column NAMESPACE = Column.foreign("namespace");
+
+  public enum Kind {
     MACHINES("machines"),
     MACHINE_TYPES("machine types"),
     CONTAINERS("containers"),
@@ -39,7 +42,7 @@ record Layout(
     return required.get(0);
   }
 
-  Column amount() {
+  public Column amount() {
     return required.get(required.size() - 1);
   }
 
@@ -60,7 +63,7 @@ record Layout(
   }
 
   /** These columns and more. The new required ones follow the key, so that an amount stays last. */
-  Layout with(Kind kind, List<Column> alsoRequired, List<Column> alsoOptional) {
+  public Layout with(Kind kind, List<Column> alsoRequired, List<Column> alsoOptional) {
     List<Column> all = new ArrayList<>(required);
     all.addAll(1, alsoRequired);
     return new Layout(

@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Quantity;

@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import dev.stowage.formats.internal.units.Dimension;
 import dev.stowage.formats.internal.units.Unit;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param own whether the required columns have Stowage's own names
  * @param advice flags that would read columns which were passed over
  */
-record Header(
+public record Header(
     char delimiter,
     long line,
     List<String> cells,
@@ -30,7 +30,7 @@ record Header(
   /** The position of a column, and the unit that its title gives. */
   record Place(int position, @Nullable Unit unit) {}
 
-  static Header of(HeaderMatch match, char delimiter) {
+  public static Header of(HeaderMatch match, char delimiter) {
     Map<Column, Place> places = match.places();
     Header header =
         new Header(
@@ -55,7 +55,7 @@ record Header(
   }
 
   /** Slurm gives memory in megabytes, and does not say so. */
-  boolean isFromSinfo() {
+  public boolean isFromSinfo() {
     return !own && (cells.contains("NODELIST") || cells.contains("HOSTNAMES"));
   }
 

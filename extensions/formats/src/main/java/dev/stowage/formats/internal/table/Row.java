@@ -1,7 +1,8 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.formats.InputException;
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Amounts;
 import dev.stowage.formats.internal.units.Dimension;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One row's cells by column. A column that the file lacks reads as empty. */
-final class Row {
+public final class Row {
   /** Binary fractions such as 0.30000000000000004 are off by less than this many base units. */
   private static final BigDecimal NOISE = new BigDecimal("1e-6");
 
@@ -54,7 +55,7 @@ final class Row {
   }
 
   /** The same row, in which a number that is too large reads as the largest. */
-  Row saturating() {
+  public Row saturating() {
     return new Row(table, line, true);
   }
 
@@ -67,16 +68,16 @@ final class Row {
     return new Row(table, new Line(line(), cells), saturates);
   }
 
-  boolean saturates() {
+  public boolean saturates() {
     return saturates;
   }
 
-  long line() {
+  public long line() {
     return line.number();
   }
 
   /** Whether its table has Stowage's own headers, and is not another program's. */
-  boolean isOwn() {
+  public boolean isOwn() {
     return table.header().own();
   }
 
@@ -84,7 +85,7 @@ final class Row {
   List<Object> identity() {
     return Stream.concat(
             table.layout().required().stream().limit(table.layout().keys()),
-            Stream.of(CommonColumns.NAMESPACE))
+            Stream.of(Layout.NAMESPACE))
         .<Object>map(column -> column.dimension() == null ? text(column) : time(column))
         .toList();
   }
@@ -113,7 +114,7 @@ final class Row {
     return table.header().places().get(column);
   }
 
-  String text(Column column) {
+  public String text(Column column) {
     Header.Place place = place(column);
     String cell = place == null ? "" : line.cell(place.position());
     if ((isOwn() && !table.header().isAligned()) || !NO_VALUE.contains(cell)) {
@@ -127,7 +128,7 @@ final class Row {
   }
 
   /** The columns of a family in which it has a value, by what follows the colon. */
-  Map<String, Column> given(Column.Family family) {
+  public Map<String, Column> given(Column.Family family) {
     Map<String, Column> members = new TreeMap<>();
     for (Column column : table.membersOfFamilies(line.cells().size())) {
       if (!text(column).isEmpty()) {
@@ -137,7 +138,7 @@ final class Row {
     return members;
   }
 
-  String required(Column column) {
+  public String required(Column column) {
     if (text(column).isEmpty()) {
       throw new InputException(table.file(), line(), title(column) + " is empty");
     }
@@ -145,7 +146,7 @@ final class Row {
   }
 
   /** The items of {@code a|b}. */
-  List<String> list(Column column) {
+  public List<String> list(Column column) {
     return Arrays.stream(text(column).split("\\|", -1))
         .map(Line::trim)
         .filter(item -> !item.isEmpty())
@@ -153,7 +154,7 @@ final class Row {
   }
 
   /** The pairs of {@code zone=a|rack=r1}, or of {@code zone=a,rack=r1}. */
-  Map<String, String> pairs(Column column) {
+  public Map<String, String> pairs(Column column) {
     Map<String, String> pairs = new TreeMap<>();
     for (String item : list(column)) {
       boolean several = item.indexOf('=') != item.lastIndexOf('=');
@@ -171,7 +172,7 @@ final class Row {
   }
 
   /** In cores, bytes, seconds or money for an hour; zero if the cell is empty. */
-  BigDecimal number(Column column) {
+  public BigDecimal number(Column column) {
     return amount(column).value();
   }
 
@@ -235,14 +236,14 @@ final class Row {
   }
 
   /** The currency of a price; empty if it has none. */
-  Optional<String> currency(Column column) {
+  public Optional<String> currency(Column column) {
     return Quantity.of(text(column))
         .map(price -> price.asPrice().currency())
         .filter(currency -> !currency.isEmpty());
   }
 
   /** The number in base units, of which there are {@code scale} in one core, byte or device. */
-  long scaled(Column column, long scale) {
+  public long scaled(Column column, long scale) {
     Amounts.Amount amount = amount(column);
     if (amount.value().signum() < 0) {
       throw error(column, "is negative");
@@ -275,7 +276,7 @@ final class Row {
   }
 
   /** To the millisecond. */
-  Duration time(Column column) {
+  public Duration time(Column column) {
     required(column);
     BigDecimal seconds = number(column);
     if (seconds.signum() < 0 || seconds.compareTo(MOST_SECONDS) > 0) {
@@ -287,7 +288,7 @@ final class Row {
         seconds.movePointRight(3).setScale(0, RoundingMode.HALF_UP).longValueExact());
   }
 
-  boolean truth(Column column, boolean ifEmpty) {
+  public boolean truth(Column column, boolean ifEmpty) {
     return switch (text(column).toLowerCase(Locale.ROOT)) {
       case "" -> ifEmpty;
       case "true", "yes", "1", "1.0" -> true;
@@ -296,7 +297,7 @@ final class Row {
     };
   }
 
-  int count(Column column) {
+  public int count(Column column) {
     long count = scaled(column, 1);
     if (count > Integer.MAX_VALUE) {
       throw error(column, "is too large");
@@ -304,12 +305,12 @@ final class Row {
     return (int) count;
   }
 
-  InputException error(Column column, String problem) {
+  public InputException error(Column column, String problem) {
     return new InputException(
         table.file(), line(), title(column) + " '" + shortened(text(column)) + "' " + problem);
   }
 
-  static String shortened(String cell) {
+  public static String shortened(String cell) {
     return cell.length() > 80 ? cell.substring(0, 80) + "..." : cell;
   }
 

@@ -1,10 +1,11 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
+import dev.stowage.formats.InputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,17 +22,17 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Reads a text file, which may be gzipped, within a limit on its size. */
-final class TextFile {
-  static final int TABLE_MB = 256;
+public final class TextFile {
+  public static final int TABLE_MB = 256;
 
   /** YAML and XML are read as trees, which take a hundred times their text. */
-  static final int TREE_MB = 3;
+  public static final int TREE_MB = 3;
 
   private static final Charset WINDOWS = Charset.forName("windows-1252");
 
   private TextFile() {}
 
-  static String read(Path file, int mostMb, Consumer<String> warnings) {
+  public static String read(Path file, int mostMb, Consumer<String> warnings) {
     if (Files.isDirectory(file)) {
       throw new InputException(file, "this is a folder, not a file");
     }

@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import dev.stowage.formats.internal.text.Line;
 import dev.stowage.formats.internal.units.Dimension;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A column that a reader knows. Its <em>own names</em> are Stowage's, and each implies a unit. Its
  * <em>other names</em> are those of other programs' tables, and a unit may follow them.
  */
-final class Column {
+public final class Column {
   /**
    * How a title fits a column.
    *
@@ -28,7 +28,7 @@ final class Column {
   record Fit(boolean own, int rank, @Nullable Unit unit, String unknownUnit) {}
 
   /** The columns that are called {@code prefix:NAME}, for any name. */
-  record Family(String prefix, Unit unit) {
+  public record Family(String prefix, Unit unit) {
     /**
      * A name keeps its case, as policies look it up, unless the prefix shows that the header was
      * recased.
@@ -69,50 +69,50 @@ final class Column {
     this.measured = measured;
   }
 
-  static Column text(String... names) {
+  public static Column text(String... names) {
     return new Column(names[0], null, Map.of(), List.of(), false).alsoIn(Unit.ONE, names);
   }
 
   /** A column of text that only other programs' tables have. */
-  static Column foreign(String name) {
+  public static Column foreign(String name) {
     return new Column(name, null, Map.of(), List.of(name), false);
   }
 
-  static Column foreignCount(String name) {
+  public static Column foreignCount(String name) {
     return new Column(name, Dimension.NUMBER, Map.of(), List.of(name), false);
   }
 
-  static Column amount(Dimension dimension, Unit unit, String... names) {
+  public static Column amount(Dimension dimension, Unit unit, String... names) {
     return new Column(names[0], dimension, Map.of(), List.of(), false).alsoIn(unit, names);
   }
 
-  static Column whole(String... names) {
+  public static Column whole(String... names) {
     return amount(Dimension.NUMBER, Unit.WHOLE, names);
   }
 
-  static Column seconds(String... names) {
+  public static Column seconds(String... names) {
     return amount(Dimension.TIME, Unit.ONE, names);
   }
 
   /** With more names of its own, which imply this unit. */
-  Column alsoIn(Unit unit, String... names) {
+  public Column alsoIn(Unit unit, String... names) {
     Map<String, Unit> more = new HashMap<>(ownNames);
     Stream.of(names).forEach(each -> more.put(Title.bare(each), unit));
     return new Column(name, dimension, more, otherNames, measured);
   }
 
   /** With these other names, which are set apart by spaces. */
-  Column or(String names) {
+  public Column or(String names) {
     List<String> bare = Stream.of(names.split(" ", -1)).map(Title::bare).toList();
     return new Column(name, dimension, ownNames, bare, measured);
   }
 
   /** For measurements, which are seldom whole in any unit, and are rounded. */
-  Column asMeasured() {
+  public Column asMeasured() {
     return new Column(name, dimension, ownNames, otherNames, true);
   }
 
-  String name() {
+  public String name() {
     return name;
   }
 

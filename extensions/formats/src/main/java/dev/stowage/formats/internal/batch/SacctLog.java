@@ -1,7 +1,9 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.batch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.stowage.formats.InputException;
+import dev.stowage.formats.internal.table.BadRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -25,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * Reads what Slurm's {@code sacct -P} or {@code sacct -p} prints. Time zero is the first
  * submission.
  */
-final class SacctLog {
-  static final String ADVICE =
+public final class SacctLog {
+  public static final String ADVICE =
       "run it with -P -o JobID,Submit,Start,Elapsed,Timelimit,AllocCPUS,ReqMem,NNodes,AllocTRES";
 
   private static final Set<String> NO_TIME = Set.of("", "none", "unknown");
@@ -66,7 +68,7 @@ final class SacctLog {
   }
 
   /** Whether a text that is no table of work may be sacct's output in another form. */
-  static boolean resembles(String text) {
+  public static boolean resembles(String text) {
     return text.lines().limit(5).anyMatch(line -> line.matches("(?i)\\W*JobID(Raw)?\\b.*"));
   }
 
@@ -80,7 +82,7 @@ final class SacctLog {
     return cells.stream().map(cell -> cell.toLowerCase(Locale.ROOT)).toList();
   }
 
-  static void read(Path file, String text, BatchLog log) {
+  public static void read(Path file, String text, BatchLog log) {
     BadRows bad = new BadRows(file);
     List<SacctLog> jobs = new ArrayList<>();
     List<String> header = List.of();

@@ -1,8 +1,10 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stowage.formats.InputException;
 import dev.stowage.formats.internal.text.Line;
+import dev.stowage.formats.internal.text.TextFile;
 import dev.stowage.formats.internal.units.Amounts;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -26,7 +28,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The rows of a CSV file, or of a table that is aligned by spaces. */
-final class Table {
+public final class Table {
   private static final Pattern TOTAL =
       Pattern.compile("(grand )?(totals?|sum):?", Pattern.CASE_INSENSITIVE);
   private static final int MOST_EXPANDED = 1_000_000;
@@ -42,11 +44,16 @@ final class Table {
   /** The members of the families, by their position. */
   private final NavigableMap<Integer, Column> members = new TreeMap<>();
 
-  Table(Path file, Layout layout, ColumnMapping mapping, Consumer<String> warnings) {
+  public Table(Path file, Layout layout, Map<String, String> mapping, Consumer<String> warnings) {
     this(file, TextFile.read(file, TextFile.TABLE_MB, warnings), layout, mapping, warnings);
   }
 
-  Table(Path file, String text, Layout layout, ColumnMapping mapping, Consumer<String> warnings) {
+  public Table(
+      Path file,
+      String text,
+      Layout layout,
+      Map<String, String> mapping,
+      Consumer<String> warnings) {
     HeaderSearch.Found found = new HeaderSearch(file, text, layout, mapping).find();
     this.file = file;
     this.layout = layout;
@@ -76,15 +83,15 @@ final class Table {
     rows = data.stream().map(line -> new Row(this, line)).toList();
   }
 
-  Path file() {
+  public Path file() {
     return file;
   }
 
-  Layout layout() {
+  public Layout layout() {
     return layout;
   }
 
-  Header header() {
+  public Header header() {
     return header;
   }
 
@@ -131,7 +138,7 @@ final class Table {
   }
 
   /** Leaves some rows out, in one warning that says what they have. */
-  Table without(Predicate<Row> leftOut, String what) {
+  public Table without(Predicate<Row> leftOut, String what) {
     Map<Boolean, List<Row>> parts =
         rows.stream()
             .collect(Collectors.partitioningBy(row -> row.fitsHeader() && leftOut.test(row)));
@@ -158,7 +165,7 @@ final class Table {
    *
    * @param keys given the most that there may be; throws the end of a sentence about the key
    */
-  Table expanded(BiFunction<Row, Integer, List<String>> keys) {
+  public Table expanded(BiFunction<Row, Integer, List<String>> keys) {
     List<Row> expanded = new ArrayList<>();
     for (Row row : rows) {
       try {
@@ -172,12 +179,12 @@ final class Table {
     return this;
   }
 
-  boolean has(Column column) {
+  public boolean has(Column column) {
     return header.places().containsKey(column);
   }
 
   /** An {@link IllegalArgumentException} from the converter is reported with its row's line. */
-  <T> List<T> read(Function<Row, T> converter) {
+  public <T> List<T> read(Function<Row, T> converter) {
     checkNoRowOfUnits();
     BadRows bad = new BadRows(file);
     Map<List<Object>, Row> firsts = new HashMap<>();
@@ -205,7 +212,7 @@ final class Table {
   }
 
   /** The same, for a file that would have no effect if it had only a header. */
-  <T> List<T> readExpectingRows(Function<Row, T> converter) {
+  public <T> List<T> readExpectingRows(Function<Row, T> converter) {
     if (rows.isEmpty()) {
       warnings.accept(file + ": there are no " + layout.kind().rows + " under the header");
     }

@@ -1,4 +1,4 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.table;
 
 import java.util.List;
 import java.util.Locale;

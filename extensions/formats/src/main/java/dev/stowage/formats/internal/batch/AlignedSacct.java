@@ -1,5 +1,6 @@
-package dev.stowage.formats;
+package dev.stowage.formats.internal.batch;
 
+import dev.stowage.formats.InputException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
