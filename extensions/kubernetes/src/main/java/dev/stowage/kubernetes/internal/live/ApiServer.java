@@ -43,6 +43,8 @@ import tools.jackson.databind.node.MissingNode;
  * the caller did not see could turn an unknown outcome into a wrong one, or outlive the lease.
  */
 final class ApiServer implements AutoCloseable {
+  private static final int MOST_TRIES = 10;
+
   static final JsonMapper JSON = new JsonMapper();
 
   record Response(int code, JsonNode body, Duration retryAfter) {
@@ -158,6 +160,18 @@ final class ApiServer implements AutoCloseable {
         Throwables.getCausalChain(failure).stream().anyMatch(CertificateException.class::isInstance)
             ? "the certificate of " + url + " is not trusted: " + failure.getMessage()
             : "cannot reach the API server at " + url + ": " + failure.getMessage());
+  }
+
+  /** Waits and sends it again while the server throttles it, up to a limit. */
+  Response sendUnthrottled(String method, String path, @Nullable Object body, Duration timeout)
+      throws IOException, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      Response response = send(method, path, body, timeout);
+      if (response.code() != 429 || tries == MOST_TRIES) {
+        return response;
+      }
+      Thread.sleep(response.retryAfter().toMillis());
+    }
   }
 
   /** The server too is told the timeout, so that a request cannot take effect much later. */

@@ -13,7 +13,6 @@ import tools.jackson.databind.JsonNode;
 final class Pages {
   private static final int SIZE = 500;
   private static final Duration TIMEOUT = ofSeconds(60);
-  private static final int MOST_TRIES = 10;
 
   private Pages() {}
 
@@ -43,12 +42,6 @@ final class Pages {
   /** Waits out throttling, since a long list that started again might never end. */
   private static JsonNode page(ApiServer api, String path)
       throws IOException, InterruptedException {
-    for (int tries = 1; ; tries++) {
-      ApiServer.Response response = api.send("GET", path, null, TIMEOUT);
-      if (response.code() != 429 || tries == MOST_TRIES) {
-        return response.orThrow();
-      }
-      Thread.sleep(response.retryAfter().toMillis());
-    }
+    return api.sendUnthrottled("GET", path, null, TIMEOUT).orThrow();
   }
 }

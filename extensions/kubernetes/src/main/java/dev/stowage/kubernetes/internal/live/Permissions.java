@@ -15,7 +15,6 @@ import tools.jackson.databind.JsonNode;
 /** Asks the API server, before anything else, whether all that will be needed is allowed. */
 final class Permissions {
   private static final Duration TIMEOUT = ofSeconds(15);
-  private static final int MOST_TRIES = 10;
 
   private record Need(
       String verb,
@@ -145,29 +144,19 @@ final class Permissions {
             "apiVersion", "authorization.k8s.io/v1",
             "kind", "SelfSubjectAccessReview",
             "spec", Map.of("resourceAttributes", attributes));
-    for (int tries = 1; ; tries++) {
-      try {
-        JsonNode allowed =
-            api.send(
-                    "POST",
-                    "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-                    review,
-                    TIMEOUT)
-                .orThrow()
-                .path("status")
-                .path("allowed");
-        if (!allowed.isBoolean()) {
-          throw new KubeException(api.url + " does not answer like a Kubernetes API server");
-        }
-        return allowed.asBoolean();
-      } catch (ApiServer.Refused refused) {
-        if (refused.code != 429 || tries == MOST_TRIES) {
-          throw api.unusable(refused);
-        }
-        Thread.sleep(refused.retryAfter.toMillis());
-      } catch (IOException e) {
-        throw api.unusable(e);
+    try {
+      JsonNode allowed =
+          api.sendUnthrottled(
+                  "POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review, TIMEOUT)
+              .orThrow()
+              .path("status")
+              .path("allowed");
+      if (!allowed.isBoolean()) {
+        throw new KubeException(api.url + " does not answer like a Kubernetes API server");
       }
+      return allowed.asBoolean();
+    } catch (IOException e) {
+      throw api.unusable(e);
     }
   }
 }
