@@ -341,6 +341,91 @@ class ManifestReaderTest {
     assertThat(warnings).noneMatch(warning -> warning.contains("unknown field"));
   }
 
+  /** Two nodes in two zones, and a pod that mounts the claim {@code data}. */
+  private Manifests withClaim(String metadata, String rest, String storage) {
+    String node = "name: %s, labels: {topology.kubernetes.io/zone: %s}";
+    String size = "status: {capacity: {cpu: 4, memory: 8Gi, pods: 10}}";
+    String volumes = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]";
+    return read(
+        object("Node", node.formatted("a", "east"), size),
+        object("Node", node.formatted("b", "west"), size),
+        object("Pod", "name: p", "spec: {" + SPEC + ", " + volumes + "}"),
+        object("PersistentVolumeClaim", "name: data, " + metadata, rest),
+        storage);
+  }
+
+  private static String claim(String field, String phase) {
+    return "spec: {%s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\nstatus: {phase: %s}"
+        .formatted(field, phase);
+  }
+
+  private static String volumeInTheEast(String name) {
+    return object(
+        "PersistentVolume",
+        "name: " + name + ", labels: {topology.kubernetes.io/zone: east}",
+        "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}}");
+  }
+
+  private static List<String> refusals(Manifests manifests) {
+    return manifests
+        .toCluster(Cluster.builder())
+        .explain(manifests.pending().get(0), "kubernetes")
+        .verdicts()
+        .stream()
+        .flatMap(
+            verdict ->
+                verdict.reasons().stream().map(each -> verdict.machineId() + " " + each.code()))
+        .toList();
+  }
+
+  @Test
+  void aClaimWhoseVolumeIsNotInTheInputRefusesEveryNodeWithACaveat() {
+    Manifests manifests =
+        withClaim("uid: u", claim("volumeName: disk", "Bound"), volumeInTheEast("other"));
+
+    assertThat(refusals(manifests))
+        .containsExactlyInAnyOrder("a volume-missing", "b volume-missing");
+    assertThat(manifests.caveats("default/p"))
+        .extracting(Caveat::code)
+        .containsExactly("volume-missing");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"uid: u, Lost", "deletionTimestamp: \"2025-01-01T00:00:00Z\", Bound"})
+  void aClaimThatIsLostOrBeingDeletedRefusesEveryNode(String metadata, String phase) {
+    Manifests manifests =
+        withClaim(metadata, claim("volumeName: disk", phase), volumeInTheEast("disk"));
+
+    assertThat(refusals(manifests))
+        .containsExactlyInAnyOrder("a volume-claim-unusable", "b volume-claim-unusable");
+  }
+
+  @Test
+  void aBoundVolumeRefusesTheNodesOutsideItsZone() {
+    Manifests manifests =
+        withClaim("uid: u", claim("volumeName: disk", "Bound"), volumeInTheEast("disk"));
+
+    assertThat(refusals(manifests)).containsExactly("b volume-zone");
+  }
+
+  @Test
+  void aStorageClassRefusesTheNodesOutsideItsAllowedTopologies() {
+    String storageClass =
+        """
+        provisioner: disks.example.com
+        volumeBindingMode: WaitForFirstConsumer
+        allowedTopologies:
+        - matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [west]}]
+        """;
+    Manifests manifests =
+        withClaim(
+            "uid: u",
+            claim("storageClassName: fast", "Pending"),
+            object("StorageClass", "name: fast", storageClass));
+
+    assertThat(refusals(manifests)).containsExactly("a volume-topology");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiterString = " => ",

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -97,13 +98,22 @@ final class Host {
   private final NavigableMap<Instant, List<Runnable>> timers = new TreeMap<>();
 
   Host(List<QueueSpec> queues, int machines, long cpus, long gigabytes) {
+    this(queues, machines, cpus, gigabytes, options -> options);
+  }
+
+  Host(
+      List<QueueSpec> queues,
+      int machines,
+      long cpus,
+      long gigabytes,
+      UnaryOperator<Offers.Builder> options) {
     cluster =
         Cluster.of(
             IntStream.range(0, machines)
                 .mapToObj(i -> Machine.of("m" + i, size(cpus, gigabytes)))
                 .toList());
     scheduler = Scheduler.builder(cluster, () -> now).queues(queues).listener(this::hear).build();
-    offers = Offers.builder(scheduler).build();
+    offers = options.apply(Offers.builder(scheduler)).build();
   }
 
   static List<QueueSpec> queues(String... names) {

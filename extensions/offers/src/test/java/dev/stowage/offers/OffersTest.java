@@ -161,6 +161,18 @@ class OffersTest {
     assertThat(host.cluster.free("m2")).contains(Host.size(4, 4));
   }
 
+  @Test
+  void anUnansweredOfferLastsAsLongAsTheTimeoutThatIsSet() {
+    Host host = new Host(Host.queues("a"), 1, 4, 4, options -> options.offerTimeout(ofSeconds(7)));
+    Host.Player player = hoarder(host, "p", "a");
+    host.pass(ofSeconds(7).minus(MOMENT));
+    assertThat(player.got).hasSize(1);
+    assertThat(player.rescinded).isEmpty();
+
+    host.pass(MOMENT);
+    assertThat(player.rescinded).containsExactly(player.got.get(0));
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aGuaranteeTakesOfferedRoomAtOnceAndNoMore(boolean submitted) {
@@ -303,6 +315,29 @@ class OffersTest {
 
     host.pass(ofSeconds(100));
     assertThat(large.tasks).isEmpty();
+  }
+
+  @Test
+  void aMachineIsHeldAfterTheTimeThatIsSetAndOneMoreWheneverTheWaitDoubles() {
+    Host host =
+        new Host(
+            Host.queues("small", "large"), 3, 8, 8, options -> options.gatherAfter(ofSeconds(10)));
+    host.submit("s", "small", 3, 5);
+    host.pass(MOMENT);
+    Host.Player large = host.add("large", "large");
+    large.registration.filter(Selector.ALL, Host.size(8, 8));
+
+    List<Long> held = new ArrayList<>();
+    for (int seconds : List.of(9, 1, 9, 1, 19, 1)) {
+      host.pass(ofSeconds(seconds));
+      held.add(
+          host.cluster.snapshot().containers().stream()
+              .filter(each -> each.request().labels().containsKey("stowage.dev/offer"))
+              .count());
+    }
+
+    assertThat(held).containsExactly(0L, 1L, 1L, 2L, 2L, 3L);
+    assertThat(large.got).isEmpty();
   }
 
   @ParameterizedTest

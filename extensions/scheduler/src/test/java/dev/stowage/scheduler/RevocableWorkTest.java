@@ -78,6 +78,18 @@ class RevocableWorkTest {
   }
 
   @Test
+  void itHasNoExpectedStartEvenWhereFirmWorkHasOne() {
+    Host host = host();
+    host.submit(firm("web", 10).timeLimit(Duration.ofSeconds(100)));
+    host.submit(firm("next", 8), revocable("batch", 8));
+
+    WorkStatus.Wait wait = host.status("batch").waiting().orElseThrow();
+    assertThat(wait.expectedStartCode()).isEqualTo("revocable");
+    assertThat(wait.expectedStart()).isEmpty();
+    assertThat(host.status("next").waiting().orElseThrow().expectedStart()).contains(Host.at(100));
+  }
+
+  @Test
   void aShortageOfMemoryRevokesTheNewestAtOnceAndItsWorkIsCountedAsLost() {
     Host host = mostlyIdle("default");
     host.submit(4, revocable("batch", 2).maxAttempts(1));

@@ -200,6 +200,24 @@ class WaitingTest {
   }
 
   @Test
+  void workWhosePolicyThrowsWaitsOrIsRejectedAsPolicyFailed() {
+    Policies policies = Policies.discover().with(BrokenVeto::new);
+    Host host =
+        new Host(
+            options -> options.policy("broken"),
+            Cluster.builder().policies(policies).machines(List.of(cpus("m", 4))).build());
+
+    host.submit(cpu("waits", 1));
+    Rejection rejection = host.scheduler.control().start(cpu("told", 1).build(), "m").orElseThrow();
+
+    assertThat(host.where("waits")).isEqualTo("policy-failed");
+    assertThat(rejection.code()).isEqualTo("policy-failed");
+    assertThat(rejection.message()).contains("out of order");
+    assertThat(host.scheduler.status("told")).isEmpty();
+    assertThat(host.cluster.snapshot().containers()).isEmpty();
+  }
+
+  @Test
   void theRestOfAShapeIsTriedOnceTheWorkThatItsPolicyFailedOnIsCancelled() {
     Policies policies = Policies.discover().with(Broken::new);
     Host host =
@@ -286,6 +304,20 @@ class WaitingTest {
     assertThat(raced.beat(cpus("n", 1)).starts()).hasSize(1);
     raced.finish("g-0", "g-1");
     assertThat(cluster.snapshot().containers()).isEmpty();
+  }
+
+  /** A start on a given machine asks for no score, so it is the veto that throws. */
+  private static final class BrokenVeto extends WeightedPolicy {
+    BrokenVeto() {
+      super(
+          100,
+          "broken",
+          filter(
+              "is never known",
+              (request, machine) -> {
+                throw new IllegalStateException("out of order");
+              }));
+    }
   }
 
   private static final class Company extends WeightedPolicy {

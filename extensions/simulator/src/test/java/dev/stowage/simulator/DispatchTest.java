@@ -17,6 +17,7 @@ import dev.stowage.spi.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -123,6 +124,17 @@ class DispatchTest {
         .containsExactlyInAnyOrder("unknown-queue", "container-too-large");
     assertThat(result.leftWaiting().get("huge").code()).isEqualTo(code);
     assertThat(result.figures().queue("b").orElseThrow().waiting()).isOne();
+  }
+
+  @Test
+  void workThatNoCellHasIsCountedAsAtTheRouter() {
+    Work huge = Work.builder(Request.of("huge", Resources.ofUnits(99, 1))).queue("a").build();
+
+    SimulationResult result =
+        run("cells", List.of(TimedWork.of(huge, Duration.ZERO, ofSeconds(10))), QUEUES);
+
+    assertThat(result.leftWaiting().get("huge").code()).isEqualTo("no-cell");
+    assertThat(result.figures().waitingByReason()).isEqualTo(Map.of("at-router", 1));
   }
 
   @Test

@@ -35,6 +35,18 @@ class PurchaseTest {
   }
 
   @Test
+  void aMemberThatANewMachineWouldTakeAloneIsRefusedAsNotWithTheRest() {
+    List<Work> gang = Work.builder(work("m", 4).request()).gang("g", 3).build().copies(3);
+
+    Purchase purchase = Purchase.make(cluster, gang, types);
+
+    assertThat(purchase.unsuited())
+        .extracting(Purchase.Unsuited::containers, Purchase.Unsuited::type, Purchase.Unsuited::code)
+        .containsExactly(tuple(3, "small", "not-with-the-rest"));
+    assertThat(purchase.unsuited().get(0).message()).startsWith("one would take it alone");
+  }
+
+  @Test
   void anUnknownPolicyIsBadInputAndChangesNothing() {
     List<Work> work =
         List.of(work("a", 1), Work.builder(work("b", 1).request()).policy("nope").build());

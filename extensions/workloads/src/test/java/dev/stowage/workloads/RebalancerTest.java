@@ -5,6 +5,7 @@ import static dev.stowage.workloads.Host.request;
 import static dev.stowage.workloads.Host.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stowage.core.Cluster;
 import dev.stowage.core.Machine;
 import dev.stowage.core.Request;
 import dev.stowage.core.Snapshot;
@@ -145,6 +146,24 @@ class RebalancerTest {
 
     assertThat(plan.moves()).isEmpty();
     assertThat(plan.staying()).containsOnlyKeys("hog");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"59, a>b", "60, ''"})
+  void aMachineIsBusyOnlyAboveThePercentageThatIsSet(double percent, String expected) {
+    Host strict =
+        new Host(
+            Cluster.of(List.of(machine("a", 10), machine("b", 10))),
+            options -> options,
+            List.of(),
+            builder -> builder.busyAbove(percent));
+    for (String name : List.of("one", "other")) {
+      assertThat(strict.scheduler.control().start(work(name, 1), "a")).isEmpty();
+      strict.workloads.reportUse(
+          ContainerId.of(strict.cluster.container(name).orElseThrow()), Resources.ofUnits(3, 0));
+    }
+
+    assertThat(String.join(" ", moves(strict.workloads.rebalancer().relieve()))).isEqualTo(expected);
   }
 
   @Test

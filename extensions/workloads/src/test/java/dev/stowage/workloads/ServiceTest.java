@@ -83,6 +83,25 @@ class ServiceTest {
   }
 
   @Test
+  void theBackOffSetsTheFirstPauseAndTheLongest() {
+    Host quick =
+        new Host(
+            Cluster.of(List.of(machine("m", 1))),
+            options -> options,
+            List.of(),
+            builder -> builder.backOff(Duration.ofSeconds(3), Duration.ofSeconds(8)));
+    quick.apply(web("v1", 1).build());
+
+    for (int pause : List.of(3, 6, 8, 8)) {
+      quick.exit("web/1", false);
+      quick.pass(pause - 0.001);
+      assertThat(quick.names()).as("just before %s s", pause).isEmpty();
+      quick.pass(0.001);
+      assertThat(quick.names()).as("after %s s", pause).containsExactly("web/1");
+    }
+  }
+
+  @Test
   void replicasOfALostMachineComeBackAtOnceAndLateReportsAreIgnored() {
     host.apply(web("v1", 2).build());
     ContainerId lost = host.run("web/1").id();
