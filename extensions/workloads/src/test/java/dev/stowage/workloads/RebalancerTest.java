@@ -163,7 +163,8 @@ class RebalancerTest {
           ContainerId.of(strict.cluster.container(name).orElseThrow()), Resources.ofUnits(3, 0));
     }
 
-    assertThat(String.join(" ", moves(strict.workloads.rebalancer().relieve()))).isEqualTo(expected);
+    assertThat(String.join(" ", moves(strict.workloads.rebalancer().relieve())))
+        .isEqualTo(expected);
   }
 
   @Test
