@@ -223,6 +223,15 @@ class OtherTablesTest {
   }
 
   @Test
+  void aMappingDoesNotMakeCoresOfAShare() throws IOException {
+    Path file = file("id,Load (%),memory_mb\na,5,1");
+    assertThatThrownBy(
+            () ->
+                MachineFile.read(file, ColumnMapping.none().with("cpu", "Load (%)"), warnings::add))
+        .hasMessageContaining("'Load (%)' has the unknown unit '%'");
+  }
+
+  @Test
   void nodesThatTakeNoWorkAreLeftOut() throws IOException {
     assertThat(machines("NODELIST STATE CPUS MEMORY\na idle 1 1\nb down* 1 1\nc drained 1 1"))
         .extracting(Machine::id)

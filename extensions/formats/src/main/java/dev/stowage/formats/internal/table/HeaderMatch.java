@@ -97,6 +97,11 @@ final class HeaderMatch {
                   ours.text(),
                   layout.advice(column.nameWithoutUnit(), theirs.text())));
     }
+    if (column.dimension() != null && !column.isOfAFamily() && theirs.sign().equals("%")) {
+      throw error(
+          "the column '%s' has the unknown unit '%%'; it should hold %s"
+              .formatted(theirs.text(), column.dimension().example()));
+    }
     Column.Fit fit = column.fit(ours).orElseThrow();
     return given.isEmpty() && stated.isPresent()
         ? new Column.Fit(fit.own(), fit.rank(), stated.get(), "")
