@@ -122,9 +122,10 @@ class ReopeningTest {
     store.close();
   }
 
+  /** In 24 a hold is given up, which leaves room for a promised job to start early. */
   @Provide
   Arbitrary<Long> seeds() {
-    return Arbitraries.longs().between(1, 8L * Integer.getInteger("stowage.scale", 1));
+    return Arbitraries.longs().between(24, 23 + 8L * Integer.getInteger("stowage.scale", 1));
   }
 
   @Property(generation = GenerationMode.EXHAUSTIVE)

@@ -141,6 +141,17 @@ public final class Promises implements Phase, LifecycleListener {
   @Override
   public void runEnded(String machineId, boolean early) {
     toTry.addAll(late);
+    roomFreed(machineId);
+  }
+
+  @Override
+  public void bookedRoomFreed(Booking booking) {
+    booking.machineIds().forEach(this::roomFreed);
+  }
+
+  /** Room also comes free when no run ends, as when a hold is given up. */
+  @Override
+  public void roomFreed(String machineId) {
     if (bookings.anyFirm()) {
       bookings.on(machineId).stream()
           .filter(booking -> booking.kind == CalendarEntry.Kind.PROMISE)
