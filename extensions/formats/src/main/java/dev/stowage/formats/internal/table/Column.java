@@ -127,8 +127,11 @@ public final class Column {
 
   /** The unit that any title spells out, whether or not it is a name of this column. */
   Optional<Unit> unitStatedIn(Title title) {
-    if (dimension == null || dimension == Dimension.PRICE) {
-      return PriceTitle.words(title).period().filter(unit -> dimension != null);
+    if (dimension == null) {
+      return Optional.empty();
+    }
+    if (dimension == Dimension.PRICE) {
+      return PriceTitle.words(title).period();
     }
     Optional<Unit> ofName =
         dimension == Dimension.MEMORY ? fit(title).map(Fit::unit) : Optional.empty();

@@ -46,11 +46,13 @@ final class HeaderSearch {
         if (delimiter != ' ' && candidate.match.isOwn()) {
           return read(candidate);
         }
-        candidates.add(candidate);
+        if (delimiter != ' ' || hasNoDelimiter(line)) {
+          candidates.add(candidate);
+        }
       }
     }
     return candidates.stream()
-        .filter(each -> each.match.isComplete() && (each.delimiter != ' ' || hasNoDelimiter(each)))
+        .filter(each -> each.match.isComplete())
         .findFirst()
         .map(this::read)
         .or(this::implied)
@@ -58,9 +60,8 @@ final class HeaderSearch {
   }
 
   /** Or else the words of a title, or of the headers in a CSV file, could pass for columns. */
-  private static boolean hasNoDelimiter(Candidate candidate) {
-    return candidate.match.line().cells().stream()
-        .noneMatch(cell -> CharMatcher.anyOf(",;|").matchesAnyOf(cell));
+  private static boolean hasNoDelimiter(Line line) {
+    return line.cells().stream().noneMatch(cell -> CharMatcher.anyOf(",;|").matchesAnyOf(cell));
   }
 
   private HeaderMatch match(Line line) {
@@ -122,7 +123,6 @@ final class HeaderSearch {
   private InputException noHeader(List<Candidate> candidates) {
     Optional<HeaderMatch> nearest =
         candidates.stream()
-            .filter(each -> each.delimiter != ' ' || hasNoDelimiter(each))
             .filter(each -> each.match.line().cells().size() > 1 || each.match.known() > 0)
             .filter(each -> amountsIn(each.match.line().cells()) == 0)
             .min(
